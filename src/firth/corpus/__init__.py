@@ -1,0 +1,1 @@
+"""Corpora: the store, and the readers that fill it."""

@@ -1,0 +1,136 @@
+"""A batch of text becomes word ids. Batches are independent, so any number of processes give one result."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from firth.corpus.items import Document, Item, Passage, Piece, Tokens
+from firth.corpus.options import IngestOptions
+from firth.corpus.sentences import split_sentences
+from firth.corpus.tokens import TOKEN_OR_NEWLINE, fold, fold_raw
+
+BATCH_CHARACTERS = 4_000_000
+ITEM_CHARACTERS = 30  # What an item weighs beside its text, so that tiny items cannot pile up.
+
+
+@dataclass
+class Batch:
+    """Consecutive pieces that are all raw text or all `Tokens`."""
+
+    raw: bool = True
+    pieces: list[Piece] = field(default_factory=list)
+    documents: list[tuple[int, dict[str, str]]] = field(default_factory=list)
+    """The piece at which each document starts, and its metadata."""
+
+
+@dataclass
+class Encoded:
+    raw: bool
+    words: pa.Array
+    tokens: NDArray[np.int32]
+    """Indices into `words`."""
+    starts: NDArray[np.int64]
+    """The token at which each sentence starts. Tokens before the first belong to the previous batch's last."""
+    texts: pa.Array
+    documents: list[tuple[int, dict[str, str]]]
+    """The sentence at which each document starts, and its metadata."""
+    tags: list[tuple[int, str, int]]
+    """Word index, part of speech and count."""
+    wordless: int
+    """Sentences dropped for holding no token."""
+
+
+def batches(items: Iterable[Item]) -> Iterator[Batch]:
+    batch, size = Batch(), 0
+    for item in items:
+        size += ITEM_CHARACTERS
+        if isinstance(item, Document):
+            batch.documents.append((len(batch.pieces), item.metadata))
+        else:
+            raw = not isinstance(item, Tokens)
+            if batch.pieces and raw != batch.raw:
+                yield batch
+                batch, size = Batch(), 0
+            batch.raw = raw
+            batch.pieces.append(item)
+            size += len(item[0])
+        if size >= BATCH_CHARACTERS:
+            yield batch
+            batch, size = Batch(), 0
+    yield batch
+
+
+def encode(batch: Batch, options: IngestOptions) -> Encoded:
+    """Split at white space, then fold and tokenise each distinct string once rather than at each occurrence."""
+    sentences: list[str] = []
+    first_sentence = [0]
+    for piece in batch.pieces:
+        if isinstance(piece, Passage):
+            sentences += split_sentences(piece.text, options.language)
+        else:
+            sentences.append(piece[0])
+        first_sentence.append(len(sentences))
+    given = [piece for piece in batch.pieces if isinstance(piece, Tokens)]
+    texts = pa.array(sentences, pa.large_string())
+    strings, string_offsets = _split(texts)
+    words, word_ids, word_offsets = _words_of(strings.dictionary.to_pylist(), batch.raw, options)
+
+    occurrences = strings.indices.to_numpy()
+    lengths = np.diff(word_offsets)[occurrences]
+    ends = np.concatenate([[0], np.cumsum(lengths)])
+    tokens = word_ids[np.repeat(word_offsets[occurrences] - ends[:-1], lengths) + np.arange(ends[-1])]
+    offsets = ends[string_offsets]
+
+    filled = np.diff(offsets) > 0
+    kept = filled.copy()
+    if given:
+        kept &= [not piece.continued for piece in given]
+        texts = pa.array([piece.text for piece in given], pa.large_string())
+    kept_before = np.concatenate([[0], np.cumsum(kept)])
+    return Encoded(
+        raw=batch.raw,
+        words=words,
+        tokens=tokens,
+        starts=offsets[:-1][kept],
+        texts=texts.filter(pa.array(kept)) if options.text else texts[:0],
+        documents=[(int(kept_before[first_sentence[piece]]), data) for piece, data in batch.documents],
+        tags=_count_tags(given, tokens, np.diff(offsets)),
+        wordless=int((~filled).sum()),
+    )
+
+
+def _split(sentences: pa.Array) -> tuple[pa.DictionaryArray, NDArray[np.int64]]:
+    parts = pc.ascii_split_whitespace(pc.ascii_trim_whitespace(sentences))
+    return parts.flatten().dictionary_encode(), parts.offsets.to_numpy()
+
+
+def _words_of(
+    strings: list[str], raw: bool, options: IngestOptions
+) -> tuple[pa.Array, NDArray[np.int32], NDArray[np.int64]]:
+    """The distinct words, and each string's words as ids and offsets."""
+    text = "\n".join([*strings, ""])
+    if raw:
+        found = TOKEN_OR_NEWLINE.findall(fold_raw(text, options.keep_case))
+    else:
+        found = list(filter(None, fold(text, options.keep_case).replace("\n", " \n ").split(" ")))
+    stream = pa.array(found, pa.large_string())
+    is_end = pc.equal(stream, "\n")
+    ends = np.flatnonzero(is_end.to_numpy(zero_copy_only=False))
+    words = stream.filter(pc.invert(is_end)).dictionary_encode()
+    return words.dictionary, words.indices.to_numpy(), np.concatenate([[0], ends - np.arange(len(ends))])
+
+
+def _count_tags(
+    pieces: list[Tokens], tokens: NDArray[np.int32], lengths: NDArray[np.int64]
+) -> list[tuple[int, str, int]]:
+    tagged = [piece.tags for piece in pieces if piece.tags]
+    if not tagged:
+        return []
+    tags, _ = _split(pa.array(tagged, pa.large_string()))
+    words = tokens[np.repeat([bool(piece.tags) for piece in pieces], lengths)]
+    counts = pa.table({"word": words, "tag": tags}).group_by(["word", "tag"]).aggregate([([], "count_all")])
+    return list(zip(*(counts[name].to_pylist() for name in ("word", "tag", "count_all")), strict=True))

@@ -1,0 +1,120 @@
+"""From files to a store."""
+
+import itertools
+import os
+from collections import Counter, deque
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import Future
+from pathlib import Path
+from typing import Any
+
+from firth.corpus import readers
+from firth.corpus.encoding import Batch, Encoded, batches, encode
+from firth.corpus.items import Document, Item, Reading
+from firth.corpus.options import IngestOptions
+from firth.corpus.store import ARRAYS, FORMAT_VERSION, KIND, TABLES, Corpus
+from firth.corpus.tokens import UNSPACED
+from firth.corpus.writer import StoreWriter
+from firth.errors import InputError, SettingsError, some
+from firth.files import MARKER, File, PathLike, check_output, files_under, sha256, written_folder
+from firth.progress import Progress, silent
+from firth.version import __version__
+from firth.workers import local_pool, usable_cores
+
+TASK = "Reading text"
+SERIAL_BATCHES = 6
+"""Less text than this is encoded sooner than a pool of processes starts."""
+
+
+def ingest(
+    source: PathLike | Sequence[PathLike],
+    output: PathLike,
+    *,
+    jobs: int | None = None,
+    progress: Progress = silent,
+    **options: Any,
+) -> Corpus:
+    """Read files, folders, zips or compressed files into a corpus store. `options` are `IngestOptions`' fields."""
+    settings = IngestOptions(**options)
+    if jobs is not None and jobs < 1:
+        raise SettingsError(f"jobs={jobs} is not allowed: it should be at least 1.")
+    paths = [Path(path) for path in ([source] if isinstance(source, str | os.PathLike) else source)]
+    target = Path(output)
+    _check_replaceable(target)
+    files = list_files(paths)
+    notes: Counter[str] = Counter()
+    with written_folder(target) as folder, StoreWriter(folder, notes) as writer:
+        items = _read_files(files, settings, notes, progress)
+        for batch in _encode_all(batches(items), settings, jobs or usable_cores()):
+            writer.add(batch)
+        if not writer.tokens:
+            raise InputError(f"There is no word in {some(paths)}: it is empty. Give files that hold text.")
+        if writer.raw_text:
+            notes[
+                "characters of unspaced scripts, each taken as a word (segment first; --format tokens)"
+            ] += sum(
+                int(writer.counts[index])
+                for word, index in writer.ids.items()
+                if word > "\u0e00" and UNSPACED.match(word)
+            )
+        writer.finish({"firth": __version__, "options": settings.model_dump(), "sources": digests(files)})
+    progress(TASK, 1, 1)
+    return Corpus(target)
+
+
+def list_files(paths: Sequence[Path]) -> list[tuple[str, File]]:
+    files = [entry for path in paths for entry in files_under(path)]
+    if not files:
+        raise InputError(f"There is no file in {some(paths)}. Give files or folders that hold text.")
+    seen = Counter(File(file.path.resolve(), file.member) for _, file in files)
+    if twice := [file for file, count in seen.items() if count > 1]:
+        raise InputError(f"Given twice, and so would count twice: {some(twice)}. Name each file once.")
+    return files
+
+
+def digests(files: Sequence[tuple[str, File]]) -> list[dict[str, str]]:
+    """The name and SHA-256 of each file as it lies on disk."""
+    names = {file.path: file.path.name if file.member else name for name, file in files}
+    return [{"file": name, "sha256": sha256(path)} for path, name in names.items()]
+
+
+def _check_replaceable(target: Path) -> None:
+    check_output(target, KIND, FORMAT_VERSION)
+    own = {MARKER, *ARRAYS, *TABLES, ".DS_Store"}
+    if target.is_dir() and (others := sorted({child.name for child in target.iterdir()} - own)):
+        raise SettingsError(
+            f"{target} holds {some(others)}, which a new store would delete. Choose another folder."
+        )
+
+
+def _read_files(
+    files: Sequence[tuple[str, File]], options: IngestOptions, notes: Counter[str], progress: Progress
+) -> Iterator[Item]:
+    sizes = [1 if file.member else file.path.stat().st_size for _, file in files]
+    total = sum(sizes) + 1
+    for (name, file), done in zip(files, itertools.accumulate([0, *sizes]), strict=False):
+        progress(TASK, done, total)
+        empty = True
+        for item in readers.read(Reading(file, options, notes)):
+            empty = False
+            yield Document({"file": name} | item.metadata) if isinstance(item, Document) else item
+        notes["empty files, skipped"] += empty
+
+
+def _encode_all(work: Iterable[Batch], options: IngestOptions, jobs: int) -> Iterator[Encoded]:
+    """Encoded batches in their order, with only a few in memory at a time."""
+    work = iter(work)
+    head = deque(itertools.islice(work, SERIAL_BATCHES))
+    serial = jobs == 1 or len(head) < SERIAL_BATCHES
+    work = itertools.chain((head.popleft() for _ in range(len(head))), work)
+    if serial:
+        yield from (encode(batch, options) for batch in work)
+        return
+    with local_pool(jobs) as pool:
+        running: deque[Future[Encoded]] = deque()
+        for batch in work:
+            running.append(pool.submit(encode, batch, options))
+            if len(running) > jobs + 2:
+                yield running.popleft().result()
+        for future in running:
+            yield future.result()

@@ -1,0 +1,39 @@
+"""How files are read into a corpus."""
+
+import codecs
+from typing import Literal
+
+from pydantic import Field, field_validator
+
+from firth.errors import SettingsError
+from firth.settings import Settings
+
+Format = Literal["text", "tokens"]
+
+
+class IngestOptions(Settings):
+    format: Format | None = Field(None, description="the files' format (default: by name or first bytes)")
+    language: str = Field("en", description="language code for the sentence splitter")
+    keep_case: bool = Field(False, description="do not lower-case words")
+    encoding: str | None = Field(None, description="the files' encoding (default: UTF-8)")
+    lines: Literal["wrapped", "paragraphs", "sentences"] | None = Field(
+        None, description="what the lines of plain text are (default: wrapped or paragraphs, by their look)"
+    )
+    documents: Literal["files", "blocks", "lines"] = Field(
+        "files",
+        description="what a document is in plain text: a file, a block between blank lines, or a line",
+    )
+    text: bool = Field(True, description="keep each sentence as written, for quoting")
+
+    @field_validator("encoding")
+    @classmethod
+    def _known_encoding(cls, name: str | None) -> str | None:
+        return check_encoding(name)
+
+
+def check_encoding(name: str | None) -> str | None:
+    try:
+        codecs.encode("", name or "utf-8").decode(name or "utf-8")
+    except (LookupError, TypeError, AttributeError):
+        raise SettingsError(f"encoding={name} is unknown. Try utf-8, cp1252, latin-1 or utf-16.") from None
+    return name

@@ -1,0 +1,130 @@
+"""Plain text: hard-wrapped prose, a paragraph a line, or a sentence a line."""
+
+import itertools
+from collections.abc import Iterable, Iterator
+from typing import IO
+
+import regex
+
+from firth.corpus.items import Document, Item, Passage, Reading, Sentence, Tokens
+from firth.corpus.sentences import LONGEST_PASSAGE, paragraph
+from firth.errors import InputError
+
+PART = 1 << 20
+"""Characters read at a time, so that no line has to fit in memory."""
+_ASCII_SPACE = " \t\n\v\f\r"
+_ENDS_SENTENCE = regex.compile(r"[\p{Sentence_Terminal}…][\p{Pe}\p{Pf}\p{Pi}\"'_]*$")
+_INNER_PUNCTUATION = regex.compile(r"[\p{Terminal_Punctuation}]\S* ")
+
+
+def read_text(reading: Reading) -> Iterator[Item]:
+    options = reading.options
+    with reading.file.text(options.encoding) as stream:
+        parts = _parts(stream, reading)
+        head = list(_head(parts))
+        lines = options.lines or "paragraphs"
+        if options.lines is None and options.documents != "lines" and _looks_wrapped(head):
+            lines = "wrapped"
+            reading.notes["files taken as hard-wrapped, their lines joined (--lines overrules)"] += 1
+        for starts_document, unit in _units(
+            itertools.chain(head, parts), options.documents, lines == "wrapped"
+        ):
+            if starts_document:
+                yield Document({})
+            if isinstance(unit, str) and lines == "sentences":
+                yield Sentence(unit.strip())
+            elif isinstance(unit, str) and len(unit) <= LONGEST_PASSAGE:
+                yield Passage(unit)
+            else:
+                yield from paragraph(
+                    [unit] if isinstance(unit, str) else unit, options.language, reading.notes
+                )
+
+
+def read_tokens(reading: Reading) -> Iterator[Item]:
+    """One sentence a line, already split into words."""
+    with reading.file.text(reading.options.encoding) as stream:
+        for starts_document, line in _units(
+            _parts(stream, reading), reading.options.documents, wrapped=False
+        ):
+            if starts_document:
+                yield Document({})
+            for index, words in enumerate([line] if isinstance(line, str) else _whole_words(line)):
+                yield Tokens(words, words.strip()[:LONGEST_PASSAGE], continued=index > 0)
+
+
+def _parts(stream: IO[str], reading: Reading) -> Iterator[str]:
+    """The lines, with one longer than `PART` coming in several parts."""
+    while part := stream.readline(PART):
+        if "\0" in part:
+            raise InputError(
+                f"{reading.file} holds zero bytes, so it is not plain text. "
+                "If it is UTF-16, give --encoding utf-16-le; else leave it out."
+            )
+        yield part
+
+
+def _head(parts: Iterator[str]) -> Iterator[str]:
+    for part in itertools.islice(parts, 2000):
+        yield part
+        if len(part) == PART:
+            return
+
+
+def _units(parts: Iterator[str], documents: str, wrapped: bool) -> Iterator[tuple[bool, str | Iterator[str]]]:
+    """Each line, or each block if lines are wrapped, and whether it starts a document.
+
+    A unit of unknown length comes as an iterator of parts, to be used up before the next unit.
+    """
+    starts_document = True
+    for part in parts:
+        whole = len(part) < PART or part.endswith("\n")
+        if whole and part.isspace():
+            starts_document = starts_document or documents == "blocks"
+            continue
+        if wrapped:
+            yield starts_document, _rest_of_block(part, parts)
+        else:
+            yield starts_document, part if whole else _rest_of_line(part, parts)
+        starts_document = documents == "lines" or (wrapped and documents == "blocks")
+
+
+def _rest_of_line(first: str, parts: Iterator[str]) -> Iterator[str]:
+    for part in itertools.chain([first], parts):
+        yield part
+        if part.endswith("\n"):
+            return
+
+
+def _rest_of_block(first: str, parts: Iterator[str]) -> Iterator[str]:
+    for part in itertools.chain([first], parts):
+        if part.isspace():
+            return
+        yield part.strip() + " " if len(part) < PART else part
+
+
+def _whole_words(parts: Iterable[str]) -> Iterator[str]:
+    """The same text in parts that end between words, none of them blank."""
+    rest = ""
+    for part in parts:
+        text = rest + part
+        end = max(map(text.rfind, _ASCII_SPACE)) + 1
+        if text[:end].strip(_ASCII_SPACE):
+            yield text[:end]
+        rest = text[end:]
+    if rest:
+        yield rest
+
+
+def _looks_wrapped(head: list[str]) -> bool:
+    """Whether the text is punctuated prose whose lines break where the next word would not have fitted."""
+    lines = [line.rstrip() for line in head]
+    breaks = [(line, following) for line, following in itertools.pairwise(lines) if line and following]
+    if not breaks:
+        return False
+    width = sorted(len(line) for line, _ in breaks)[int(0.95 * len(breaks))]
+    full = sum(len(line) + 1 + len(following.split()[0]) > 0.85 * width for line, following in breaks)
+    finished = sum(bool(_ENDS_SENTENCE.search(line[-20:])) for line, _ in breaks)
+    punctuated = sum(bool(_INNER_PUNCTUATION.search(line[:200])) for line in lines)
+    count = len(breaks)
+    return 25 <= width <= 200 and full >= 0.6 * count and finished < 0.5 * count and punctuated >= 0.1 * count

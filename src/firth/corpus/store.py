@@ -1,0 +1,178 @@
+"""The corpus store: text read once, and kept as memory-mapped word ids."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+from numpy.typing import NDArray
+from xopen import xopen
+
+from firth.corpus.tokens import fold, tokenize
+from firth.errors import InputError
+from firth.files import MARKER, PathLike, read_marker, written
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+KIND, FORMAT_VERSION = "corpus", 1
+ARRAYS = {"tokens.bin": "<u4", "sentences.bin": "<i8", "documents.bin": "<i8"}
+TABLES = ("words.parquet", "tags.parquet", "metadata.parquet", "text.parquet")
+STRETCH = 1 << 22
+"""Tokens or sentences handled at a time by passes over a whole store."""
+
+
+class Corpus:
+    """A store written by `ingest`, opened read-only."""
+
+    def __init__(self, path: PathLike) -> None:
+        self.path = Path(path).resolve()
+        self.description = read_marker(Path(path), KIND, FORMAT_VERSION)
+        for name, size in self.description["sizes"].items():
+            if not (self.path / name).is_file() or (self.path / name).stat().st_size != size:
+                raise InputError(f"{self.path / name} is missing or damaged. Ingest the text again.")
+        arrays = [np.asarray(np.memmap(self.path / name, kind, "r")) for name, kind in ARRAYS.items()]
+        self.tokens: NDArray[np.uint32] = arrays[0]
+        """Word ids, most frequent word first."""
+        self.offsets: NDArray[np.int64] = arrays[1]
+        """Sentence s is tokens[offsets[s] : offsets[s + 1]]."""
+        self.document_offsets: NDArray[np.int64] = arrays[2]
+        """Document d starts at sentence document_offsets[d]."""
+        self.sentence_count = len(self.offsets) - 1
+        self.document_count = len(self.document_offsets) - 1
+        self.digest: str = self.description["digest"]
+
+    def __repr__(self) -> str:
+        return f"<Corpus {self.path}: {self.sentence_count:,} sentences, {len(self.tokens):,} tokens>"
+
+    def __fspath__(self) -> str:
+        return str(self.path)
+
+    @cached_property
+    def _spellings(self) -> pa.Array:
+        return self._table("words.parquet", columns=["word"])["word"].combine_chunks()
+
+    @cached_property
+    def counts(self) -> NDArray[np.int64]:
+        """How often each word occurs."""
+        return np.asarray(self._table("words.parquet", columns=["count"])["count"], np.int64)
+
+    def words(self, ids: Sequence[int] | NDArray[np.integer] | None = None) -> list[str]:
+        """The spelling of these ids, or of all."""
+        spellings = self._spellings if ids is None else self._spellings.take(np.asarray(ids, np.int64))
+        return list(spellings.to_pylist())
+
+    def ids(self, words: Sequence[str]) -> NDArray[np.int64]:
+        """The id of each word exactly as spelled, or -1."""
+        wanted = pa.array(words, pa.large_string())
+        present = np.flatnonzero(pc.is_in(self._spellings, wanted).to_numpy(zero_copy_only=False))
+        found = dict(zip(self.words(present), present.tolist(), strict=True))
+        return np.array([found.get(word, -1) for word in words], np.int64)
+
+    def normalize(self, entries: Sequence[str]) -> list[str]:
+        """Words from a user, spelled as this corpus would spell them. Several words are joined by "_"."""
+        keep_case = self.description["options"]["keep_case"]
+        folded = ["_".join(filter(None, fold(entry, keep_case).split(" "))) for entry in entries]
+        if not self.description["raw_text"]:
+            return folded
+        return [
+            word if known else "_".join(tokenize(word, keep_case)) or word
+            for word, known in zip(folded, self.ids(folded) >= 0, strict=True)
+        ]
+
+    def sentence(self, index: int) -> list[str]:
+        """The words of one sentence."""
+        return self.words(self.tokens[self.offsets[index] : self.offsets[index + 1]])
+
+    def quote(self, sentences: Sequence[int]) -> list[dict[str, Any]]:
+        """Each sentence as written, or its words if the text was not kept, with its document's metadata."""
+        documents = (np.searchsorted(self.document_offsets, sentences, "right") - 1).tolist()
+        metadata: dict[int, dict[str, str]] = {document: {} for document in documents}
+        if documents:
+            for row in self._table("metadata.parquet", filters=[("document", "in", documents)]).to_pylist():
+                metadata[row["document"]][row["column"]] = row["value"]
+        return [
+            {"sentence": int(sentence), "text": text, "document": document, "metadata": metadata[document]}
+            for sentence, text, document in zip(sentences, self._texts(sentences), documents, strict=True)
+        ]
+
+    def _texts(self, sentences: Sequence[int]) -> list[str]:
+        if not self.description["options"]["text"]:
+            return [" ".join(self.sentence(sentence)) for sentence in sentences]
+        texts = {}
+        with pq.ParquetFile(self.path / "text.parquet") as file:
+            firsts = np.cumsum(
+                [0, *(file.metadata.row_group(i).num_rows for i in range(file.num_row_groups))]
+            )
+            groups = np.searchsorted(firsts, sentences, "right") - 1
+            for group in np.unique(groups):
+                column = file.read_row_group(group, use_threads=False)["text"]
+                for sentence in np.asarray(sentences)[groups == group]:
+                    texts[sentence] = column[sentence - firsts[group]].as_py()
+        return [texts[sentence] for sentence in sentences]
+
+    def metadata(self) -> "pd.DataFrame":
+        """One row per document. Values are text, and blank where a document has none."""
+        rows = self._table("metadata.parquet").to_pandas()
+        table = rows.pivot(index="document", columns="column", values="value").rename_axis(columns=None)
+        return table.reindex(range(self.document_count), columns=self.description["columns"]).fillna("")
+
+    def tag_counts(self) -> "pd.DataFrame":
+        """Columns word (an id), tag and count; empty for untagged text."""
+        return self._table("tags.parquet").to_pandas()
+
+    def info(self) -> dict[str, Any]:
+        """Sizes, sentence lengths, how the text was read, and a few evenly spaced sentences."""
+        places = np.unique(np.linspace(0, self.sentence_count, 5, endpoint=False).astype(int)).tolist()
+        samples = [
+            {"text": text[:300], "tokens": self.words(self.tokens[start : min(stop, start + 60)])}
+            for text, start, stop in zip(
+                self._texts(places), self.offsets[places], self.offsets[1:][places], strict=True
+            )
+        ]
+        internal = ("kind", "sizes", "raw_text")
+        return {key: value for key, value in self.description.items() if key not in internal} | {
+            "samples": samples
+        }
+
+    def export(self, path: PathLike) -> None:
+        """Write one sentence a line, tokens joined by spaces."""
+        self.write_sentences(path, np.broadcast_to(np.uint8(1), self.sentence_count))
+
+    def write_sentences(self, path: PathLike, repeats: NDArray[np.uint8]) -> None:
+        """`export`, with each sentence written the given number of times."""
+        space, newline, nothing = (pa.scalar(text, pa.large_string()) for text in (" ", "\n", ""))
+        with written(path) as partial, xopen(partial, "wb", threads=0) as out:
+            for first, last in self.stretches():
+                offsets = self.offsets[first : last + 1]
+                words = self._spellings.take(self.tokens[offsets[0] : offsets[-1]])
+                lines = pc.binary_join(pa.LargeListArray.from_arrays(offsets - offsets[0], words), space)
+                lines = lines.take(np.repeat(np.arange(last - first), repeats[first:last]))
+                lines = pc.binary_join_element_wise(lines, newline, nothing)
+                out.write(
+                    pc.binary_join(pa.LargeListArray.from_arrays([0, len(lines)], lines), nothing)[
+                        0
+                    ].as_buffer()
+                )
+
+    def stretches(self, tokens: int = STRETCH) -> Iterator[tuple[int, int]]:
+        """Consecutive ranges of sentences with about this many tokens each."""
+        first = 0
+        while first < self.sentence_count:
+            last = min(int(np.searchsorted(self.offsets, self.offsets[first] + tokens)), self.sentence_count)
+            yield first, last
+            first = last
+
+    def _table(self, name: str, **selection: Any) -> pa.Table:
+        try:
+            return pq.read_table(self.path / name, page_checksum_verification=True, **selection)
+        except (pa.ArrowInvalid, OSError):
+            raise InputError(f"{self.path / name} is damaged. Ingest the text again.") from None
+
+
+def is_store(path: PathLike) -> bool:
+    return (Path(path) / MARKER).is_file()

@@ -1,0 +1,132 @@
+"""Appends encoded batches to a new store, in memory that follows the vocabulary."""
+
+import itertools
+from collections import Counter, defaultdict
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+from numpy.typing import NDArray
+
+from firth.corpus.encoding import Encoded
+from firth.corpus.store import ARRAYS, FORMAT_VERSION, KIND, STRETCH, TABLES
+from firth.files import MARKER, sha256, write_json
+from firth.settings import fingerprint
+
+PARQUET = {"compression": "zstd", "write_page_checksum": True}
+_TEXT = pa.schema({"text": pa.large_string()})
+_METADATA = pa.schema({"document": pa.int64(), "column": pa.string(), "value": pa.string()})
+_TAGS = pa.schema({"word": pa.int64(), "tag": pa.string(), "count": pa.int64()})
+
+
+class StoreWriter(ExitStack[None]):
+    def __init__(self, folder: Path, notes: Counter[str]) -> None:
+        super().__init__()
+        self.folder, self.notes = folder, notes
+        self.arrays = {name: self.enter_context((folder / name).open("wb")) for name in ARRAYS}
+        self.text = self.enter_context(
+            pq.ParquetWriter(
+                folder / "text.parquet", _TEXT, use_dictionary=False, write_statistics=False, **PARQUET
+            )
+        )
+        self.metadata = self.enter_context(
+            pq.ParquetWriter(folder / "metadata.parquet", _METADATA, **PARQUET)
+        )
+        self.ids: defaultdict[str, int] = defaultdict(itertools.count().__next__)
+        self.counts = np.zeros(0, np.int64)
+        self.tags: Counter[tuple[int, str]] = Counter()
+        self.columns: dict[str, None] = {}
+        self.tokens = self.sentences = self.documents = 0
+        self.raw_text = False
+        self.open_document: tuple[int, dict[str, str]] | None = None
+
+    def add(self, batch: Encoded) -> None:
+        ids = np.fromiter(map(self.ids.__getitem__, batch.words.to_pylist()), np.uint32, len(batch.words))
+        self.counts = np.pad(self.counts, (0, len(self.ids) - len(self.counts)))
+        self.counts[ids] += np.bincount(batch.tokens, minlength=len(ids))
+        for word, tag, count in batch.tags:
+            self.tags[int(ids[word]), tag] += count
+        self._append("tokens.bin", ids[batch.tokens])
+        self._append("sentences.bin", batch.starts + self.tokens)
+        if len(batch.texts):
+            self.text.write_table(pa.table([batch.texts], _TEXT), row_group_size=2048)
+        self._start_documents([(self.sentences + first, data) for first, data in batch.documents])
+        self.tokens += len(batch.tokens)
+        self.sentences += len(batch.starts)
+        self.raw_text = self.raw_text or (batch.raw and len(batch.tokens) > 0)
+        self.notes["sentences with no word, skipped"] += batch.wordless
+
+    def _append(self, name: str, values: NDArray[np.integer] | list[int]) -> None:
+        self.arrays[name].write(np.asarray(values, ARRAYS[name]).tobytes())
+
+    def _start_documents(self, starts: list[tuple[int, dict[str, str]]]) -> None:
+        """A document is written when the next begins, since only then is it known to hold a sentence."""
+        firsts, rows = [], []
+        for start in starts:
+            if self.open_document is not None:
+                first, metadata = self.open_document
+                if first == start[0]:
+                    self.notes["documents with no word, skipped"] += 1
+                else:
+                    firsts.append(first)
+                    rows += [(self.documents, column, value) for column, value in metadata.items()]
+                    self.columns.update(dict.fromkeys(metadata))
+                    self.documents += 1
+            self.open_document = start
+        self._append("documents.bin", firsts)
+        if rows:
+            self.metadata.write_table(pa.table(list(map(list, zip(*rows, strict=True))), _METADATA))
+
+    def finish(self, description: dict[str, Any]) -> None:
+        """Number the words by frequency, and write the marker that completes the store."""
+        self._start_documents([(self.sentences, {})])
+        self._append("sentences.bin", [self.tokens])
+        self._append("documents.bin", [self.sentences])
+        self.close()
+        words = pa.table({"word": pa.array(list(self.ids), pa.large_string()), "count": self.counts})
+        order = pc.sort_indices(words, [("count", "descending"), ("word", "ascending")]).to_numpy()
+        pq.write_table(words.take(order), self.folder / "words.parquet", **PARQUET)
+        renumbered = np.argsort(order).astype(ARRAYS["tokens.bin"])
+        tags = sorted((int(renumbered[word]), tag, count) for (word, tag), count in self.tags.items())
+        rows = [dict(zip(_TAGS.names, row, strict=True)) for row in tags]
+        pq.write_table(pa.Table.from_pylist(rows, _TAGS), self.folder / "tags.parquet", **PARQUET)
+        with (self.folder / "tokens.bin").open("r+b") as file:
+            while block := file.read(4 * STRETCH):
+                file.seek(-len(block), 1)
+                file.write(renumbered[np.frombuffer(block, renumbered.dtype)].tobytes())
+
+        files = [self.folder / name for name in (*ARRAYS, *TABLES)]
+        marker = {
+            "kind": KIND,
+            "format_version": FORMAT_VERSION,
+            "documents": self.documents,
+            "sentences": self.sentences,
+            "tokens": self.tokens,
+            "words": len(self.ids),
+            **_sentence_lengths(np.memmap(self.folder / "sentences.bin", ARRAYS["sentences.bin"], "r")),
+            "columns": list(self.columns),
+            "tags": sorted({tag for _, tag, _ in tags}),
+            "raw_text": self.raw_text,
+            "notes": dict(sorted((+self.notes).items())),
+            "digest": fingerprint(*map(sha256, files)),
+            "sizes": {file.name: file.stat().st_size for file in files},
+        }
+        write_json(self.folder / MARKER, marker | description)
+
+
+def _sentence_lengths(offsets: NDArray[np.int64]) -> dict[str, float]:
+    histogram: Counter[int] = Counter()
+    for first in range(0, len(offsets) - 1, STRETCH):
+        values, counts = np.unique(np.diff(offsets[first : first + STRETCH + 1]), return_counts=True)
+        histogram.update(dict(zip(values.tolist(), counts.tolist(), strict=True)))
+    lengths = np.array(sorted(histogram))
+    reached = np.cumsum([histogram[length] for length in lengths])
+    middle = np.searchsorted(reached, [(reached[-1] + 1) // 2, reached[-1] // 2 + 1])
+    return {
+        "median_sentence_length": float(lengths[middle].mean()),
+        "longest_sentence_length": int(lengths[-1]),
+    }

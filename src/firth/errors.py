@@ -1,0 +1,39 @@
+"""What Firth raises and warns. Every message names the cause and the way out."""
+
+import difflib
+import warnings
+from collections.abc import Iterable, Sequence
+
+
+class FirthError(Exception):
+    """A problem that the user can put right."""
+
+
+class InputError(FirthError):
+    """A file or a word is missing, damaged or not what it was said to be."""
+
+
+class SettingsError(FirthError, ValueError):
+    """An option is unknown, out of range or does not suit the data."""
+
+
+class FirthWarning(UserWarning):
+    """Something was skipped, assumed or fell short, and the work went on."""
+
+
+def warn(message: str) -> None:
+    warnings.warn(message, FirthWarning, stacklevel=3)
+
+
+def some(items: Sequence[object], most: int = 8) -> str:
+    """The first few items, and how many more there are."""
+    shown = ", ".join(map(str, items[:most]))
+    return shown if len(items) <= most else f"{shown} and {len(items) - most:,} more"
+
+
+def suggest(name: str, known: Iterable[str]) -> str:
+    """A sentence that offers the nearest known name, or else the choices."""
+    choices = list(known)
+    if nearest := difflib.get_close_matches(name, choices, n=1):
+        return f"Did you mean {nearest[0]!r}?"
+    return f"Choose from: {some(choices, 45)}."

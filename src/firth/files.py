@@ -1,0 +1,189 @@
+"""Reading files with clear errors, and writing them whole or not at all."""
+
+import codecs
+import hashlib
+import io
+import json
+import lzma
+import os
+import shutil
+import uuid
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from pathlib import Path, PurePath
+from typing import IO, Any
+
+from xopen import xopen
+
+from firth.errors import InputError, SettingsError
+
+PathLike = str | os.PathLike[str]
+COMPRESSED = (".gz", ".bz2", ".xz", ".zst")
+MARKER = "firth.json"
+"""The file that makes a folder Firth's, and gives its kind and format version."""
+
+
+@dataclass(frozen=True)
+class File:
+    """A plain or compressed file, or a member of the zip archive at `path`."""
+
+    path: Path
+    member: str | None = None
+
+    def __str__(self) -> str:
+        return str(self.path / self.member if self.member else self.path)
+
+    @property
+    def plain_name(self) -> PurePath:
+        """The file's own name without a compression suffix."""
+        name = PurePath(PurePath(self.member or self.path).name)
+        return name.with_suffix("") if name.suffix.lower() in COMPRESSED else name
+
+    @contextmanager
+    def binary(self) -> Iterator[IO[bytes]]:
+        """The decompressed bytes."""
+        try:
+            with ExitStack() as stack:
+                if self.member is None:
+                    raw: IO[bytes] = stack.enter_context(self.path.open("rb"))
+                else:
+                    raw = stack.enter_context(
+                        stack.enter_context(zipfile.ZipFile(self.path)).open(self.member)
+                    )
+                yield stack.enter_context(xopen(raw, "rb", threads=0))
+        except FileNotFoundError:
+            raise InputError(f"{self} does not exist. Check the path.") from None
+        except (OSError, EOFError, lzma.LZMAError, zlib.error, zipfile.BadZipFile) as error:
+            raise InputError(
+                f"{self} cannot be read: {error}. Check that it is a whole, readable file."
+            ) from None
+
+    @contextmanager
+    def text(self, encoding: str | None = None, newline: str | None = None) -> Iterator[IO[str]]:
+        """The text, in UTF-8 unless told otherwise; a byte-order mark is dropped."""
+        name = codecs.lookup(encoding or "utf-8").name
+        with self.binary() as stream:
+            try:
+                yield io.TextIOWrapper(stream, "utf-8-sig" if name == "utf-8" else name, newline=newline)
+            except UnicodeError as error:
+                raise undecodable(self, name, error) from None
+
+
+def undecodable(place: object, encoding: str, error: UnicodeError) -> InputError:
+    near = ""
+    if isinstance(error, UnicodeDecodeError):
+        near = f" near {error.object[max(0, error.start - 15) : error.end + 15]!r}"
+    return InputError(
+        f"{place} is not {encoding.upper()} text{near}. "
+        "Give its encoding with --encoding, such as cp1252, latin-1 or utf-16."
+    )
+
+
+def files_under(path: Path) -> list[tuple[str, File]]:
+    """The files of a folder or a zip, or the file itself, in name order, each with its name relative to `path`.
+
+    Hidden files and folders that Firth wrote are passed over.
+    """
+    if path.is_dir():
+        found = []
+        for child in sorted(path.iterdir()):
+            if _visible(child.name) and not (child / MARKER).exists():
+                prefix = f"{child.name}/" if child.is_dir() else ""
+                found += [(prefix + name, file) for name, file in files_under(child)]
+        return found
+    if not path.exists():
+        raise InputError(f"{path} does not exist. Check the path.")
+    if path.suffix.lower() != ".zip":
+        return [(path.name, File(path))]
+    try:
+        with zipfile.ZipFile(path) as archive:
+            members = [PurePath(entry.filename) for entry in archive.infolist() if not entry.is_dir()]
+    except zipfile.BadZipFile:
+        raise InputError(f"{path} is not a whole zip archive. Download or pack it again.") from None
+    return [
+        (member.as_posix(), File(path, member.as_posix()))
+        for member in sorted(members)
+        if all(map(_visible, member.parts))
+    ]
+
+
+def _visible(name: str) -> bool:
+    return not name.startswith((".", "~$")) and name not in ("__MACOSX", "Thumbs.db", "desktop.ini")
+
+
+def sha256(path: Path) -> str:
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+@contextmanager
+def written(path: PathLike) -> Iterator[Path]:
+    """A temporary path with the same suffix, renamed to `path` once the block succeeds."""
+    target = Path(path)
+    if target.is_dir():
+        raise SettingsError(f"{target} is a folder. Give the name of a file to write.")
+    target.parent.mkdir(parents=True, exist_ok=True)
+    partial = _partial(target)
+    try:
+        yield partial
+        partial.replace(target)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+@contextmanager
+def written_folder(target: Path) -> Iterator[Path]:
+    """A temporary folder that takes the place of `target` once the block succeeds."""
+    target = target.resolve()
+    partial, previous = _partial(target), _partial(target)
+    partial.mkdir(parents=True)
+    try:
+        yield partial
+        if target.exists():
+            target.rename(previous)
+        partial.rename(target)
+        shutil.rmtree(previous, ignore_errors=True)
+    finally:
+        shutil.rmtree(partial, ignore_errors=True)
+
+
+def _partial(target: Path) -> Path:
+    return target.with_name(f".partial-{uuid.uuid4().hex[:12]}-{target.name}")
+
+
+def write_json(path: Path, value: object) -> None:
+    with written(path) as partial:
+        partial.write_text(json.dumps(value, indent=1, ensure_ascii=False) + "\n", encoding="utf-8")
+
+
+def read_marker(folder: Path, kind: str, newest_version: int) -> dict[str, Any]:
+    """The description of a folder that Firth wrote, after checking its kind and version."""
+    try:
+        marker: dict[str, Any] = json.loads((folder / MARKER).read_text(encoding="utf-8"))
+        found, version = marker["kind"], int(marker["format_version"])
+    except (FileNotFoundError, NotADirectoryError):
+        raise InputError(
+            f"{folder} is not a Firth {kind} folder: it has no {MARKER}. Check the path."
+        ) from None
+    except (ValueError, KeyError, TypeError):
+        raise InputError(f"{folder / MARKER} is damaged. Make the {kind} again in a new folder.") from None
+    if found != kind:
+        raise InputError(f"{folder} is a Firth {found} folder, not a {kind} folder. Check the path.")
+    if version > newest_version:
+        raise InputError(
+            f"{folder} has format version {version}, and this Firth reads up to {newest_version}. Upgrade Firth."
+        )
+    return marker
+
+
+def check_output(folder: Path, kind: str, newest_version: int) -> None:
+    """Refuse to write to anything but a new folder, an empty one or Firth's own of this kind."""
+    if (folder / MARKER).exists():
+        read_marker(folder, kind, newest_version)
+    elif folder.exists() and (not folder.is_dir() or any(_visible(child.name) for child in folder.iterdir())):
+        raise SettingsError(
+            f"{folder} exists and is not a Firth {kind} folder, so it is left alone. Choose a new or empty folder."
+        )
