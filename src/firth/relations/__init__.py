@@ -1,0 +1,1 @@
+"""Relations: word pairs, and the analogy questions that they give."""

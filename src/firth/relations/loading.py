@@ -1,0 +1,88 @@
+"""From the names and paths that a user gives to a list of relations."""
+
+import os
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+
+from firth.errors import InputError, SettingsError, some, suggest, warn
+from firth.files import PathLike, files_under
+from firth.relations.builtin import BUILTIN
+from firth.relations.google import google_file
+from firth.relations.readers import BATS_NAME, read_relations
+from firth.relations.relation import Relation
+from firth.settings import as_list
+
+NAMED_SOURCES = ("builtin", "google")
+PAPER = "chiang2020"
+_PAPER_RELATIONS = """
+    capital-common-countries capital-world currency city-in-state family gram6-nationality-adjective
+    country-capital country-language UK_city-county name-nationality name-occupation
+    animal-young animal-sound animal-shelter things-color male-female
+    hypernyms-animals hypernyms-misc hyponyms-misc meronyms-substance meronyms-member meronyms-part
+    synonyms-intensity synonyms-exact antonyms-gradable antonyms-binary"""
+
+RelationSource = PathLike | Relation
+
+
+def load_relations(
+    sources: RelationSource | Sequence[RelationSource] = "builtin", only: str | Sequence[str] = ()
+) -> list[Relation]:
+    """Relations from "builtin", "google", files, folders or zips.
+
+    `only` selects by name; "chiang2020" stands for the 26 relations of Chiang et al. (2020).
+    """
+    relations = [relation for source in source_list(sources) for relation in _load(source)]
+    if twice := [
+        name for name, count in Counter(relation.name for relation in relations).items() if count > 1
+    ]:
+        raise InputError(f"Two relations are named {some(twice)}. Rename one, or give its source once.")
+    return _select(relations, as_list(only)) if only else relations
+
+
+def source_list(sources: RelationSource | Sequence[RelationSource]) -> list[RelationSource]:
+    """Commas separate sources, unless the whole is the name of a file."""
+    listed = [sources] if isinstance(sources, str | os.PathLike | Relation) else sources
+    return [
+        part
+        for source in listed
+        for part in (as_list(source) if isinstance(source, str) and not Path(source).exists() else [source])
+    ]
+
+
+def _load(source: RelationSource) -> list[Relation]:
+    if isinstance(source, Relation):
+        return [source]
+    if source == "builtin":
+        return BUILTIN
+    path = google_file() if source == "google" else Path(source)
+    if not path.exists():
+        raise InputError(f"{path} does not exist. Give the path of a relation file, 'google' or 'builtin'.")
+    files = [file for _, file in files_under(path)]
+    bats = [file for file in files if BATS_NAME.fullmatch(file.plain_name.stem)]
+    if not files:
+        raise InputError(f"There is no file in {path}. Give a relation file, or a folder of them.")
+    return [relation for file in bats or files for relation in read_relations(file)]
+
+
+def _select(relations: list[Relation], names: Sequence[str]) -> list[Relation]:
+    known = {relation.name.lower(): relation for relation in relations}
+    selected = []
+    for name in names:
+        if name.lower() in known:
+            selected.append(known[name.lower()])
+        elif name == PAPER:
+            wanted = _PAPER_RELATIONS.lower().split()
+            found = [known[each] for each in wanted if each in known]
+            remedy = f"{PAPER} is 6 Google and 20 BATS relations, and {len(found)} were found. "
+            remedy += "For all of them give both sources: --relations google,BATS_3.0"
+            if not found:
+                raise SettingsError(remedy)
+            if len(found) < len(wanted):
+                warn(remedy)
+            selected += found
+        else:
+            raise SettingsError(
+                f"There is no relation {name!r}. {suggest(name, [r.name for r in relations])}"
+            )
+    return list(dict.fromkeys(selected))

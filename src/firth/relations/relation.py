@@ -1,0 +1,62 @@
+"""A relation and its questions."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from firth.errors import InputError
+
+MOST_PAIRS = 1000
+"""All ordered pairs of this many pairs are a million questions."""
+
+
+@dataclass(frozen=True)
+class Relation:
+    """Word pairs such as (lisbon, portugal). A question takes two of them: a is to b as c is to d."""
+
+    name: str
+    pairs: tuple[tuple[str, str], ...]
+    dataset: str = "custom"
+    listed: tuple[tuple[int, int], ...] | None = None
+    """The questions as indices of two pairs, where the source lists them. Otherwise all ordered pairs of pairs."""
+    alternatives: tuple[tuple[str, ...], ...] = ()
+    """For each pair, the other answers that the source accepts."""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "pairs", tuple(map(tuple, self.pairs)))
+        if any(
+            len(pair) != 2 or not all(isinstance(word, str) and word for word in pair) for pair in self.pairs
+        ):
+            raise InputError(f"Each pair of the relation {self.name!r} must be two words.")
+        if self.listed is None and not 2 <= len(self.pairs) <= MOST_PAIRS:
+            raise InputError(
+                f"The relation {self.name!r} has {len(self.pairs):,} distinct pair(s). "
+                f"Give from 2 to {MOST_PAIRS:,}: every question takes two."
+            )
+
+    def __repr__(self) -> str:
+        return f"<Relation {self.name}: {len(self.pairs)} pairs, such as {' '.join(self.pairs[0])}>"
+
+    @property
+    def questions(self) -> NDArray[np.int64]:
+        """Shape (questions, 2): the pair that gives a and b, and the pair that gives c and the answer."""
+        if self.listed is not None:
+            return np.array(self.listed, np.int64).reshape(-1, 2)
+        return np.argwhere(~np.eye(len(self.pairs), dtype=bool))
+
+    @property
+    def words(self) -> list[str]:
+        """The relation's vocabulary: the distinct words of its pairs."""
+        return list(dict.fromkeys(word for pair in self.pairs for word in pair))
+
+    def respelled(self, normalize: Callable[[Sequence[str]], list[str]]) -> "Relation":
+        """The same relation, with every entry spelled as a corpus spells it."""
+        entries = [*self.words, *(word for words in self.alternatives for word in words)]
+        new = dict(zip(entries, normalize(entries), strict=True))
+        return replace(
+            self,
+            pairs=tuple((new[left], new[right]) for left, right in self.pairs),
+            alternatives=tuple(tuple(new[word] for word in words) for words in self.alternatives),
+        )

@@ -1,0 +1,132 @@
+"""Read-only word vectors, apart from whatever trained them."""
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from firth.corpus.tokens import fold
+from firth.errors import InputError, SettingsError
+from firth.files import PathLike
+from firth.vectors.writing import write_vectors
+
+_SCORES_AT_ONCE = 1 << 24
+
+
+class Vectors:
+    """One float32 row for each word.
+
+    A row of zeros means that the word has no vector: it is nobody's neighbour, and has none.
+    `training` records how the vectors were made: the settings, the seed, the loss per epoch.
+    """
+
+    def __init__(
+        self, words: Sequence[str], matrix: ArrayLike, training: Mapping[str, Any] | None = None
+    ) -> None:
+        self.words = tuple(words)
+        self.matrix: NDArray[np.float32] = np.array(matrix, np.float32, order="C")
+        self.matrix.flags.writeable = False
+        self.training = dict(training or {})
+        self._rows = {word: row for row, word in enumerate(self.words)}
+        if self.matrix.ndim != 2 or not len(self.matrix) == len(self.words) == len(self._rows):
+            raise InputError(
+                f"{len(self.words)} words, {len(self._rows)} of them distinct, do not fit a matrix of shape "
+                f"{self.matrix.shape}. Give one row for each word, and each word once."
+            )
+        if len(broken := np.flatnonzero(~np.isfinite(self.matrix).all(axis=1))):
+            raise InputError(
+                f"The vector of {self.words[broken[0]]!r} holds NaN or infinity. Remove that row."
+            )
+
+    def __len__(self) -> int:
+        return len(self.words)
+
+    def __contains__(self, word: str) -> bool:
+        return word in self._rows or fold(word) in self._spellings
+
+    def __getitem__(self, word: str) -> NDArray[np.float32]:
+        return np.asarray(self.matrix[self._row(word)])
+
+    def __repr__(self) -> str:
+        return f"<Vectors: {len(self):,} words, {self.matrix.shape[1]} dimensions>"
+
+    @cached_property
+    def present(self) -> NDArray[np.bool_]:
+        """Which words have a vector."""
+        return np.asarray(self.matrix.any(axis=1))
+
+    @cached_property
+    def unit(self) -> NDArray[np.float32]:
+        """The rows scaled to length 1."""
+        lengths = np.sqrt(np.einsum("ij,ij->i", self.matrix, self.matrix, dtype=np.float64))
+        unit = np.empty_like(self.matrix)
+        np.divide(self.matrix, np.where(self.present, lengths, 1)[:, None], out=unit, casting="same_kind")
+        unit.flags.writeable = False
+        return unit
+
+    @cached_property
+    def _spellings(self) -> dict[str, list[int]]:
+        spellings: dict[str, list[int]] = {}
+        for row, word in enumerate(self.words):
+            spellings.setdefault(fold(word), []).append(row)
+        return spellings
+
+    def rows(self, word: str, exact: bool = False) -> list[int]:
+        """The rows that spell this word in any letter case, in file order; or only exactly."""
+        if exact:
+            return [self._rows[word]] if word in self._rows else []
+        return self._spellings.get(fold(word), [])
+
+    def _row(self, word: str) -> int:
+        rows = self.rows(word, exact=True) or self.rows(word)
+        if not rows:
+            raise InputError(
+                f"{word!r} is not among the {len(self):,} words. Check its spelling, or train with a lower --min-count."
+            )
+        if not self.present[rows[0]]:
+            raise InputError(f"{word!r} has no vector: its row is all zeros. Ask for another word.")
+        return rows[0]
+
+    def cosine(self, first: str, second: str) -> float:
+        return float(self.unit[self._row(first)] @ self.unit[self._row(second)])
+
+    def neighbors(self, word: str, top: int = 10) -> list[tuple[str, float]]:
+        """The nearest words by cosine, without the word itself. Ties go to the earlier row.
+
+        The word is looked up as spelled, and failing that as the first row that differs only in letter case.
+        """
+        if top < 1:
+            raise SettingsError(f"top={top} is not allowed: it should be at least 1.")
+        rows, cosines = self.nearest([self._row(word)], min(top, len(self)))
+        return [
+            (self.words[row], float(cosine))
+            for row, cosine in zip(rows[0], cosines[0], strict=True)
+            if row >= 0
+        ]
+
+    def nearest(
+        self, rows: Sequence[int] | NDArray[np.integer], top: int
+    ) -> tuple[NDArray[np.int64], NDArray[np.float32]]:
+        """For each row, its `top` nearest rows and their cosines; -1 and NaN where there are too few."""
+        queries = np.asarray(rows, np.int64)
+        nearest = np.full((len(queries), top), -1)
+        cosines = np.full((len(queries), top), np.nan, np.float32)
+        size = max(1, _SCORES_AT_ONCE // len(self))
+        last = len(self) - min(top, len(self))
+        for first in range(0, len(queries), size):
+            block = self.unit[queries[first : first + size]] @ self.unit.T
+            block[:, ~self.present] = -np.inf
+            for index, scores in enumerate(block, first):
+                if self.present[queries[index]]:
+                    scores[queries[index]] = -np.inf
+                    best = np.flatnonzero(scores >= max(np.partition(scores, last)[last], -2))
+                    best = best[np.argsort(-scores[best], kind="stable")[:top]]
+                    nearest[index, : len(best)] = best
+                    cosines[index, : len(best)] = np.clip(scores[best], -1, 1)
+        return nearest, cosines
+
+    def save(self, path: PathLike) -> None:
+        """Write word2vec's binary format to .bin, or its text format to .txt or .vec; .gz and the like may follow."""
+        write_vectors(path, self.words, self.matrix)

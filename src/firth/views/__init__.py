@@ -1,0 +1,1 @@
+"""Views: experiments on a corpus that never copy it."""

@@ -1,0 +1,54 @@
+"""Recipes: small values that name a view, and that any worker expands to the same one."""
+
+from abc import abstractmethod
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from firth.corpus.store import Corpus
+from firth.draws import chosen, key_of
+from firth.settings import Settings
+from firth.views.bans import BANNED, Ban
+from firth.views.replacement import replacements
+from firth.views.view import View
+
+Strategy = Literal["remove", "replace", "remove+", "replace+"]
+Facts = dict[str, Any]
+"""What was learned while a view was built, for the report."""
+
+
+class Recipe(Settings):
+    @abstractmethod
+    def expand(self, corpus: Corpus) -> tuple[View, Facts]: ...
+
+
+class Baseline(Recipe):
+    """The corpus without the pool. The pool is drawn once, the same for all seeds."""
+
+    pool: float = 0.0
+
+    def held_out(self, corpus: Corpus) -> NDArray[np.bool_]:
+        return chosen(key_of("pool"), corpus.sentence_count, self.pool)
+
+    def expand(self, corpus: Corpus) -> tuple[View, Facts]:
+        return View(corpus, (~self.held_out(corpus)).view(np.uint8)), {}
+
+
+class Ablated(Recipe):
+    """The baseline after one strategy of Chiang et al. (2020, section 3.2)."""
+
+    baseline: Baseline
+    pairs: tuple[tuple[str, str], ...]
+    strategy: Strategy
+    seed: int
+
+    def expand(self, corpus: Corpus) -> tuple[View, Facts]:
+        baseline, _ = self.baseline.expand(corpus)
+        ban = Ban(corpus, self.pairs, any_two=self.strategy.endswith("+"))
+        removed = (ban.status == BANNED) & (baseline.repeats > 0)
+        if self.strategy.startswith("replace"):
+            key = key_of(self.seed, "replacement")
+            added, shortfall = replacements(ban, removed, self.baseline.held_out(corpus), key)
+            return baseline.changed(removed, added), {"shortfall": shortfall}
+        return baseline.changed(removed), {}
