@@ -1,0 +1,53 @@
+"""What the benchmarks share: arguments, text of a given size, timing and the result table."""
+
+import argparse
+import json
+import platform
+import time
+from collections.abc import Callable
+from importlib.metadata import version
+from pathlib import Path
+from typing import TypeVar
+
+from llvmlite.binding import get_host_cpu_name
+
+from firth.corpus.ingest import ingest
+from firth.corpus.store import Corpus, is_store
+
+T = TypeVar("T")
+
+
+def parser(description: str | None) -> argparse.ArgumentParser:
+    arguments = argparse.ArgumentParser(description=description)
+    arguments.add_argument("corpus", type=Path, help="raw text or a corpus store")
+    return arguments
+
+
+def load(corpus: Path, folder: Path) -> Corpus:
+    return Corpus(corpus) if is_store(corpus) else ingest(corpus, folder / "whole")
+
+
+def first_tokens(corpus: Corpus, tokens: int | None, folder: Path) -> tuple[Corpus, Path]:
+    """The corpus's first sentences, as a store for Firth and as the same tokens in a file for its peers."""
+    path = folder / f"first-{tokens}.txt"
+    corpus.write_sentences(path, (corpus.offsets[:-1] < (tokens or len(corpus.tokens))).astype("uint8"))
+    return ingest(path, path.with_suffix(""), format="tokens", text=False), path
+
+
+def timed(work: Callable[..., T], *arguments: object, **options: object) -> tuple[T, float]:
+    """The result, and the seconds on the wall clock."""
+    start = time.perf_counter()
+    result = work(*arguments, **options)
+    return result, time.perf_counter() - start
+
+
+def show(**figures: object) -> None:
+    rounded = {
+        name: round(value, 4) if isinstance(value, float) else value for name, value in figures.items()
+    }
+    print(json.dumps(rounded), flush=True)
+
+
+def show_machine(*packages: str) -> None:
+    versions = {package: version(package) for package in ("firth", "numba", "numpy", *packages)}
+    show(cpu=get_host_cpu_name(), python=platform.python_version(), **versions)

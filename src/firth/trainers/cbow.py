@@ -1,0 +1,110 @@
+"""CBOW's kernel: the mean of a window predicts the word in the middle.
+
+A sentence is taken in stretches. Prefix sums of the word vectors give every window's mean, and a
+difference array spreads the gradients back, so a word vector is read and written once per stretch rather
+than once per window. As in word2vec and gensim, each word of a window gets the mean's whole gradient.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from firth.jit import kernel, step
+from firth.trainers.negative_sampling import INPUT, TARGET, UPCOMING, Group, Model, learn, queue_negatives
+from firth.trainers.schedule import Batch
+from firth.trainers.simd import WIDTH, Matrix, aligned_rows, load, row, splat, store, zeros
+
+STRETCH = 32
+SHARING = 6
+"""Neighbouring positions that share their negatives: about four survive subsampling.
+
+More is faster and costs accuracy.
+"""
+AHEAD = 24
+
+
+class Scratch(NamedTuple):
+    means: Matrix
+    gradients: Matrix
+    sums: Matrix
+    """One register's width of the prefix sums."""
+    differences: Matrix
+
+
+def empty_scratch(dim: int, window: int) -> Scratch:
+    span = STRETCH + 2 * window + 1
+    return Scratch(*(aligned_rows(*shape) for shape in [(STRETCH, dim)] * 2 + [(span, WIDTH)] * 2))
+
+
+@kernel
+def train_cbow(model: Model, batch: Batch, size: int, group: Group, scratch: Scratch) -> tuple[float, int]:
+    """Returns the summed loss and the number of examples."""
+    loss, start = 0.0, 0
+    queue_negatives(model, group, batch.noise_keys[0])
+    while start < size:
+        stop = min(start + STRETCH, batch.sentence_ends[start])
+        low, high = start, stop
+        for i in range(start, stop):
+            low, high = min(low, batch.starts[i]), max(high, batch.stops[i])
+        _mean_contexts(model.word_vectors, batch, start, stop, low, high, scratch)
+        first = start
+        while first < stop:
+            members = _gather_group(batch, first, start, stop, group)
+            queue_negatives(model, group, batch.noise_keys[first + members])
+            loss += learn(model, group, members, scratch.means, scratch.gradients, batch.rates[first])
+            first += members
+        _spread_gradients(model.word_vectors, batch, start, stop, low, high, scratch)
+        start = stop
+    return loss, size
+
+
+@step
+def _gather_group(batch: Batch, first: int, start: int, stop: int, group: Group) -> int:
+    i = first
+    while i < stop and batch.noise_keys[i] == batch.noise_keys[first]:
+        group.examples[i - first, INPUT] = i - start
+        group.examples[i - first, TARGET] = batch.words[i]
+        group.examples[i - first, UPCOMING] = batch.words[i + AHEAD]
+        i += 1
+    return i - first
+
+
+@step
+def _mean_contexts(
+    vectors: Matrix, batch: Batch, start: int, stop: int, low: int, high: int, scratch: Scratch
+) -> None:
+    words, starts, stops = batch.words[low:high], batch.starts[start:stop], batch.stops[start:stop]
+    sums = scratch.sums
+    for d in range(0, vectors.shape[1], WIDTH):
+        running = zeros()
+        for j in range(len(words)):
+            running = running + load(row(vectors, words[j]), d)
+            store(row(sums, j + 1), 0, running)
+        for i in range(len(starts)):
+            window = load(row(sums, stops[i] - low), 0) - load(row(sums, starts[i] - low), 0)
+            centre = load(row(sums, start + i + 1 - low), 0) - load(row(sums, start + i - low), 0)
+            share = np.float32(1) / np.float32(stops[i] - starts[i] - 1)
+            store(row(scratch.means, i), d, (window - centre) * splat(share))
+            store(row(scratch.gradients, i), d, zeros())
+
+
+@step
+def _spread_gradients(
+    vectors: Matrix, batch: Batch, start: int, stop: int, low: int, high: int, scratch: Scratch
+) -> None:
+    words, starts, stops = batch.words[low:high], batch.starts[start:stop], batch.stops[start:stop]
+    differences = scratch.differences
+    for d in range(0, vectors.shape[1], WIDTH):
+        for i in range(len(starts)):
+            gradient = load(row(scratch.gradients, i), d)
+            opening, closing = row(differences, starts[i] - low), row(differences, stops[i] - low)
+            store(opening, 0, load(opening, 0) + gradient)
+            store(closing, 0, load(closing, 0) - gradient)
+        running = zeros()
+        for j in range(len(words)):
+            running = running + load(row(differences, j), 0)
+            store(row(differences, j), 0, zeros())
+            own = load(row(scratch.gradients, low + j - start), d) if start <= low + j < stop else zeros()
+            vector = row(vectors, words[j])
+            store(vector, d, load(vector, d) + (running - own))
+        store(row(differences, len(words)), 0, zeros())

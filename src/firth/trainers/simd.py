@@ -1,0 +1,174 @@
+"""A float32 vector type for Numba, so that kernels state their SIMD loops rather than hope for them.
+
+A matrix used here comes from `aligned_rows`. `row` gives a pointer to one row, and `load`, `store` and
+`prefetch` take that pointer and a column that is a multiple of `WIDTH`. Nothing checks bounds.
+"""
+
+import operator
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.core.registry import cpu_target
+from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numpy.typing import NDArray
+
+Matrix = NDArray[np.float32]
+Lanes = Any
+"""`WIDTH` float32 values. They add, subtract, multiply and divide with the usual operators."""
+
+_FEATURES = cpu_target.target_context.codegen().magic_tuple()[2].split(",")
+WIDTH = 32 if "+avx512f" in _FEATURES else 16
+"""Two registers rather than one, which halves the address arithmetic and keeps both FMA units busy."""
+_LINE = 64
+_VECTOR = ir.VectorType(ir.FloatType(), WIDTH)
+_INT = ir.IntType(32)
+_POINTER = types.CPointer(types.float32)
+
+
+def aligned_rows(rows: int, columns: int) -> Matrix:
+    """Zeros, with every row padded to a multiple of `WIDTH` and starting on a cache line."""
+    padded = -(-columns // WIDTH) * WIDTH
+    flat = np.zeros(rows * padded + WIDTH, np.float32)
+    skip = (-flat.ctypes.data % _LINE) // 4
+    return flat[skip : skip + rows * padded].reshape(rows, padded)
+
+
+class _LanesType(types.Type):  # type: ignore[misc]
+    pass
+
+
+_LANES = _LanesType(f"Lanes{WIDTH}")
+register_model(_LanesType)(lambda manager, kind: models.PrimitiveModel(manager, kind, _VECTOR))
+
+
+def _instruction(result: Any, *arguments: Any) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+    """Turn a function from an LLVM builder and values to a value into one that kernels can call."""
+
+    def define(emit: Callable[..., Any]) -> Callable[..., Any]:
+        def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+            return emit(builder, *values)
+
+        typed = result(*arguments), generate
+        typers = [lambda _: typed, lambda _, a: typed, lambda _, a, b: typed, lambda _, a, b, c: typed]
+        return intrinsic(typers[len(arguments)])  # type: ignore[no-any-return]
+
+    return define
+
+
+def _call(builder: Any, name: str, result: Any, *values: Any) -> Any:
+    signature = ir.FunctionType(result, [value.type for value in values])
+    return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), values)
+
+
+def _address(builder: Any, pointer: Any, column: Any) -> Any:
+    return builder.bitcast(builder.gep(pointer, [column], inbounds=True), _VECTOR.as_pointer())
+
+
+def _pick(builder: Any, indices: list[int], lanes: Any, more: Any = None) -> Any:
+    mask = ir.Constant(ir.VectorType(_INT, len(indices)), indices)
+    return builder.shuffle_vector(lanes, more or lanes, mask)
+
+
+def _folded(builder: Any, lanes: Any, count: int) -> Any:
+    """Add the upper half to the lower until `count` lanes are left."""
+    while (half := lanes.type.count // 2) >= count:
+        lower, upper = list(range(half)), list(range(half, 2 * half))
+        lanes = builder.fadd(_pick(builder, lower, lanes), _pick(builder, upper, lanes))
+    return lanes
+
+
+def _row(typing_context: Any, matrix: Any, index: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        array = context.make_array(matrix)(context, builder, values[0])
+        return builder.gep(array.data, [builder.mul(values[1], builder.extract_value(array.shape, 1))])
+
+    suits = (matrix.dtype, matrix.ndim, matrix.layout) == (types.float32, 2, "C")
+    return (_POINTER(matrix, types.intp), generate) if suits else None
+
+
+row: Callable[[Matrix, Any], Any] = intrinsic(_row)
+
+
+@_instruction(_LANES, _POINTER, types.intp)
+def load(builder: Any, pointer: Any, column: Any) -> Any:
+    return builder.load(_address(builder, pointer, column), align=_LINE)
+
+
+@_instruction(types.void, _POINTER, types.intp, _LANES)
+def store(builder: Any, pointer: Any, column: Any, lanes: Any) -> None:
+    builder.store(lanes, _address(builder, pointer, column), align=_LINE)
+
+
+@_instruction(types.void, _POINTER, types.intp)
+def prefetch(builder: Any, pointer: Any, column: Any) -> None:
+    """Ask for lanes that will be needed soon."""
+    address = builder.bitcast(_address(builder, pointer, column), cgutils.voidptr_t)
+    for offset in range(0, 4 * WIDTH, _LINE):
+        line = builder.gep(address, [_INT(offset)])
+        _call(builder, "llvm.prefetch.p0", ir.VoidType(), line, _INT(0), _INT(2), _INT(1))
+
+
+@_instruction(_LANES, types.float32)
+def splat(builder: Any, value: Any) -> Any:
+    """The same value in every lane."""
+    return _pick(builder, [0] * WIDTH, builder.insert_element(_VECTOR(ir.Undefined), value, _INT(0)))
+
+
+@_instruction(_LANES)
+def zeros(builder: Any) -> Any:
+    return _VECTOR([0.0] * WIDTH)
+
+
+@_instruction(_LANES, _LANES, _LANES, _LANES)
+def fma(builder: Any, x: Any, y: Any, z: Any) -> Any:
+    """x * y + z."""
+    return _call(builder, f"llvm.fmuladd.v{WIDTH}f32", _VECTOR, x, y, z)
+
+
+@_instruction(types.float32, _LANES)
+def total(builder: Any, lanes: Any) -> Any:
+    """The sum of the lanes, always in the same order."""
+    return builder.extract_element(_folded(builder, lanes, 1), _INT(0))
+
+
+@_instruction(types.void, _POINTER, types.intp, types.UniTuple(_LANES, 8))
+def store_totals(builder: Any, pointer: Any, column: Any, eight: Any) -> None:
+    """Store the sums of eight sets of lanes side by side, in far fewer steps than eight `total`s."""
+    level = [_folded(builder, lanes, 8) for lanes in cgutils.unpack_tuple(builder, eight)]
+    pairs = [0, 2, 8, 10, 4, 6, 12, 14]
+    for picks, shift in ((pairs, 1), (pairs, 1), ([0, 1, 2, 3, 8, 9, 10, 11], 4)):
+        level = [
+            builder.fadd(_pick(builder, picks, x, y), _pick(builder, [i + shift for i in picks], x, y))
+            for x, y in zip(level[::2], level[1::2], strict=True)
+        ]
+    builder.store(
+        level[0], builder.bitcast(builder.gep(pointer, [column]), level[0].type.as_pointer()), align=32
+    )
+
+
+@_instruction(_LANES, _LANES, _LANES)
+def with_sign(builder: Any, magnitude: Any, sign: Any) -> Any:
+    return _call(builder, f"llvm.copysign.v{WIDTH}f32", _VECTOR, magnitude, sign)
+
+
+@_instruction(_LANES, _LANES, _LANES)
+def at_least(builder: Any, lanes: Any, floor: Any) -> Any:
+    """max(lanes, floor); NaN stays NaN."""
+    return builder.select(builder.fcmp_ordered("<", lanes, floor), floor, lanes)
+
+
+def _define_operator(function: Callable[[Any, Any], Any], name: str) -> None:
+    type_callable(function)(lambda context: lambda x, y: _LANES if x == y == _LANES else None)
+    lower_builtin(function, _LANES, _LANES)(
+        lambda context, builder, _, values: getattr(builder, name)(*values)
+    )
+
+
+_define_operator(operator.add, "fadd")
+_define_operator(operator.sub, "fsub")
+_define_operator(operator.mul, "fmul")
+_define_operator(operator.truediv, "fdiv")
