@@ -17,6 +17,10 @@ class SettingsError(FirthError, ValueError):
     """An option is unknown, out of range or does not suit the data."""
 
 
+class JobsFailed(FirthError):
+    """Some of a study's jobs failed. The others' results and a report are on disk."""
+
+
 class FirthWarning(UserWarning):
     """Something was skipped, assumed or fell short, and the work went on."""
 

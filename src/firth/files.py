@@ -4,12 +4,10 @@ import codecs
 import hashlib
 import io
 import json
-import lzma
 import os
 import shutil
 import uuid
 import zipfile
-import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
@@ -43,23 +41,18 @@ class File:
         return name.with_suffix("") if name.suffix.lower() in COMPRESSED else name
 
     @contextmanager
-    def binary(self) -> Iterator[IO[bytes]]:
-        """The decompressed bytes."""
-        try:
-            with ExitStack() as stack:
+    def binary(self) -> Iterator[io.BufferedReader]:
+        """The decompressed bytes, as a stream that can peek but not seek."""
+        with ExitStack() as stack:
+            with _blaming(self):
                 if self.member is None:
                     raw: IO[bytes] = stack.enter_context(self.path.open("rb"))
                 else:
                     raw = stack.enter_context(
                         stack.enter_context(zipfile.ZipFile(self.path)).open(self.member)
                     )
-                yield stack.enter_context(xopen(raw, "rb", threads=0))
-        except FileNotFoundError:
-            raise InputError(f"{self} does not exist. Check the path.") from None
-        except (OSError, EOFError, lzma.LZMAError, zlib.error, zipfile.BadZipFile) as error:
-            raise InputError(
-                f"{self} cannot be read: {error}. Check that it is a whole, readable file."
-            ) from None
+                stream = stack.enter_context(xopen(raw, "rb", threads=0))
+            yield io.BufferedReader(_Blamed(self, stream), 1 << 16)
 
     @contextmanager
     def text(self, encoding: str | None = None, newline: str | None = None) -> Iterator[IO[str]]:
@@ -70,6 +63,34 @@ class File:
                 yield io.TextIOWrapper(stream, "utf-8-sig" if name == "utf-8" else name, newline=newline)
             except UnicodeError as error:
                 raise undecodable(self, name, error) from None
+
+
+@contextmanager
+def _blaming(file: File) -> Iterator[None]:
+    try:
+        yield
+    except FileNotFoundError:
+        raise InputError(f"{file} does not exist. Check the path.") from None
+    except Exception as error:  # Each decompressor has exceptions of its own, with no common base.
+        raise InputError(
+            f"{file} cannot be read: {error}. Check that it is a whole, readable file."
+        ) from None
+
+
+class _Blamed(io.RawIOBase):
+    """A stream whose faults name its file."""
+
+    def __init__(self, file: File, stream: IO[bytes]) -> None:
+        self._file, self._stream = file, stream
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        with _blaming(self._file):
+            data = self._stream.read(len(buffer))
+        buffer[: len(data)] = data
+        return len(data)
 
 
 def undecodable(place: object, encoding: str, error: UnicodeError) -> InputError:

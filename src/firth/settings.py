@@ -44,16 +44,19 @@ def as_list(value: Any) -> Any:
         value = [part.strip() for part in value.split(",") if part.strip()]
     elif isinstance(value, int | float | os.PathLike | Settings):
         value = [value]
-    return list(dict.fromkeys(value)) if isinstance(value, list | tuple) else value
+    if not isinstance(value, list | tuple):
+        return value
+    return [item for index, item in enumerate(value) if item not in value[:index]]
 
 
 Several = Annotated[tuple[T, ...], BeforeValidator(as_list)]
 
 
 def fingerprint(*values: object) -> str:
-    """A name for plain data and settings that changes whenever they do."""
+    """A name for plain data, dataclasses and settings that changes whenever they do."""
 
-    def plain(value: BaseModel) -> object:
-        return [type(value).__name__, dict(value)]
+    def plain(value: Any) -> object:
+        names = type(value).model_fields if isinstance(value, BaseModel) else value.__dataclass_fields__
+        return [type(value).__name__, {name: getattr(value, name) for name in names}]
 
     return hashlib.sha256(json.dumps(values, sort_keys=True, default=plain).encode()).hexdigest()[:24]

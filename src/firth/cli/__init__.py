@@ -1,0 +1,73 @@
+"""The command line: the only code that prints or exits."""
+
+import argparse
+import importlib
+import os
+import sys
+import warnings
+from collections.abc import Sequence
+
+from firth.errors import FirthError, JobsFailed
+from firth.version import __version__
+
+COMMANDS = {
+    "demo": ("studies", "run every study on a synthetic corpus"),
+    "ingest": ("corpora", "read text into a corpus store"),
+    "info": ("corpora", "describe a corpus"),
+    "export": ("corpora", "write a corpus as one sentence a line"),
+    "train": ("vectors", "train word vectors"),
+    "neighbors": ("vectors", "list words' nearest neighbours"),
+    "analogies": ("vectors", "score vectors on analogy questions"),
+    "ablate": ("studies", "which text taught the model a relation?"),
+    "report": ("studies", "write a study's report again"),
+}
+"""Each command's module and summary. Only the chosen command's module is imported, which keeps --help quick."""
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Exit status: 0, 1 if a job or the system failed, 2 for bad input, 130 after Ctrl-C."""
+    try:
+        return _dispatch(sys.argv[1:] if argv is None else list(argv))
+    except KeyboardInterrupt:
+        print(
+            "firth: stopped. Finished jobs are kept, and the same command goes on from there.",
+            file=sys.stderr,
+        )
+        return 130
+    except BrokenPipeError:  # The reader, such as head, has all it wants.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+
+
+def _dispatch(arguments: list[str]) -> int:
+    parser = argparse.ArgumentParser(
+        "firth", description="A lab for controlled experiments on word embeddings."
+    )
+    parser.add_argument("--version", action="version", version=f"firth {__version__}")
+    commands = parser.add_subparsers(title="commands", dest="command", required=True, metavar="COMMAND")
+    for name, (module, summary) in COMMANDS.items():
+        command = commands.add_parser(
+            name, help=summary, description=summary, argument_default=argparse.SUPPRESS, allow_abbrev=False
+        )
+        if arguments[:1] == [name]:
+            handler = getattr(importlib.import_module(f"firth.cli.{module}"), name)(command)
+    options = vars(parser.parse_args(arguments))
+    del options["command"]
+
+    from firth.cli.terminal import Terminal
+
+    with Terminal(as_json=options.pop("json", False)) as terminal, warnings.catch_warnings():
+        warnings.showwarning = lambda message, *_: terminal.remark(f"warning: {message}", "yellow")
+        try:
+            handler(options, terminal)
+        except BrokenPipeError:
+            raise
+        except (FirthError, OSError, MemoryError) as error:
+            terminal.remark(f"firth: {error or 'out of memory'}", "red")
+            return 2 if _is_bad_input(error) else 1
+    return 0
+
+
+def _is_bad_input(error: Exception) -> bool:
+    paths = (FileNotFoundError, FileExistsError, NotADirectoryError, IsADirectoryError, PermissionError)
+    return isinstance(error, (FirthError, *paths)) and not isinstance(error, JobsFailed)

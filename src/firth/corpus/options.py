@@ -12,18 +12,21 @@ Format = Literal["text", "tokens"]
 
 
 class IngestOptions(Settings):
-    format: Format | None = Field(None, description="the files' format (default: by name or first bytes)")
-    language: str = Field("en", description="language code for the sentence splitter")
-    keep_case: bool = Field(False, description="do not lower-case words")
-    encoding: str | None = Field(None, description="the files' encoding (default: UTF-8)")
+    format: Format | None = Field(
+        default=None, description="the files' format (default: by name or first bytes)"
+    )
+    language: str = Field(default="en", description="language code for the sentence splitter")
+    keep_case: bool = Field(default=False, description="do not lower-case words")
+    encoding: str | None = Field(default=None, description="the files' encoding (default: UTF-8)")
     lines: Literal["wrapped", "paragraphs", "sentences"] | None = Field(
-        None, description="what the lines of plain text are (default: wrapped or paragraphs, by their look)"
+        default=None,
+        description="what the lines of plain text are (default: wrapped or paragraphs, by their look)",
     )
     documents: Literal["files", "blocks", "lines"] = Field(
-        "files",
+        default="files",
         description="what a document is in plain text: a file, a block between blank lines, or a line",
     )
-    text: bool = Field(True, description="keep each sentence as written, for quoting")
+    text: bool = Field(default=True, description="keep each sentence as written, for quoting")
 
     @field_validator("encoding")
     @classmethod

@@ -25,7 +25,13 @@ class Relation:
     """For each pair, the other answers that the source accepts."""
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "pairs", tuple(map(tuple, self.pairs)))
+        for name in (
+            "pairs",
+            "listed",
+            "alternatives",
+        ):  # Lists, as JSON and callers give them, are not hashable.
+            if (rows := getattr(self, name)) is not None:
+                object.__setattr__(self, name, tuple(map(tuple, rows)))
         if any(
             len(pair) != 2 or not all(isinstance(word, str) and word for word in pair) for pair in self.pairs
         ):

@@ -1,0 +1,1 @@
+"""Reports: tables, figures and HTML, from a study's results alone."""

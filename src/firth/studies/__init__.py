@@ -1,0 +1,1 @@
+"""Studies: plan pure jobs, run them, and gather their results."""

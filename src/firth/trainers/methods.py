@@ -45,10 +45,12 @@ class Method(Settings):
     version: ClassVar[int]
     """Raised whenever the same settings would give other vectors, so that old results are not reused."""
 
-    dim: int = Field(300, ge=1, le=10_000, description="dimensions")
-    window: int = Field(5, ge=1, le=10_000, description="context words on each side")
-    min_count: int = Field(5, ge=1, description="leave out words that occur less often")
-    max_words: int | None = Field(None, ge=2, description="keep only this many of the most frequent words")
+    dim: int = Field(default=300, ge=1, le=10_000, description="dimensions")
+    window: int = Field(default=5, ge=1, le=10_000, description="context words on each side")
+    min_count: int = Field(default=5, ge=1, description="leave out words that occur less often")
+    max_words: int | None = Field(
+        default=None, ge=2, description="keep only this many of the most frequent words"
+    )
 
     def train(
         self, corpus: "Corpus | View", *, seed: int = 1, threads: int = 1, progress: Progress = silent
@@ -106,10 +108,12 @@ class Word2Vec(Descent):
     epochs: Epochs = 5
     rate: Rate = 0.025
     sample: Sample = 1e-3
-    negatives: int = Field(5, ge=1, le=1000, description="negative samples for each example")
-    noise_exponent: float = Field(0.75, ge=-2, le=2, description="negatives are drawn by count to this power")
+    negatives: int = Field(default=5, ge=1, le=1000, description="negative samples for each example")
+    noise_exponent: float = Field(
+        default=0.75, ge=-2, le=2, description="negatives are drawn by count to this power"
+    )
     share_negatives: bool = Field(
-        True, description="neighbouring examples share their negatives, which is faster"
+        default=True, description="neighbouring examples share their negatives, which is faster"
     )
 
     def _fit(self, run: Run) -> tuple["Matrix", dict[str, Any]]:

@@ -25,7 +25,7 @@ class Noise(NamedTuple):
 
 
 def noise_tables(baseline_counts: NDArray[np.int64], counts: NDArray[np.int64], exponent: float) -> Noise:
-    p, q = (np.where(each > 0, each.astype(float) ** exponent, 0) for each in (baseline_counts, counts))
+    p, q = ((each > 0) * np.maximum(each, 1.0) ** exponent for each in (baseline_counts, counts))
     p, q = p / p.sum(), q / q.sum()
     excess = np.maximum(q - p, 0)
     return Noise(_alias_table(p), chances(q / p), _alias_table(excess if excess.any() else q))

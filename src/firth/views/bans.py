@@ -70,7 +70,9 @@ class Ban:
     def sentences_with(self, mentions: Mentions, left: str, right: str) -> NDArray[np.int64]:
         """The sentences among `mentions` that hold both words."""
         if left != right:
-            return np.intersect1d(*(mentions.sentences_of(self.index[word]) for word in (left, right)))
+            return np.intersect1d(
+                mentions.sentences_of(self.index[left]), mentions.sentences_of(self.index[right])
+            )
         sentences, times = np.unique(mentions.sentence[mentions.word == self.index[left]], return_counts=True)
         return sentences[times > 1]
 

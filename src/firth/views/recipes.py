@@ -1,7 +1,7 @@
 """Recipes: small values that name a view, and that any worker expands to the same one."""
 
 from abc import abstractmethod
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,7 +13,8 @@ from firth.views.bans import BANNED, Ban
 from firth.views.replacement import replacements
 from firth.views.view import View
 
-Strategy = Literal["remove", "replace", "remove+", "replace+"]
+VERSION = 1
+"""Raised whenever a recipe would give another view, so that old results are not reused."""
 Facts = dict[str, Any]
 """What was learned while a view was built, for the report."""
 
@@ -40,7 +41,7 @@ class Ablated(Recipe):
 
     baseline: Baseline
     pairs: tuple[tuple[str, str], ...]
-    strategy: Strategy
+    strategy: str
     seed: int
 
     def expand(self, corpus: Corpus) -> tuple[View, Facts]:

@@ -23,7 +23,7 @@ def replacements(
     spare = np.bincount(offered.word, minlength=size) / np.maximum(needed, 1)
     used = np.zeros(len(pool), np.bool_)
     shortfall = {}
-    for word in sorted(np.flatnonzero(needed), key=lambda word: (spare[word], ban.words[word])):
+    for word in sorted(np.flatnonzero(needed).tolist(), key=lambda word: (spare[word], ban.words[word])):
         free = offered.sentences_of(word)
         free = free[~used[free]]
         used[free[np.argsort(draws(key, free))[: needed[word]]]] = True

@@ -1,0 +1,23 @@
+"""Every study, on a synthetic corpus."""
+
+from pathlib import Path
+
+from firth.api.studies import ablate
+from firth.files import MARKER, PathLike, check_output, write_json
+from firth.progress import Progress, silent
+from firth.report.writing import StudyResult
+from firth.studies.demo import write_demo_inputs
+
+_KIND, _FORMAT_VERSION = "demo", 1
+
+
+def demo(
+    output: PathLike = "firth-demo", *, jobs: int | None = None, progress: Progress = silent
+) -> dict[str, StudyResult]:
+    """Generate a corpus with planted answers, and run each study on it in a folder of the study's name."""
+    folder = Path(output)
+    check_output(folder, _KIND, _FORMAT_VERSION)
+    write_json(folder / MARKER, {"kind": _KIND, "format_version": _FORMAT_VERSION})
+    text, relations = write_demo_inputs(folder / "inputs")
+    common = {"dim": 48, "jobs": jobs, "progress": progress}
+    return {"ablate": ablate(text, folder / "ablate", relations=relations, epochs=20, **common)}

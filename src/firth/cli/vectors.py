@@ -1,0 +1,115 @@
+"""Commands that train and query vectors."""
+
+import json
+from pathlib import Path
+
+import firth
+from firth.cli.arguments import (
+    Handler,
+    Options,
+    Parser,
+    add_corpus,
+    add_json,
+    add_output,
+    add_settings,
+    add_training,
+)
+from firth.cli.terminal import Terminal
+from firth.files import write_json
+from firth.report.blocks import Column, Table, labels, number, percent
+from firth.studies.designs import Ablation
+from firth.trainers.methods import METHODS, TRAINING_OPTIONS, configure
+from firth.vectors.writing import is_binary
+
+
+def train(parser: Parser) -> Handler:
+    add_output(parser, "FILE", "word2vec format: binary for .bin, text for .txt or .vec")
+    parser.add_argument("--method", default="cbow", help=f"{', '.join(METHODS)} (default: cbow)")
+    parser.add_argument("--seed", type=int, default=1, metavar="N", help="(default: 1)")
+    threads = "more than 1 makes cbow and sgns lock-free and so not repeatable (default: 1)"
+    parser.add_argument("--threads", type=int, default=1, metavar="N", help=threads)
+    add_json(parser)
+    add_training(parser)
+    add_corpus(parser)
+
+    def run(options: Options, terminal: Terminal) -> None:
+        from firth.corpus.source import Source
+
+        (method,) = configure(
+            [options["method"]], {name: options[name] for name in TRAINING_OPTIONS if name in options}
+        )
+        output, source = options["output"], Source.of(options["corpus"], options)
+        is_binary(output)
+        source.protect(output)
+        with source.opened(terminal.progress) as corpus:
+            vectors = method.train(
+                corpus, seed=options["seed"], threads=options["threads"], progress=terminal.progress
+            )
+        vectors.save(output)
+        write_json(Path(f"{output}.json"), vectors.training)
+        if terminal.as_json:
+            terminal.json(vectors.training | {"words": len(vectors)})
+            return
+        for epoch, loss in enumerate(vectors.training.get("losses", ()), 1):
+            terminal.say(f"Epoch {epoch}: loss {number(loss, '#.4g')}")
+        terminal.say(f"Wrote {len(vectors):,} vectors to {output}, and how they were made to {output}.json")
+        if not vectors.training["repeatable"]:
+            terminal.say("This run is not repeatable: its threads updated the vectors without locks.")
+
+    return run
+
+
+def _add_vectors(parser: Parser) -> None:
+    parser.add_argument("vectors", metavar="VECTORS", help="a file of word vectors")
+    add_json(parser)
+
+
+def _load(options: Options) -> "firth.Vectors":
+    return firth.load_vectors(options.pop("vectors"))
+
+
+def neighbors(parser: Parser) -> Handler:
+    _add_vectors(parser)
+    parser.add_argument("words", nargs="+", metavar="WORD")
+    parser.add_argument(
+        "--top", type=int, default=10, metavar="N", help="neighbours of each word (default: 10)"
+    )
+
+    def run(options: Options, terminal: Terminal) -> None:
+        vectors = _load(options)
+        found = {word: vectors.neighbors(word, options["top"]) for word in options["words"]}
+        if terminal.as_json:
+            terminal.json(found)
+            return
+        for word, nearest in found.items():
+            rows = [[neighbour, number(cosine, ".3f")] for neighbour, cosine in nearest]
+            terminal.table(Table("", word, [*labels("neighbour"), Column("cosine")], rows))
+
+    return run
+
+
+def analogies(parser: Parser) -> Handler:
+    _add_vectors(parser)
+    add_settings(parser, "questions", Ablation, ["relations", "only"])
+
+    def run(options: Options, terminal: Terminal) -> None:
+        relations = firth.load_relations(options.pop("relations", "builtin"), options.pop("only", ()))
+        table = firth.analogies(_load(options), relations, **options)
+        if terminal.as_json:
+            terminal.json(json.loads(table.to_json(orient="records", double_precision=15)))
+            return
+        scores = table[table.columns[-4:]]
+        rows = [
+            [row.relation, number(row.questions), number(row.answered), *map(percent, scores.loc[row.Index])]
+            for row in table.itertuples()
+        ]
+        answered = table.answered.sum()
+        overall = scores.mul(table.answered, axis=0).sum() / (answered or float("nan"))
+        rows.append(
+            ["all questions", number(table.questions.sum()), number(answered), *map(percent, overall)]
+        )
+        columns = [*labels("relation"), *map(Column, ("questions", "answered", "R@1", "R@10", "R@50", "MRR"))]
+        caption = "Recall and mean reciprocal rank, in percent of the questions whose words are all known"
+        terminal.table(Table("", caption, columns, rows, [len(rows) - 1]))
+
+    return run

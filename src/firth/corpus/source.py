@@ -1,0 +1,75 @@
+"""Wherever a corpus is asked for, a store or raw files will do."""
+
+import os
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from firth.corpus.ingest import digests, ingest, list_files
+from firth.corpus.options import IngestOptions
+from firth.corpus.store import Corpus, is_store
+from firth.errors import SettingsError
+from firth.files import PathLike
+from firth.progress import Progress
+from firth.settings import fingerprint
+from firth.version import __version__
+
+Paths = PathLike | Sequence[PathLike]
+
+
+@dataclass(frozen=True)
+class Source:
+    paths: tuple[Path, ...]
+    options: IngestOptions
+
+    @classmethod
+    def of(cls, corpus: Paths, options: dict[str, Any]) -> "Source":
+        """Takes the options of `ingest` out of `options`."""
+        own = {name: options.pop(name) for name in IngestOptions.model_fields if name in options}
+        paths = [corpus] if isinstance(corpus, str | os.PathLike) else corpus
+        if not isinstance(paths, list | tuple) or not all(
+            isinstance(path, str | os.PathLike) for path in paths
+        ):
+            raise SettingsError(
+                "A corpus is a store, a path or a list of paths. Pass other text to ingest first."
+            )
+        return cls(tuple(map(Path, paths)), IngestOptions(**own))
+
+    @property
+    def name(self) -> str:
+        return self.paths[0].resolve().name if len(self.paths) == 1 else "corpus"
+
+    def open(self, folder: Path, progress: Progress, jobs: int | None = None) -> Corpus:
+        """The store. Raw files are ingested under `folder`, unless the same bytes already were in the same way."""
+        if len(self.paths) == 1 and is_store(self.paths[0]):
+            return self._existing_store()
+        target = folder / fingerprint(digests(list_files(self.paths)), self.options, __version__)
+        if is_store(target):
+            return Corpus(target)
+        return ingest(
+            self.paths, target, jobs=jobs, progress=progress, **self.options.model_dump(exclude_unset=True)
+        )
+
+    @contextmanager
+    def opened(self, progress: Progress) -> Iterator[Corpus]:
+        """The store, for as long as the block lasts."""
+        with tempfile.TemporaryDirectory(prefix="firth-", ignore_cleanup_errors=True) as folder:
+            yield self.open(Path(folder), progress)
+
+    def protect(self, output: PathLike) -> None:
+        """Refuse an output file that would overwrite an input, or be read as one next time."""
+        if any(Path(output).resolve().is_relative_to(path.resolve()) for path in self.paths):
+            raise SettingsError(f"{output} is part of the corpus that is being read. Write somewhere else.")
+
+    def _existing_store(self) -> Corpus:
+        corpus = Corpus(self.paths[0])
+        for name, value in self.options.model_dump(mode="json", exclude_unset=True).items():
+            if (stored := corpus.description["options"].get(name)) != value:
+                raise SettingsError(
+                    f"{self.paths[0]} is a store, already read with {name}={stored}, so {name}={value} cannot "
+                    "apply. Leave it out, or ingest the text again."
+                )
+        return corpus

@@ -1,0 +1,103 @@
+"""What a report is made of. Blocks hold plain text; each output format escapes it in its own way."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Literal
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from matplotlib.figure import Figure as Canvas
+
+NO_VALUE = "–"
+
+
+@dataclass(frozen=True)
+class Heading:
+    text: str
+    level: int = 2
+
+
+@dataclass(frozen=True)
+class Text:
+    text: str
+    style: Literal["plain", "finding", "warning", "note"] = "plain"
+
+
+@dataclass(frozen=True)
+class Column:
+    label: str
+    group: str = ""
+    numeric: bool = True
+
+
+def labels(*names: str) -> list[Column]:
+    """Columns of text."""
+    return [Column(name, numeric=False) for name in names]
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    caption: str
+    columns: Sequence[Column]
+    rows: Sequence[Sequence[str]]
+    totals: Sequence[int] = ()
+    """The rows that sum up others."""
+
+
+@dataclass(frozen=True)
+class Figure:
+    name: str
+    caption: str
+    size: tuple[float, float]
+    """In inches."""
+    draw: Callable[["Canvas"], None]
+
+
+@dataclass(frozen=True)
+class Fold:
+    """Detail that opens on a click."""
+
+    summary: str
+    blocks: Sequence["Block"]
+
+
+Block = Heading | Text | Table | Figure | Fold
+
+
+@dataclass
+class Chapter:
+    """What one kind of study has to say."""
+
+    findings: list[str] = field(default_factory=list)
+    conditions: list[str] = field(default_factory=list)
+    """What a reader must know before trusting the findings."""
+    blocks: list[Block] = field(default_factory=list)
+    summaries: list[Table] = field(default_factory=list)
+    """For the terminal."""
+    files: dict[str, "pd.DataFrame"] = field(default_factory=dict)
+    """Tidy tables by file name; "results" is the main one."""
+
+
+def walk(blocks: Sequence[Block]) -> Iterator[Block]:
+    for block in blocks:
+        yield block
+        if isinstance(block, Fold):
+            yield from walk(block.blocks)
+
+
+def number(value: Any, form: str = ",.0f") -> str:
+    if value is None or math.isnan(value):
+        return NO_VALUE
+    text = format(value, form)
+    return text.lstrip("+-") if float(text.replace(",", "").rstrip("%")) == 0 else text
+
+
+def percent(value: Any, form: str = ".1f") -> str:
+    """A fraction in percent, without the sign."""
+    return number(None if value is None else 100 * value, form)
+
+
+def counted(count: float, noun: str) -> str:
+    return f"{count:,.0f} {noun}{'' if count == 1 else 's'}"

@@ -1,0 +1,64 @@
+"""Users' text stays text, wherever it is shown."""
+
+import itertools
+import re
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from firth.files import written
+from firth.report.blocks import Table
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+_LATEX = str.maketrans(
+    {character: f"\\{character}" for character in "&%$#_{}"}
+    | {character: f"{{{character}}}" for character in "[]*-`'"}  # Else arguments of \\, or ligatures.
+    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"}
+    | {"<": r"\textless{}", ">": r"\textgreater{}", "–": "--", "→": r"$\rightarrow$", "±": r"$\pm$"}
+)
+
+
+def printable(text: object) -> str:
+    """Control characters spelled out, so that they can neither drive a terminal nor break an SVG."""
+    return _CONTROL.sub(lambda found: " " if found[0] in "\n\r\t" else ascii(found[0])[1:-1], str(text))
+
+
+def latex(text: str) -> str:
+    return printable(text).translate(_LATEX)
+
+
+def column_groups(table: Table) -> list[tuple[str, int]]:
+    """The upper header row as labels and spans, or nothing if no column has a group."""
+    groups = [
+        (name, len(list(span))) for name, span in itertools.groupby(column.group for column in table.columns)
+    ]
+    return groups if any(name for name, _ in groups) else []
+
+
+def latex_table(table: Table) -> str:
+    lines = [
+        f"% {printable(table.caption)}",
+        r"% Needs \usepackage{booktabs}.",
+        rf"\begin{{tabular}}{{{''.join('r' if column.numeric else 'l' for column in table.columns)}}}",
+        r"\toprule",
+    ]
+    if groups := column_groups(table):
+        lines.append(
+            " & ".join(rf"\multicolumn{{{span}}}{{c}}{{{latex(name)}}}" for name, span in groups) + r" \\"
+        )
+    lines += [" & ".join(latex(column.label) for column in table.columns) + r" \\", r"\midrule"]
+    for index, row in enumerate(table.rows):
+        cells = [rf"\textbf{{{latex(cell)}}}" if index in table.totals else latex(cell) for cell in row]
+        lines.append(" & ".join(cells) + r" \\")
+    return "\n".join([*lines, r"\bottomrule", r"\end{tabular}", ""])
+
+
+def write_csv(table: "pd.DataFrame", path: Path) -> None:
+    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+    safe = table.copy(deep=False)
+    for name in table.select_dtypes(["object", "str"]):
+        safe[name] = table[name].astype("str").str.replace(r"^([=+\-@\t\r])", r"'\1", regex=True)
+    with written(path) as partial:
+        safe.to_csv(partial, index=False, lineterminator="\n", float_format="%.10g")

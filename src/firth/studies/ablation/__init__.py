@@ -1,0 +1,1 @@
+"""The ablation study: which text taught the model this relation?"""

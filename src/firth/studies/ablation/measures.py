@@ -1,0 +1,59 @@
+"""What an ablation job records."""
+
+from dataclasses import dataclass
+
+from firth.measures.analogy import answer
+from firth.measures.geometry import principal_plane
+from firth.relations.relation import Relation
+from firth.studies.folder import Result
+from firth.studies.jobs import Measure, Trial
+from firth.views.bans import BANNED, Ban
+
+
+@dataclass(frozen=True)
+class Ranks(Measure):
+    relation: Relation
+
+    def take(self, trial: Trial) -> Result:
+        answers = answer(trial.vectors, self.relation, exact=True)
+        return {"ranks": answers.ranks, "rivals": answers.rivals}
+
+
+@dataclass(frozen=True)
+class Plane(Measure):
+    """The relation's words in the plane of their first two principal components."""
+
+    relation: Relation
+
+    def take(self, trial: Trial) -> Result:
+        vectors = trial.vectors
+        rows = [
+            row
+            for word in self.relation.words
+            for row in vectors.rows(word, exact=True)
+            if vectors.present[row]
+        ]
+        points = principal_plane(vectors.unit[rows]).round(5)
+        return {vectors.words[row]: point for row, point in zip(rows, points, strict=True)}
+
+
+@dataclass(frozen=True)
+class Frequencies(Measure):
+    """How often each word occurs in the view, and in how many sentences each pair does."""
+
+    relation: Relation
+
+    def take(self, trial: Trial) -> Result:
+        ban = Ban(trial.corpus, self.relation.pairs)
+        mentions = ban.mentions((trial.view.repeats > 0) & (ban.status == BANNED))
+        shared = [ban.sentences_with(mentions, *pair) for pair in self.relation.pairs]
+        counts = ban.counts_in(trial.view.word_counts).tolist()
+        return {"words": dict(zip(ban.words, counts, strict=True)), "pairs": list(map(len, shared))}
+
+
+@dataclass(frozen=True)
+class Difference(Measure):
+    """What the view removed and added."""
+
+    def take(self, trial: Trial) -> Result:
+        return trial.view.difference() | trial.facts

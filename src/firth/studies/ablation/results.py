@@ -1,0 +1,165 @@
+"""An ablation study's numbers, gathered from its result files alone."""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from firth.measures import frequency
+from firth.measures.analogy import STATUS, UNKNOWN, scores
+from firth.relations.relation import Relation
+from firth.studies.ablation.plan import BASELINE
+from firth.studies.folder import Part, Result
+
+SIZES = [
+    "baseline_tokens",
+    "baseline_sentences",
+    "tokens_removed",
+    "sentences_removed",
+    "tokens_added",
+    "sentences_added",
+]
+COLUMNS = [
+    *("method", "dataset", "relation", "strategy", "seed", "pool"),
+    *SIZES,
+    *("shortfall", "words_without_vector"),
+    *scores(np.zeros(0, np.int64)),
+]
+
+
+class AblationResults:
+    def __init__(self, part: Part) -> None:
+        self.part = part
+        self.relations = [Relation(**stored) for stored in part.design["relations"]]
+        self.strategies: list[str] = part.design["strategies"]
+        self.seeds = range(1, part.design["seeds"] + 1)
+        self.main_strategy = "remove" if "remove" in self.strategies else self.strategies[0]
+
+    def result(
+        self, role: str, relation: Relation, strategy: str, seed: int = 1, **tags: object
+    ) -> Result | None:
+        """A measure of the model that had this relation ablated, or of the baseline."""
+        if strategy != BASELINE:
+            tags["relation"] = relation.name
+        return self.part.result(role, strategy=strategy, seed=seed, **tags)
+
+    def ranks(self, relation: Relation, strategy: str, seed: int, **tags: object) -> NDArray[np.int64] | None:
+        found = self.result(f"ranks:{relation.name}", relation, strategy, seed, **tags)
+        return None if found is None else np.array(found["ranks"], np.int64)
+
+    def paired(self, relation: Relation, *strategies: str) -> NDArray[np.int64] | None:
+        """Ranks of shape (strategies, seeds, questions), over the seeds that all these strategies have finished."""
+        by_seed = [[self.ranks(relation, strategy, seed) for strategy in strategies] for seed in self.seeds]
+        complete = [each for each in by_seed if all(ranks is not None for ranks in each)]
+        return np.array(complete).swapaxes(0, 1) if complete else None
+
+    def frequencies(self, relation: Relation) -> Result | None:
+        return self.result(f"frequencies:{relation.name}", relation, BASELINE)
+
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        """A row for each relation, strategy and seed that is done. Unanswerable relations have only the baseline's."""
+        rows = []
+        for relation in self.relations:
+            for strategy in (BASELINE, *self.strategies):
+                for seed in self.seeds:
+                    ranks = self.ranks(relation, strategy, seed)
+                    difference, training = (
+                        self.result(role, relation, strategy, seed) for role in ("difference", "training")
+                    )
+                    if ranks is not None and difference and training:
+                        labels: Result = {
+                            "method": self.part.method,
+                            "dataset": relation.dataset,
+                            "relation": relation.name,
+                        }
+                        labels |= {"strategy": strategy, "seed": seed, "pool": self.part.design["pool"]}
+                        shortfall = {"shortfall": sum(difference.get("shortfall", {}).values())}
+                        rows.append(training | difference | shortfall | labels | scores(ranks))
+        return pd.DataFrame(rows, columns=COLUMNS).astype(dict.fromkeys(COLUMNS[-4:], float))
+
+    @cached_property
+    def _means(self) -> dict[tuple[str, str], dict[str, float]]:
+        numbers = self.table.drop(columns=["method", "dataset"]).groupby(["relation", "strategy"]).mean()
+        return dict(numbers.to_dict("index"))
+
+    def mean(self, relation: Relation, strategy: str, column: str) -> float:
+        """Over the finished seeds; NaN if there is none, or no score."""
+        return self._means.get((relation.name, strategy), {}).get(column, np.nan)
+
+    def before_and_after(self, relation: Relation, strategy: str, score: str) -> tuple[float, float]:
+        """The baseline's score and the strategy's, over the same seeds."""
+        ranks = self.paired(relation, BASELINE, strategy)
+        if ranks is None:
+            return np.nan, np.nan
+        before, after = np.array([scores(each.ravel())[score] for each in ranks], float)
+        return before, after
+
+    def drop(self, relation: Relation, strategy: str, score: str) -> float:
+        """The decrease as a fraction of the baseline's score; NaN if that is 0."""
+        before, after = self.before_and_after(relation, strategy, score)
+        return 1 - after / before if before > 0 else np.nan
+
+    def frequency_row(self, relation: Relation, strategy: str) -> dict[str, Any] | None:
+        """A row of the paper's Table 4. A positive change in rank is a worse one."""
+        ranks, counts = self.paired(relation, BASELINE, strategy), self.frequencies(relation)
+        if ranks is None or counts is None:
+            return None
+        answered = ranks[0, 0] != UNKNOWN
+        questions = relation.questions[answered]
+        words = np.array([[counts["words"][word] for word in pair] for pair in relation.pairs])[
+            questions
+        ].reshape(-1, 4)
+        pairs = np.array(counts["pairs"])[questions]
+        change = (frequency.capped(ranks[1]) - frequency.capped(ranks[0])).mean(axis=0)[answered]
+        h_ind, h_pair = frequency.h_ind(words), frequency.h_pair(words, pairs)
+        return {
+            "h_ind": h_ind.mean(),
+            "h_co": frequency.harmonic_mean(pairs).mean(),
+            "h_pair": h_pair.mean(),
+            "drop": self.drop(relation, strategy, "recall_at_1"),
+            "r_h_ind": frequency.pearson(h_ind, change),
+            "r_h_pair": frequency.pearson(h_pair, change),
+        }
+
+    def question_table(self) -> pd.DataFrame:
+        """Each question's rank under each model."""
+        tables = []
+        for relation in self.relations:
+            words = np.array(relation.pairs, object)[relation.questions].reshape(-1, 4)
+            for strategy in (BASELINE, *self.strategies):
+                for seed in self.seeds:
+                    if found := self.result(f"ranks:{relation.name}", relation, strategy, seed):
+                        ranks = pd.Series(found["ranks"], dtype="Int64")
+                        labels = {
+                            "method": self.part.method,
+                            "relation": relation.name,
+                            "strategy": strategy,
+                            "seed": seed,
+                        }
+                        outcome = {
+                            "rank": ranks.where(ranks > 0),
+                            "status": [STATUS.get(rank, "ranked") for rank in found["ranks"]],
+                            "best_wrong_word": found["rivals"],
+                        }
+                        tables.append(
+                            pd.DataFrame(labels | dict(zip("abcd", words.T, strict=True)) | outcome)
+                        )
+        return pd.concat(tables) if tables else pd.DataFrame(columns=["method", "relation"])
+
+    def shortfall_table(self) -> pd.DataFrame:
+        """The replacement sentences that the pool could not supply."""
+        rows = [
+            (self.part.method, relation.name, strategy, seed, word, short)
+            for relation in self.relations
+            for strategy in self.strategies
+            for seed in self.seeds
+            for word, short in (self.result("difference", relation, strategy, seed) or {})
+            .get("shortfall", {})
+            .items()
+        ]
+        return pd.DataFrame(
+            rows, columns=["method", "relation", "strategy", "seed", "word", "sentences_short"]
+        )

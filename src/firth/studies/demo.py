@@ -1,0 +1,75 @@
+"""A synthetic corpus with known answers, made of invented words.
+
+Two relations are planted. In both, the two words of a pair share a few topic words, and each side of
+the relation has its own role words. They differ in where the topic words occur:
+
+- separate-contexts: beside each word on its own, so the pair can be learned without ever being seen together;
+- co-occurrence-only: only in the sentences that hold both words, so removing those leaves nothing to link them.
+"""
+
+import itertools
+import random
+from collections.abc import Iterator
+from pathlib import Path
+
+from firth.files import written
+
+CORPUS_NAME = "firth-synthetic-corpus"
+SYNTHETIC = (
+    "The corpus is synthetic: invented words with planted answers. It shows nothing about any language."
+)
+PAIRS, DOCUMENTS = 20, 60
+RELATIONS = ("separate-contexts", "co-occurrence-only")
+
+
+class _Language:
+    def __init__(self, seed: int) -> None:
+        self.random = random.Random(seed)
+        syllables = ["".join(letters) for letters in itertools.product("bdfgklmnprstvz", "aeiou")]
+        words = ["".join(parts) for parts in itertools.product(syllables, syllables, "lnrs")]
+        self.random.shuffle(words)
+        self._unused = iter(words)
+        self._fillers = self.new_words(300)
+        self._zipf = list(itertools.accumulate(1 / rank for rank in range(1, 301)))
+
+    def new_words(self, count: int) -> list[str]:
+        return list(itertools.islice(self._unused, count))
+
+    def sentence(self, *words: str) -> str:
+        """These words among common fillers, nine in all."""
+        tokens = [*words, *self.random.choices(self._fillers, cum_weights=self._zipf, k=9 - len(words))]
+        self.random.shuffle(tokens)
+        return " ".join(tokens).capitalize() + "."
+
+
+def _relation_sentences(language: _Language, pairs: list[list[str]], topics_alone: bool) -> Iterator[str]:
+    sample = language.random.sample
+    roles = language.new_words(12), language.new_words(12)
+    for pair in pairs:
+        topics = language.new_words(8)
+        for word, role in zip(pair, roles, strict=True):
+            for _ in range(200):
+                yield language.sentence(word, *sample(role, 2), *sample(topics, 2 * topics_alone))
+        for _ in range(80):
+            yield language.sentence(*pair, *sample(topics, 4))
+
+
+def write_demo_inputs(folder: Path, seed: int = 0) -> tuple[Path, list[Path]]:
+    """Write the text and the relation tables, and return their paths."""
+    language = _Language(seed)
+    sentences: list[str] = []
+    tables = [folder / f"{name}.tsv" for name in RELATIONS]
+    for table, topics_alone in zip(tables, (True, False), strict=True):
+        pairs = [language.new_words(2) for _ in range(PAIRS)]
+        sentences += _relation_sentences(language, pairs, topics_alone)
+        _write(table, ["\t".join(pair) for pair in pairs])
+    language.random.shuffle(sentences)
+    text = folder / CORPUS_NAME
+    for document in range(DOCUMENTS):
+        _write(text / f"document-{document:02}.txt", sentences[document::DOCUMENTS])
+    return text, tables
+
+
+def _write(path: Path, lines: list[str]) -> None:
+    with written(path) as partial:
+        partial.write_text("\n".join(lines) + "\n", encoding="utf-8")

@@ -1,0 +1,94 @@
+"""A study folder: the plan, and one file for each measure of each model."""
+
+import gzip
+import json
+import zipfile
+import zlib
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from firth.files import read_marker, written
+from firth.vectors.vectors import Vectors
+
+KIND, FORMAT_VERSION = "study", 1
+Result = dict[str, Any]
+_UNREADABLE = (OSError, EOFError, ValueError, KeyError, NotImplementedError, zlib.error, zipfile.BadZipFile)
+
+
+@dataclass(frozen=True)
+class StudyFolder:
+    """Files are renamed into place and carry a checksum. A damaged one counts as missing."""
+
+    path: Path
+
+    def result_path(self, key: str, measure: str) -> Path:
+        return self.path / "results" / key / f"{measure}.json.gz"
+
+    def model_path(self, key: str) -> Path:
+        return self.path / "models" / f"{key}.npz"
+
+    def read(self, key: str, measure: str) -> Result | None:
+        try:
+            stored = json.loads(gzip.decompress(self.result_path(key, measure).read_bytes()))
+            return dict(stored["result"]) if stored["of"] == [key, measure] else None
+        except _UNREADABLE:
+            return None
+
+    def write(self, key: str, measure: str, result: Result) -> None:
+        text = json.dumps({"of": [key, measure], "result": result}, default=lambda array: array.tolist())
+        with written(self.result_path(key, measure)) as partial:
+            partial.write_bytes(gzip.compress(text.encode(), mtime=0))
+
+    def read_model(self, key: str) -> Vectors | None:
+        try:
+            with self.model_path(key).open("rb") as file, np.load(file) as stored:
+                words, training = json.loads(stored["json"].tobytes())
+                return Vectors(words, stored["matrix"], training)
+        except _UNREADABLE:
+            return None
+
+    def write_model(self, key: str, vectors: Vectors) -> None:
+        text = json.dumps([vectors.words, vectors.training]).encode()
+        with written(self.model_path(key)) as partial:
+            np.savez(partial, matrix=vectors.matrix, json=np.frombuffer(text, np.uint8))
+
+    def manifest(self) -> dict[str, Any]:
+        return read_marker(self.path, KIND, FORMAT_VERSION)
+
+
+class Part:
+    """The results of one method on one corpus, as far as they exist."""
+
+    def __init__(self, folder: StudyFolder, planned: dict[str, Any]) -> None:
+        self.folder = folder
+        self.corpus: str = planned["corpus"]
+        self.method: str = planned["method"]
+        self.design: dict[str, Any] = planned["design"]
+        self.warnings: list[str] = planned["warnings"]
+        self.jobs: list[dict[str, Any]] = planned["jobs"]
+        self._read: dict[tuple[str, str], Result | None] = {}
+
+    @cached_property
+    def _by_tags(self) -> dict[frozenset[Any], dict[str, Any]]:
+        return {frozenset(job["tags"].items()): job for job in self.jobs}
+
+    def result(self, role: str, **tags: object) -> Result | None:
+        """One measure of the job with exactly these tags; None if it was not planned or is not done."""
+        job = self._by_tags.get(frozenset(tags.items()))
+        if job is None or role not in job["measures"]:
+            return None
+        address = job["key"], job["measures"][role]
+        if address not in self._read:
+            self._read[address] = self.folder.read(*address)
+        return self._read[address]
+
+    def unfinished(self) -> list[dict[str, Any]]:
+        return [
+            job
+            for job in self.jobs
+            if any(self.result(role, **job["tags"]) is None for role in job["required"])
+        ]

@@ -1,0 +1,161 @@
+"""A job trains one model on one core and writes its measures. It is a pure function of its fields."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any, ClassVar, Protocol
+
+from threadpoolctl import threadpool_limits
+
+from firth.corpus.store import Corpus
+from firth.errors import InputError
+from firth.progress import Progress
+from firth.settings import fingerprint
+from firth.studies.folder import Result, StudyFolder
+from firth.trainers.methods import Method, Run
+from firth.vectors.vectors import Vectors
+from firth.views import recipes
+from firth.views.recipes import Facts, Recipe
+from firth.views.view import View
+
+
+class Measure(ABC):
+    """Something to find out about a view or its model. Subclasses are frozen dataclasses."""
+
+    version: ClassVar[int] = 1
+    """Raised whenever the same fields would give another result."""
+
+    @cached_property
+    def name(self) -> str:
+        return f"{type(self).__name__.lower()}-{fingerprint(self, self.version)}"
+
+    @abstractmethod
+    def take(self, trial: "Trial") -> Result: ...
+
+
+@dataclass(frozen=True)
+class TrainingRecord(Measure):
+    def take(self, trial: "Trial") -> Result:
+        vectors = trial.vectors
+        record = {name: value for name, value in vectors.training.items() if name != "firth"}
+        return record | {"words": len(vectors), "words_without_vector": int((~vectors.present).sum())}
+
+
+@dataclass(frozen=True)
+class Job:
+    corpus: Path
+    digest: str
+    recipe: Recipe
+    method: Method
+    seed: int
+    tags: Mapping[str, object]
+    """Where the job stands in its study's tables."""
+    measures: Mapping[str, Measure]
+    extras: Mapping[str, Measure] = field(default_factory=dict)
+    """Taken if the model is at hand, but no reason to train it again."""
+    keep_model: bool = False
+    corpus_name: str = ""
+    """For labels, in a study of several corpora."""
+
+    def within(self, corpus_name: str) -> "Job":
+        return replace(self, corpus_name=corpus_name)
+
+    def model_key(self, recipe: Recipe) -> str:
+        return fingerprint(self.digest, recipe, recipes.VERSION, self.method, self.method.version, self.seed)
+
+    @cached_property
+    def key(self) -> str:
+        return self.model_key(self.recipe)
+
+    @property
+    def label(self) -> str:
+        tags = (f"{name} {value}" for name, value in self.tags.items())
+        return ", ".join(filter(None, [self.corpus_name, self.method.name, *tags]))
+
+    def planned(self) -> dict[str, Any]:
+        """The job's entry in the study's manifest."""
+        names = {role: measure.name for role, measure in {**self.extras, **self.measures}.items()}
+        return {
+            "key": self.key,
+            "label": self.label,
+            "tags": self.tags,
+            "measures": names,
+            "required": list(self.measures),
+        }
+
+    def missing(self, folder: StudyFolder) -> list[Measure]:
+        """The measures to take now. Extras come first, so that an interrupted job is never taken for done."""
+        required, extras = (
+            [measure for measure in group.values() if folder.read(self.key, measure.name) is None]
+            for group in (self.measures, self.extras)
+        )
+        if not required and not folder.model_path(self.key).exists():
+            extras = [measure for measure in extras if folder.result_path(self.key, measure.name).exists()]
+        return extras + required
+
+
+@dataclass(frozen=True)
+class Plan:
+    """The jobs for one method on one corpus."""
+
+    design: dict[str, Any]
+    """What the report needs to know beside the results."""
+    jobs: list[Job]
+    warnings: list[str]
+
+
+class Planner(Protocol):
+    """Made from a study before any corpus is read, so that a bad relation or word list is refused at once."""
+
+    def plan(self, corpus: Corpus, method: Method) -> Plan: ...
+
+
+class Trial:
+    """A job under way. Its view and its vectors are made when a measure first asks for them."""
+
+    def __init__(self, job: Job, folder: StudyFolder, keep_models: bool, progress: Progress) -> None:
+        self.job, self.folder, self.progress = job, folder, progress
+        self.keep_models = keep_models or job.keep_model
+        self.shared = folder.path / "shared"
+        self.corpus = Corpus(job.corpus)
+        if self.corpus.digest != job.digest:
+            raise InputError(f"{job.corpus} was replaced while the study ran. Run the study again.")
+
+    @cached_property
+    def _expanded(self) -> tuple[View, Facts]:
+        return self.job.recipe.expand(self.corpus)
+
+    @property
+    def view(self) -> View:
+        return self._expanded[0]
+
+    @property
+    def facts(self) -> Facts:
+        return self._expanded[1]
+
+    @cached_property
+    def vectors(self) -> Vectors:
+        return self.model(self.job.recipe)
+
+    def model(self, recipe: Recipe) -> Vectors:
+        job, key = self.job, self.job.model_key(recipe)
+        vectors = self.folder.read_model(key)
+        if vectors is None:
+            view = self.view if recipe == job.recipe else recipe.expand(self.corpus)[0]
+            vectors = job.method._train(
+                Run(view, job.method._vocabulary(view), job.seed, 1, self.progress, self.shared)
+            )
+            if self.keep_models:
+                self.folder.write_model(key, vectors)
+        return vectors
+
+
+def perform(job: Job, folder: StudyFolder, keep_models: bool, progress: Progress) -> None:
+    with threadpool_limits(1):  # BLAS rounds differently on different numbers of threads.
+        trial = Trial(job, folder, keep_models, progress)
+        if keep_models and not folder.model_path(job.key).exists():
+            _ = trial.vectors
+        for measure in job.missing(folder):
+            folder.write(job.key, measure.name, measure.take(trial))

@@ -1,0 +1,138 @@
+"""Running jobs: in this process, in a local pool, or on any executor that shares the study folder."""
+
+import tempfile
+import time
+from collections import deque
+from collections.abc import Sequence
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from firth.errors import FirthError
+from firth.progress import Progress
+from firth.studies.folder import StudyFolder
+from firth.studies.jobs import Job, perform
+from firth.workers import local_pool
+
+_POLL_SECONDS = 0.25
+_WORKER_DIED = (
+    "Its process was killed, most often for lack of memory. Try fewer --jobs or a higher --min-count."
+)
+
+
+@dataclass
+class Heartbeat:
+    """A job's progress as a small file, which reaches the runner from any process or machine.
+
+    The runner deletes the file's folder when it stops, and the next beat then ends the job.
+    """
+
+    path: Path
+    last: float = 0.0
+
+    def __call__(self, task: str, done: float, total: float) -> None:
+        if time.monotonic() - self.last > _POLL_SECONDS:
+            self.last = time.monotonic()
+            self.path.write_text(f"{done / total:.4f}")
+
+    def share_done(self) -> float:
+        with suppress(OSError, ValueError):  # Not yet written, or being written.
+            self.last = float(self.path.read_text())
+        return self.last
+
+
+def attempt(job: Job, folder: StudyFolder, keep_models: bool, progress: Progress) -> str | None:
+    """Do a job, and return why it failed if it did. One job's fault must not stop the rest."""
+    try:
+        perform(job, folder, keep_models, progress)
+    except FirthError as error:
+        return str(error)
+    except Exception as error:
+        return f"{type(error).__name__}: {error}"
+    return None
+
+
+class Runner:
+    """Does the jobs whose results are missing, and collects the failures by job label."""
+
+    def __init__(
+        self, jobs: Sequence[Job], folder: StudyFolder, keep_models: bool, progress: Progress
+    ) -> None:
+        self.folder, self.keep_models, self.progress = folder, keep_models, progress
+        self.pending = [
+            job
+            for job in jobs
+            if job.missing(folder) or (keep_models and not folder.model_path(job.key).exists())
+        ]
+        self.task = f"Running {len(self.pending)} of {len(jobs)} jobs"
+        self.finished = 0
+        self.failures: dict[str, str] = {}
+
+    def run(self, workers: int, executor: Executor | None = None) -> None:
+        queue = deque(self.pending)
+        if executor is not None:
+            for job in self._drain(executor, queue, len(queue)):
+                self._finish(job, _WORKER_DIED)
+            while queue:
+                self._finish(queue.popleft(), "The executor stopped before this job started.")
+        elif min(workers, len(queue)) <= 1:
+            for job in queue:
+                self._finish(job, attempt(job, self.folder, self.keep_models, self._report_own))
+        else:
+            self._run_locally(queue, min(workers, len(queue)))
+
+    def _run_locally(self, queue: deque[Job], workers: int) -> None:
+        """A killed process takes its pool down, so the jobs lost with it are tried again one at a time."""
+        while queue:
+            with local_pool(workers) as pool:
+                lost = self._drain(pool, queue, workers)
+            for job in lost:
+                with local_pool(1) as pool:
+                    if self._drain(pool, deque([job]), 1):
+                        self._finish(job, _WORKER_DIED)
+
+    def _drain(self, executor: Executor, queue: deque[Job], at_once: int) -> list[Job]:
+        """Run the queue until it is empty or the executor breaks; returns the jobs lost in that case."""
+        running: dict[Future[str | None], tuple[Job, Heartbeat]] = {}
+        lost: list[Job] = []
+        with tempfile.TemporaryDirectory(
+            prefix=".partial-", dir=self.folder.path, ignore_cleanup_errors=True
+        ) as beats:
+            try:
+                while running or (queue and not lost):
+                    while queue and not lost and len(running) < at_once:
+                        job = queue.popleft()
+                        path = Path(beats) / str(len(queue))
+                        try:
+                            work = partial(attempt, job, self.folder, self.keep_models, Heartbeat(path))
+                            running[executor.submit(work)] = job, Heartbeat(path)
+                        except BrokenExecutor:
+                            lost.append(job)
+                    for future in wait(running, _POLL_SECONDS, FIRST_COMPLETED).done:
+                        job, _ = running.pop(future)
+                        error = future.exception()
+                        if isinstance(error, BrokenExecutor):
+                            lost.append(job)
+                        else:
+                            self._finish(
+                                job, f"{type(error).__name__}: {error}" if error else future.result()
+                            )
+                    self._report(sum(beat.share_done() for _, beat in running.values()))
+            finally:
+                for future in running:
+                    future.cancel()
+        return lost
+
+    def _finish(self, job: Job, failure: str | None) -> None:
+        self.finished += 1
+        if failure is not None:
+            self.failures[job.label] = failure
+        self._report(0)
+
+    def _report_own(self, task: str, done: float, total: float) -> None:
+        self._report(done / total)
+
+    def _report(self, under_way: float) -> None:
+        self.progress(self.task, self.finished + under_way, len(self.pending))
