@@ -1,0 +1,96 @@
+import json
+import subprocess
+import sys
+
+import pandas as pd
+import pytest
+
+import firth
+from firth.cli import COMMANDS
+
+
+def test_from_text_to_neighbours_and_analogies(cli, planted, tmp_path):
+    corpus, tables = planted
+    cli("export", corpus.path, "-o", tmp_path / "text.gz")
+    cli("ingest", tmp_path / "text.gz", "-o", tmp_path / "store", "--format", "tokens")
+    info = json.loads(cli("info", tmp_path / "store", "--json").out)
+    assert (info["documents"], info["sentences"], info["tokens"]) == (
+        1,
+        corpus.sentence_count,
+        len(corpus.tokens),
+    )
+    assert "median 9, longest 9" in cli("info", tmp_path / "text.gz").out
+    assert (
+        "Epoch 15: loss"
+        in cli("train", tmp_path / "store", "-o", tmp_path / "v.vec", "--dim", 48, "--epochs", 15).out
+    )
+    assert json.loads((tmp_path / "v.vec.json").read_text())["seed"] == 1
+
+    word = corpus.words([400])[0]
+    nearest = json.loads(cli("neighbors", tmp_path / "v.vec", word, "--top", 3, "--json").out)
+    assert nearest == {
+        word: [list(each) for each in firth.load_vectors(tmp_path / "v.vec").neighbors(word, 3)]
+    }
+    scored = json.loads(
+        cli("analogies", tmp_path / "v.vec", "--relations", f"{tables[0]},builtin", "--json").out
+    )
+    assert scored[0]["answered"] == 380 and scored[0]["recall_at_1"] > 0.5
+    assert scored[1]["recall_at_1"] is None
+    assert "380" in cli("analogies", tmp_path / "v.vec", "--relations", tables[0]).out
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("ingest missing.txt -o out", "missing.txt does not exist"),
+        ("ingest empty.txt -o out", "empty"),
+        ("ingest latin.txt -o out", "--encoding"),
+        ("ingest latin.txt -o out --encoding klingon", "encoding=klingon is unknown"),
+        ("train STORE -o out.bin --epochs 0", "epochs=0"),
+        ("train STORE -o out.bin --rate nan", "rate=nan"),
+        ("train STORE -o out.bin --min-count 999999", "Lower --min-count"),
+        ("train STORE -o out.bin --rate 100 --dim 8", "diverged"),
+        ("train STORE -o out.bin --method cbwo", "Did you mean 'cbow'"),
+        ("train STORE -o out.bin --keep-case", "already read with keep_case=False"),
+        ("train STORE -o out.model", "End it in .bin"),
+        ("train latin.txt -o latin.txt", "part of the corpus"),
+        ("ablate STORE -o out --only nonsense", "no relation 'nonsense'"),
+        ("ablate STORE -o out", "No question can be answered"),
+        ("ablate STORE -o out --strategies remov", "strategies=remov"),
+        ("ablate STORE -o out --relations TABLE --rate 100 --dim 8 --jobs 1", "diverged"),
+        ("ablate empty.txt -o out", "empty"),
+        ("ablate STORE -o .", "not a Firth study folder"),
+        ("neighbors empty.txt word", "empty.txt"),
+        ("report .", "not a Firth study folder"),
+    ],
+)
+def test_bad_input_gets_a_short_message_and_leaves_nothing(
+    cli, planted, tmp_path, monkeypatch, arguments, message
+):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "empty.txt").touch()
+    (tmp_path / "latin.txt").write_bytes("Grüße".encode("latin-1"))
+    paths = {"STORE": planted[0].path, "TABLE": planted[1][0]}
+    printed = cli(*(paths.get(argument, argument) for argument in arguments.split()), status=2)
+    assert message in printed.err and printed.err.count("\n") == 1 and not printed.out
+    assert {path.name for path in tmp_path.iterdir()} == {"empty.txt", "latin.txt"}
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_every_command_has_help(cli, name):
+    assert f"usage: firth {name}" in cli(name, "--help").out
+
+
+def test_help_imports_no_kernel_and_every_public_name_resolves():
+    script = "import sys, firth.cli\ntry: firth.cli.main(['--help'])\nfinally: assert not {'numba', 'numpy'} & {*sys.modules}"
+    assert subprocess.run([sys.executable, "-c", script], check=False, capture_output=True).returncode == 0
+    assert [getattr(firth, name).__name__ for name in firth.__all__] == firth.__all__
+
+
+def test_the_demo_tells_its_relations_apart(cli, tmp_path):
+    printed = cli("demo", "-o", tmp_path).out
+    assert "synthetic" in printed and printed.splitlines()[-1].strip().startswith("firth ablate ")
+    recall = pd.read_csv(tmp_path / "ablate/results.csv").groupby(["relation", "strategy"]).recall_at_1.mean()
+    assert min(recall["separate-contexts"].min(), recall["co-occurrence-only", "default"]) > 0.8
+    assert recall["co-occurrence-only", "remove"] < 0.2
+    assert "synthetic" in (tmp_path / "ablate/report.html").read_text().split("<figure>")[0]

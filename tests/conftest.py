@@ -1,0 +1,65 @@
+import hashlib
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+ROOT = Path(__file__).parent.parent
+
+# Numba's cache misses an edit to a step in another file, so each state of the kernels gets its own.
+_kernels = [text for path in sorted(ROOT.glob("src/**/*.py")) if b"jit" in (text := path.read_bytes())]
+os.environ["NUMBA_CACHE_DIR"] = str(ROOT / ".cache" / hashlib.sha256(b"".join(_kernels)).hexdigest()[:16])
+
+settings.register_profile("seeded", derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
+settings.load_profile("seeded")
+pytest.register_assert_rewrite("tests.support")
+
+
+@pytest.fixture(scope="session")
+def data():
+    """The folder of real corpora and benchmarks."""
+    if not os.environ.get("FIRTH_TEST_DATA"):
+        pytest.skip("FIRTH_TEST_DATA is not set")
+    return Path(os.environ["FIRTH_TEST_DATA"]).resolve()
+
+
+@pytest.fixture(scope="session")
+def google(data):
+    return data / "benchmarks/google/questions-words.txt"
+
+
+@pytest.fixture(scope="session")
+def wikipedia(data, tmp_path_factory):
+    import firth
+
+    return firth.ingest(data / "en/wikipedia-small", tmp_path_factory.mktemp("wikipedia") / "store")
+
+
+@pytest.fixture(scope="session")
+def planted(tmp_path_factory):
+    """The demo's corpus as a store, and its two relation tables."""
+    import firth
+    from firth.studies.demo import write_demo_inputs
+
+    folder = tmp_path_factory.mktemp("planted")
+    text, tables = write_demo_inputs(folder)
+    return firth.ingest(text, folder / "store"), tables
+
+
+@pytest.fixture
+def cli(capsys):
+    """Runs a command in this process, checks its exit status, and returns what it printed."""
+    from firth.cli import main
+
+    def run(*arguments, status=0):
+        capsys.readouterr()
+        try:
+            found = main([str(argument) for argument in arguments])
+        except SystemExit as stop:
+            found = stop.code
+        printed = capsys.readouterr()
+        assert found == status, printed.err
+        return printed
+
+    return run

@@ -1,0 +1,59 @@
+import base64
+import csv
+import re
+from xml.etree import ElementTree
+
+import pytest
+
+import firth
+from firth.report.escaping import latex, printable
+from tests.support import QUICK, corpus_of, random_sentences
+
+AWKWARD = {
+    "w1": "<b>x</b>",
+    "w2": "=1+1",
+    "w3": "$a_b$",
+    "w4": "50%",
+    "w5": "[red]null",
+    "w6": "\x1b[2j$\\nope{$",
+}
+NAME = "../<i>$\\x$ & 50%"
+
+
+@pytest.fixture(scope="module")
+def result(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("awkward")
+    sentences = [[AWKWARD.get(word, word) for word in words] for words in random_sentences(600, longest=6)]
+    words = list(AWKWARD.values())
+    relation = firth.Relation(NAME, list(zip(words[::2], words[1::2], strict=True)))
+    return firth.ablate(corpus_of(sentences, folder), folder / "out", relations=relation, **QUICK)
+
+
+def test_html_and_figures(result):
+    for html in (result.report.read_text(), result._repr_html_()):
+        assert "<i>" not in html and "<b>" not in html and "\x1b" not in html
+        assert "&lt;i&gt;" in html
+    images = re.findall(r'base64,([^"]+)', result.report.read_text())
+    texts = {text for image in images for text in ElementTree.fromstring(base64.b64decode(image)).itertext()}
+    assert NAME in texts and texts & set(AWKWARD.values())
+    assert not list(result.path.parent.glob("*.pdf"))
+
+
+def test_csv(result):
+    with (result.path / "ranks.csv").open(newline="") as file:
+        words = {row[column] for row in csv.DictReader(file) for column in "ab"}
+    assert words == set(AWKWARD.values()) - {"=1+1"} | {"'=1+1"}
+
+
+def test_latex(result):
+    assert (
+        latex("$a_b$ 50% <b> \\ [1]") == r"\$a\_b\$ 50\% \textless{}b\textgreater{} \textbackslash{} {[}1{]}"
+    )
+    assert latex(NAME) in (result.path / "tables/recall-cbow.tex").read_text()
+
+
+def test_terminal(result, cli, tmp_path):
+    assert NAME in cli("report", result.path).out
+    firth.Vectors(["a", *AWKWARD.values()], [[1]] * 7).save(tmp_path / "v.txt")
+    printed = cli("neighbors", tmp_path / "v.txt", "a").out
+    assert all(printable(word) in printed for word in AWKWARD.values()) and "\x1b" not in printed

@@ -1,0 +1,55 @@
+"""Small corpora and independent references that several test modules use."""
+
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+
+import firth
+
+QUICK = {"dim": 16, "epochs": 1, "jobs": 1}
+
+
+def corpus_of(sentences, folder, **options):
+    """A store of these sentences, each a string or a list of words."""
+    own = Path(tempfile.mkdtemp(dir=folder))
+    lines = [sentence if isinstance(sentence, str) else " ".join(sentence) for sentence in sentences]
+    (own / "text.txt").write_text("\n".join(lines), encoding="utf-8")
+    return firth.ingest(own / "text.txt", own / "store", **{"format": "tokens"} | options)
+
+
+def read_sentences(content, folder, name="text.txt", **options):
+    """The sentences that `ingest` finds in a file of this content."""
+    own = Path(tempfile.mkdtemp(dir=folder))
+    (own / name).write_bytes(content.encode() if isinstance(content, str) else content)
+    return sentences_of(firth.ingest(own / name, own / "store", **options))
+
+
+def sentences_of(corpus):
+    return [" ".join(corpus.sentence(index)) for index in range(corpus.sentence_count)]
+
+
+def random_sentences(count, words=50, longest=20, seed=0):
+    rng = np.random.default_rng(seed)
+    zipf = 1 / np.arange(1, words + 1)
+    return [
+        [f"w{i}" for i in rng.choice(words, rng.integers(1, longest + 1), p=zipf / zipf.sum())]
+        for _ in range(count)
+    ]
+
+
+def neighbour_overlap(first, second, words=1000, top=10):
+    one, other = (vectors.nearest(range(min(words, len(vectors))), top)[0] for vectors in (first, second))
+    return np.mean([len(set(a) & set(b)) / top for a, b in zip(one, other, strict=True)])
+
+
+def command(*arguments):
+    return [sys.executable, "-m", "firth", *map(str, arguments)]
+
+
+def in_new_process(*arguments, **options):
+    done = subprocess.run(command(*arguments), capture_output=True, text=True, check=False, **options)
+    assert done.returncode == 0, done.stderr
+    return done

@@ -1,0 +1,86 @@
+import itertools
+from collections import Counter
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from firth.views.recipes import Ablated, Baseline
+from tests.support import corpus_of, random_sentences
+
+WORD = st.sampled_from("abcdefgh")
+SENTENCES = st.lists(st.lists(WORD, min_size=1, max_size=5), min_size=1, max_size=60)
+PAIRS = st.lists(st.tuples(st.sampled_from("abcdz"), st.sampled_from("cdefz")), min_size=1, max_size=3)
+
+
+def offenders(sentence, pairs, strategy):
+    """The words of a sentence that take part in a banned co-occurrence, by brute force."""
+    banned = {*pairs, *(pair[::-1] for pair in pairs)}
+    if strategy.endswith("+"):
+        banned |= set(itertools.permutations({word for pair in pairs for word in pair}, 2))
+    return {left for left, right in itertools.permutations(sentence, 2) if (left, right) in banned}
+
+
+def ablate(corpus, pairs, strategy, pool=0.0, seed=1):
+    return Ablated(baseline=Baseline(pool=pool), pairs=pairs, strategy=strategy, seed=seed).expand(corpus)
+
+
+@given(SENTENCES, PAIRS, st.sampled_from(["remove", "remove+"]), st.sampled_from([0, 0.4]))
+def test_removal_equals_a_brute_force_filter(tmp_path, sentences, pairs, strategy, pool):
+    corpus = corpus_of(sentences, tmp_path)
+    view, _ = ablate(corpus, pairs, strategy, pool)
+    held_out = Baseline(pool=pool).held_out(corpus)
+    baseline = [words for words, out in zip(sentences, held_out, strict=True) if not out]
+    kept = [words for words in baseline if not offenders(words, pairs, strategy)]
+    assert [sentences[index] for index in np.flatnonzero(view.repeats)] == kept
+    assert +Counter(dict(zip(corpus.words(), view.word_counts, strict=True))) == Counter(
+        itertools.chain(*kept)
+    )
+    assert view.difference() == {
+        "baseline_tokens": sum(map(len, baseline)),
+        "baseline_sentences": len(baseline),
+        "tokens_removed": sum(map(len, baseline)) - sum(map(len, kept)),
+        "sentences_removed": len(baseline) - len(kept),
+        "tokens_added": 0,
+        "sentences_added": 0,
+    }
+
+
+@given(SENTENCES, PAIRS, st.sampled_from(["replace", "replace+"]))
+def test_replacement_adds_clean_pool_sentences_once_and_owns_up_to_the_rest(
+    tmp_path, sentences, pairs, strategy
+):
+    corpus = corpus_of(sentences, tmp_path)
+    view, facts = ablate(corpus, pairs, strategy, pool=0.5)
+    pool = Baseline(pool=0.5).held_out(corpus)
+    removed, _ = ablate(corpus, pairs, strategy.replace("replace", "remove"), pool=0.5)
+    assert (view.repeats[~pool] == removed.repeats[~pool]).all()
+    assert view.repeats.max() <= 1
+
+    needed = Counter(
+        word for index in np.flatnonzero(~pool) for word in offenders(sentences[index], pairs, strategy)
+    )
+    added = [sentences[index] for index in np.flatnonzero(pool & (view.repeats == 1))]
+    unused = [sentences[index] for index in np.flatnonzero(pool & (view.repeats == 0))]
+    assert not any(offenders(words, pairs, strategy) for words in added)
+    assert len(added) + sum(facts["shortfall"].values()) == needed.total()
+    for word, count in needed.items():
+        assert sum(word in words for words in added) >= count - facts["shortfall"].get(word, 0)
+    for word in facts["shortfall"]:
+        assert not any(word in words and not offenders(words, pairs, strategy) for words in unused)
+
+
+def test_the_pool_is_the_same_for_all_seeds_and_replacements_are_not(tmp_path):
+    corpus = corpus_of(random_sentences(5000), tmp_path)
+    one, again, two = (ablate(corpus, [("w30", "w31")], "replace", 0.2, seed)[0] for seed in (1, 1, 2))
+    assert one.baseline.repeats.mean() == pytest.approx(0.8, abs=0.02)
+    assert (one.baseline.repeats == two.baseline.repeats).all()
+    assert (one.repeats == again.repeats).all()
+    assert (one.repeats != two.repeats).any()
+
+
+def test_possessives_and_hyphens_do_not_escape_removal(tmp_path):
+    text = ["Portugal's capital, Lisbon.", "A Lisbon-based firm in Portugal.", "See Lisbon. See Portugal."]
+    view, _ = ablate(corpus_of(text, tmp_path, format="text"), [("lisbon", "portugal")], "remove")
+    assert view.repeats.tolist() == [0, 0, 1, 1]
