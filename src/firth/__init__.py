@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from firth.api.demo import demo as demo
     from firth.api.scoring import analogies as analogies
     from firth.api.studies import ablate as ablate
+    from firth.api.studies import reliability as reliability
     from firth.api.studies import run as run
     from firth.api.studies import write_report as write_report
     from firth.corpus.ingest import ingest as ingest
@@ -25,23 +26,26 @@ if TYPE_CHECKING:
     from firth.relations.relation import Relation as Relation
     from firth.report.writing import StudyResult as StudyResult
     from firth.studies.designs import Ablation as Ablation
+    from firth.studies.designs import Reliability as Reliability
     from firth.trainers.methods import Cbow as Cbow
+    from firth.trainers.methods import Glove as Glove
     from firth.trainers.methods import Sgns as Sgns
+    from firth.trainers.methods import SvdPpmi as SvdPpmi
     from firth.vectors.reading import load_vectors as load_vectors
     from firth.vectors.vectors import Vectors as Vectors
 else:
     _MODULES = {
         "api.demo": "demo",
         "api.scoring": "analogies",
-        "api.studies": "ablate run write_report",
+        "api.studies": "ablate reliability run write_report",
         "corpus.ingest": "ingest",
         "corpus.store": "Corpus",
         "errors": "FirthError FirthWarning InputError JobsFailed SettingsError",
         "relations.loading": "load_relations",
         "relations.relation": "Relation",
         "report.writing": "StudyResult",
-        "studies.designs": "Ablation",
-        "trainers.methods": "Cbow Sgns",
+        "studies.designs": "Ablation Reliability",
+        "trainers.methods": "Cbow Glove Sgns SvdPpmi",
         "vectors.reading": "load_vectors",
         "vectors.vectors": "Vectors",
     }

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from firth.api.studies import ablate
+from firth.api.studies import ablate, reliability
 from firth.files import MARKER, PathLike, check_output, write_json
 from firth.progress import Progress, silent
 from firth.report.writing import StudyResult
@@ -19,5 +19,8 @@ def demo(
     check_output(folder, _KIND, _FORMAT_VERSION)
     write_json(folder / MARKER, {"kind": _KIND, "format_version": _FORMAT_VERSION})
     text, relations = write_demo_inputs(folder / "inputs")
-    common = {"dim": 48, "jobs": jobs, "progress": progress}
-    return {"ablate": ablate(text, folder / "ablate", relations=relations, epochs=20, **common)}
+    common = {"dim": 48, "relations": relations, "jobs": jobs, "progress": progress}
+    return {
+        "ablate": ablate(text, folder / "ablate", epochs=20, **common),
+        "reliability": reliability(text, folder / "reliability", anchors=500, **common),
+    }

@@ -12,7 +12,7 @@ from firth.files import PathLike
 from firth.progress import Progress, silent
 from firth.report import writing
 from firth.report.writing import StudyResult
-from firth.studies.designs import Ablation, Study
+from firth.studies.designs import Ablation, Reliability, Study
 from firth.studies.folder import StudyFolder
 from firth.studies.session import claimed, conduct
 
@@ -81,6 +81,11 @@ def shorthand(kind: type[Study], corpus: Paths, output: PathLike, options: dict[
 def ablate(corpus: Paths, output: PathLike, **options: Any) -> StudyResult:
     """Run an `Ablation`. `options` are those of the study, its methods, `ingest` and `run`."""
     return shorthand(Ablation, corpus, output, options)
+
+
+def reliability(corpus: Paths, output: PathLike, **options: Any) -> StudyResult:
+    """Run a `Reliability` study. `options` are those of the study, its methods, `ingest` and `run`."""
+    return shorthand(Reliability, corpus, output, options)
 
 
 def write_report(path: PathLike) -> StudyResult:

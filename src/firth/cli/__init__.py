@@ -19,6 +19,7 @@ COMMANDS = {
     "neighbors": ("vectors", "list words' nearest neighbours"),
     "analogies": ("vectors", "score vectors on analogy questions"),
     "ablate": ("studies", "which text taught the model a relation?"),
+    "reliability": ("studies", "would another run give the same neighbours?"),
     "report": ("studies", "write a study's report again"),
 }
 """Each command's module and summary. Only the chosen command's module is imported, which keeps --help quick."""

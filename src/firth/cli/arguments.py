@@ -65,7 +65,7 @@ def _add_flag(group: "argparse._ArgumentGroup", name: str, field: FieldInfo, def
         f"{field.description}{f': {choices}' if choices else ''}{f' (default: {default})' if default else ''}"
     )
     if field.annotation is bool:
-        action = argparse.BooleanOptionalAction if field.default else "store_true"
+        action = argparse.BooleanOptionalAction if default else "store_true"
         group.add_argument(flag, action=action, help=text.replace("%", "%%"))
     else:
         group.add_argument(

@@ -15,7 +15,7 @@ from firth.cli.arguments import (
     add_training,
 )
 from firth.cli.terminal import Terminal
-from firth.studies.designs import Ablation, Study
+from firth.studies.designs import Ablation, Reliability, Study
 
 if TYPE_CHECKING:
     from firth.report.writing import StudyResult
@@ -42,6 +42,10 @@ def demo(parser: Parser) -> Handler:
 
 def ablate(parser: Parser) -> Handler:
     return _study_command(parser, Ablation)
+
+
+def reliability(parser: Parser) -> Handler:
+    return _study_command(parser, Reliability)
 
 
 def report(parser: Parser) -> Handler:

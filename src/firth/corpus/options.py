@@ -1,19 +1,29 @@
 """How files are read into a corpus."""
 
 import codecs
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import Field, field_validator
+from pydantic import BeforeValidator, Field, field_validator
 
 from firth.errors import SettingsError
 from firth.settings import Settings
 
-Format = Literal["text", "tokens"]
+Format = Literal["text", "tokens", "vertical"]
+
+
+def _split(names: object) -> object:
+    return [name.strip() for name in names.split(",")] if isinstance(names, str) else names
 
 
 class IngestOptions(Settings):
     format: Format | None = Field(
         default=None, description="the files' format (default: by name or first bytes)"
+    )
+    layer: Literal["form", "norm", "lemma"] = Field(
+        default="form", description="which layer of annotated text is read"
+    )
+    columns: Annotated[tuple[Literal["form", "norm", "lemma", "pos", "_"], ...], BeforeValidator(_split)] = (
+        Field(default=(), description="the columns of vertical files, in order (default: by their look)")
     )
     language: str = Field(default="en", description="language code for the sentence splitter")
     keep_case: bool = Field(default=False, description="do not lower-case words")

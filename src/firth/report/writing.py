@@ -15,7 +15,7 @@ import pandas as pd
 
 from firth.errors import InputError
 from firth.files import written
-from firth.report import ablation
+from firth.report import ablation, reliability
 from firth.report.blocks import Block, Chapter, Figure, Fold, Heading, Table, Text, walk
 from firth.report.escaping import column_groups, latex_table, printable, write_csv
 from firth.report.figures import render
@@ -25,6 +25,7 @@ from firth.studies.folder import Part, StudyFolder
 
 _STUDIES: dict[str, tuple[str, Callable[[Sequence[Part]], Chapter]]] = {
     "ablate": ("Which text taught the model these relations?", ablation.chapter),
+    "reliability": ("Would another run give the same neighbours?", reliability.chapter),
 }
 _WRITTEN = ".written.json"
 """The files of the last report, so that the next removes its stale ones and no others."""

@@ -1,17 +1,18 @@
 """The studies as settings."""
 
+import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal
 
-from pydantic import BeforeValidator, Field, PlainValidator, model_validator
+from pydantic import BeforeValidator, Field, PlainValidator, PositiveInt, model_validator
 
 from firth.corpus.options import IngestOptions
 from firth.errors import SettingsError, suggest
 from firth.relations.loading import source_list
 from firth.relations.relation import Relation
 from firth.settings import Settings, Several, as_list
-from firth.trainers.methods import TRAINING_OPTIONS, Cbow, Method, configure
+from firth.trainers.methods import TRAINING_OPTIONS, Cbow, Glove, Method, Sgns, SvdPpmi, configure
 
 Strategy = Literal["remove", "replace", "remove+", "replace+"]
 Methods = Annotated[tuple[Method, ...], PlainValidator(tuple)]
@@ -89,4 +90,43 @@ class Ablation(Study):
         return self
 
 
-STUDIES: dict[str, type[Study]] = {study.command: study for study in (Ablation,)}
+def _anchors(value: Any) -> Any:
+    """Text is a number, the name of a file or words with commas between."""
+    if isinstance(value, str):
+        return int(value) if value.isdecimal() else Path(value) if os.path.isfile(value) else as_list(value)  # noqa: PTH113
+    return value
+
+
+class Reliability(Study):
+    """Train again and again, and measure how far nearest neighbours agree (Hellrich and Hahn 2017)."""
+
+    command = "reliability"
+    method_option = "methods"
+
+    methods: Methods = Field(default=(Sgns(), Glove(), SvdPpmi()), description="training methods")
+    runs: int = Field(default=3, ge=2, le=1000, description="runs of each method, with the seeds 1 to this")
+    resample: Literal["none", "documents", "sentences"] = Field(
+        default="none", description="what each run draws anew, with replacement"
+    )
+    anchors: Annotated[PositiveInt | Path | tuple[str, ...], BeforeValidator(_anchors)] = Field(
+        default=1000,
+        description="the words measured: a number of most frequent ones, a file with one a line, or A,B",
+    )
+    pos: str | None = Field(
+        default=None, description="anchors are the most frequent words whose commonest tag is this"
+    )
+    words: Several[str] = Field(default=(), description="words whose neighbours the report shows")
+    top: int = Field(default=10, ge=1, le=100, description="the largest neighbourhood compared")
+    relations: RelationSources = Field(default=(), description="score each method on these analogies too")
+    only: Several[str] = Field(default=(), description="only these relations")
+
+    @model_validator(mode="after")
+    def _options_that_go_together(self) -> "Reliability":
+        if self.pos is not None and not isinstance(self.anchors, int):
+            raise SettingsError("pos chooses the anchors, and so does a list of them. Give one or the other.")
+        if self.only and not self.relations:
+            raise SettingsError("only selects among relations. Give --relations too.")
+        return self
+
+
+STUDIES: dict[str, type[Study]] = {study.command: study for study in (Ablation, Reliability)}

@@ -56,18 +56,20 @@ class Job:
     extras: Mapping[str, Measure] = field(default_factory=dict)
     """Taken if the model is at hand, but no reason to train it again."""
     keep_model: bool = False
+    stage: int = 0
+    """A job that reads other jobs' models runs after them. It would train them itself if they were missing."""
     corpus_name: str = ""
     """For labels, in a study of several corpora."""
 
     def within(self, corpus_name: str) -> "Job":
         return replace(self, corpus_name=corpus_name)
 
-    def model_key(self, recipe: Recipe) -> str:
-        return fingerprint(self.digest, recipe, recipes.VERSION, self.method, self.method.version, self.seed)
+    def model_key(self, recipe: Recipe, seed: int) -> str:
+        return fingerprint(self.digest, recipe, recipes.VERSION, self.method, self.method.version, seed)
 
     @cached_property
     def key(self) -> str:
-        return self.model_key(self.recipe)
+        return self.model_key(self.recipe, self.seed)
 
     @property
     def label(self) -> str:
@@ -137,15 +139,15 @@ class Trial:
 
     @cached_property
     def vectors(self) -> Vectors:
-        return self.model(self.job.recipe)
+        return self.model(self.job.recipe, self.job.seed)
 
-    def model(self, recipe: Recipe) -> Vectors:
-        job, key = self.job, self.job.model_key(recipe)
+    def model(self, recipe: Recipe, seed: int) -> Vectors:
+        job, key = self.job, self.job.model_key(recipe, seed)
         vectors = self.folder.read_model(key)
         if vectors is None:
             view = self.view if recipe == job.recipe else recipe.expand(self.corpus)[0]
             vectors = job.method._train(
-                Run(view, job.method._vocabulary(view), job.seed, 1, self.progress, self.shared)
+                Run(view, job.method._vocabulary(view), seed, 1, self.progress, self.shared)
             )
             if self.keep_models:
                 self.folder.write_model(key, vectors)

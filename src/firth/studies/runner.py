@@ -71,7 +71,10 @@ class Runner:
         self.failures: dict[str, str] = {}
 
     def run(self, workers: int, executor: Executor | None = None) -> None:
-        queue = deque(self.pending)
+        for stage in sorted({job.stage for job in self.pending}):
+            self._run_stage(deque(job for job in self.pending if job.stage == stage), workers, executor)
+
+    def _run_stage(self, queue: deque[Job], workers: int, executor: Executor | None) -> None:
         if executor is not None:
             for job in self._drain(executor, queue, len(queue)):
                 self._finish(job, _WORKER_DIED)

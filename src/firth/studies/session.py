@@ -22,12 +22,13 @@ from firth.studies.ablation.plan import AblationPlanner
 from firth.studies.designs import Study
 from firth.studies.folder import FORMAT_VERSION, KIND, StudyFolder
 from firth.studies.jobs import Job, Planner
+from firth.studies.reliability.plan import ReliabilityPlanner
 from firth.studies.runner import Runner
 from firth.studies.study_file import resolve
 from firth.version import __version__
 from firth.workers import usable_cores
 
-PLANNERS: dict[str, Callable[[Any], Planner]] = {"ablate": AblationPlanner}
+PLANNERS: dict[str, Callable[[Any], Planner]] = {"ablate": AblationPlanner, "reliability": ReliabilityPlanner}
 _LOCK = ".lock"
 
 

@@ -4,11 +4,11 @@ from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, ClassVar
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal
 
 from pydantic import Field
 
-from firth.errors import SettingsError, suggest
+from firth.errors import SettingsError, suggest, warn
 from firth.progress import Progress, silent
 from firth.settings import Settings
 from firth.version import __version__
@@ -25,6 +25,10 @@ Rate = Annotated[float, Field(gt=0, description="initial learning rate")]
 Sample = Annotated[
     float, Field(ge=0, lt=1, description="subsampling threshold for frequent words; 0 for none")
 ]
+Weighting = Annotated[
+    Literal["flat", "linear", "harmonic"], Field(description="how counts fall off in the window")
+]
+AddContext = Annotated[bool, Field(description="add each word's context vector to its word vector")]
 
 
 @dataclass(frozen=True)
@@ -62,7 +66,10 @@ class Method(Settings):
         if threads < 1:
             raise SettingsError(f"threads={threads} is not allowed: it should be at least 1.")
         view = corpus if isinstance(corpus, View) else View.whole(Corpus(corpus))
-        return self._train(Run(view, self._vocabulary(view), seed, threads, progress))
+        vectors = self._train(Run(view, self._vocabulary(view), seed, threads, progress))
+        for message in vectors.training.get("warnings", ()):
+            warn(message)
+        return vectors
 
     def _vocabulary(self, view: "View") -> "Vocabulary":
         """The words to train on, or an error if these settings cannot work with them."""
@@ -134,7 +141,69 @@ class Sgns(Word2Vec):
     name = "sgns"
 
 
-METHODS: dict[str, type[Method]] = {method.name: method for method in (Cbow, Sgns)}
+class CountModel(Method):
+    """A method that starts from co-occurrence counts. Subsampling weights the counts, and draws nothing."""
+
+    version = 1
+
+    sample: Sample = 0.0
+    weighting: Weighting
+    add_context: AddContext
+
+
+class Glove(Descent, CountModel):
+    """Weighted least squares on log counts."""
+
+    name = "glove"
+
+    weighting: Weighting = "harmonic"
+    add_context: AddContext = True
+    epochs: Epochs = 25
+    rate: Rate = 0.05
+    x_max: float = Field(default=100.0, gt=0, description="counts from this one up have full weight")
+    weight_exponent: float = Field(
+        default=0.75, ge=0, le=2, description="smaller counts weigh (count / x_max) to this power"
+    )
+
+    def _fit(self, run: Run) -> tuple["Matrix", dict[str, Any]]:
+        from firth.trainers.glove import fit
+
+        return fit(self, run)
+
+
+class SvdPpmi(CountModel):
+    """The truncated SVD of positive pointwise mutual information (Levy, Goldberg and Dagan 2015)."""
+
+    name = "svd-ppmi"
+
+    weighting: Weighting = "flat"
+    add_context: AddContext = False
+    context_smoothing: float = Field(
+        default=0.75, gt=0, le=1, description="context counts are raised to this power"
+    )
+    shift: float = Field(
+        default=1.0, ge=1, description="ln(shift) is subtracted from the PMI; 1 for no shift"
+    )
+    eigenvalue_exponent: float = Field(
+        default=0.0, ge=-1, le=2, description="dimensions weigh their singular value to this power"
+    )
+
+    def _vocabulary(self, view: "View") -> "Vocabulary":
+        vocabulary = super()._vocabulary(view)
+        if len(vocabulary) <= self.dim:
+            raise SettingsError(
+                f"dim={self.dim} needs more than {self.dim} words, but min_count={self.min_count} keeps "
+                f"{len(vocabulary)}. Lower either."
+            )
+        return vocabulary
+
+    def _fit(self, run: Run) -> tuple["Matrix", dict[str, Any]]:
+        from firth.trainers.ppmi import fit
+
+        return fit(self, run)
+
+
+METHODS: dict[str, type[Method]] = {method.name: method for method in (Cbow, Sgns, Glove, SvdPpmi)}
 TRAINING_OPTIONS = list(dict.fromkeys(name for method in METHODS.values() for name in method.model_fields))
 
 

@@ -161,6 +161,11 @@ def at_least(builder: Any, lanes: Any, floor: Any) -> Any:
     return builder.select(builder.fcmp_ordered("<", lanes, floor), floor, lanes)
 
 
+@_instruction(_LANES, _LANES)
+def square_root(builder: Any, lanes: Any) -> Any:
+    return _call(builder, f"llvm.sqrt.v{WIDTH}f32", _VECTOR, lanes)
+
+
 def _define_operator(function: Callable[[Any, Any], Any], name: str) -> None:
     type_callable(function)(lambda context: lambda x, y: _LANES if x == y == _LANES else None)
     lower_builtin(function, _LANES, _LANES)(

@@ -1,0 +1,90 @@
+"""A reliability study's numbers, gathered from its result files alone."""
+
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from firth.measures.agreement import agreement
+from firth.studies.folder import Part
+
+SCORES = ["reliability", "jaccard", "pairwise_overlap"]
+ANCHOR_STEP, ANCHOR_CURVE_TOP = 100, 5
+
+
+class ReliabilityResults:
+    """Over the runs that are done. With fewer than two, the tables are empty."""
+
+    def __init__(self, part: Part) -> None:
+        self.part, self.design = part, part.design
+        self.top: int = part.design["top"]
+        self.anchors: int = part.design["anchors"]
+        self.curve_top = min(ANCHOR_CURVE_TOP, self.top)
+        found = {run: part.result("neighbours", run=run) for run in range(1, part.design["runs"] + 1)}
+        self.runs: dict[int, list[list[str]]] = {
+            run: each["neighbours"] for run, each in found.items() if each
+        }
+        self.measured = len(self.runs) > 1
+
+    @cached_property
+    def _neighbours(self) -> NDArray[np.int64]:
+        codes: dict[str, int] = {}
+        table = np.full((len(self.runs), len(self.design["words"]), self.top), -1)
+        for run, lists in zip(table, self.runs.values(), strict=True):
+            for row, words in zip(run, lists, strict=True):
+                row[: len(words)] = [codes.setdefault(word, len(codes)) for word in words]
+        return table
+
+    @cached_property
+    def _scores(self) -> dict[int, dict[str, NDArray[np.float64]]]:
+        return (
+            {n: agreement(self._neighbours[:, :, :n]) for n in range(1, self.top + 1)}
+            if self.measured
+            else {}
+        )
+
+    @cached_property
+    def vanished(self) -> int:
+        """Anchors that have no vector in some run. The runs agree on none of their neighbours."""
+        return int((self._neighbours[:, : self.anchors, 0] < 0).any(axis=0).sum())
+
+    @cached_property
+    def accuracy(self) -> tuple[float, float]:
+        """The mean recall@1 over the runs, and the number of questions answered; NaN without relations."""
+        found = [each for run in self.runs if (each := self.part.result("accuracy", run=run))]
+        if not found:
+            return np.nan, np.nan
+        return float(np.array([each["recall_at_1"] for each in found], float).mean()), found[0]["answered"]
+
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        """All anchors at each n, and then the most frequent 100, 200 and so on at n = 5."""
+        cells = [(self.anchors, n) for n in range(1, self.top + 1)]
+        cells += [(size, self.curve_top) for size in range(ANCHOR_STEP, self.anchors, ANCHOR_STEP)]
+        labels = [self.part.method, self.design["resample"], len(self.runs)]
+        rows = [
+            [*labels, size, n, *(self._scores[n][score][:size].mean() for score in SCORES), self.accuracy[0]]
+            for size, n in (cells if self.measured else [])
+        ]
+        return pd.DataFrame(
+            rows, columns=["method", "resample", "runs", "anchors", "top_n", *SCORES, "accuracy"]
+        )
+
+    def score(self, name: str, top: int) -> float:
+        return float(self._scores[top][name][: self.anchors].mean()) if top in self._scores else np.nan
+
+    @cached_property
+    def word_table(self) -> pd.DataFrame:
+        words = self.design["words"]
+        table = {"method": self.part.method, "word": words, "count": pd.array(self.design["counts"], "Int64")}
+        table |= {"anchor": np.arange(len(words)) < self.anchors, "top_n": self.top}
+        return pd.DataFrame(table | self._scores.get(self.top, dict.fromkeys(SCORES, np.nan)))
+
+    @cached_property
+    def consensus(self) -> pd.DataFrame:
+        """Each word's neighbours by the share of runs that list them, and then by mean cosine."""
+        columns = ["word", "neighbour", "share_of_runs", "mean_cosine", "sd_cosine"]
+        table = pd.DataFrame(self.part.result("consensus", run="consensus"), columns=columns)
+        order = np.lexsort([-table.mean_cosine, -table.share_of_runs, pd.factorize(table.word)[0]])
+        return table.iloc[order].assign(method=self.part.method)[["method", *columns]]
