@@ -63,3 +63,10 @@ def cli(capsys):
         return printed
 
     return run
+
+
+@pytest.fixture(scope="session")
+def novels(data, tmp_path_factory):
+    import firth
+
+    return firth.ingest(data / "de/novels", tmp_path_factory.mktemp("novels") / "store", layer="lemma")

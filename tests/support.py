@@ -6,8 +6,12 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
+import scipy.linalg
 
 import firth
+from firth.trainers.cooccurrence import weighted_counts
+from firth.trainers.methods import Run
+from firth.views.view import View
 
 QUICK = {"dim": 16, "epochs": 1, "jobs": 1}
 
@@ -53,3 +57,18 @@ def in_new_process(*arguments, **options):
     done = subprocess.run(command(*arguments), capture_output=True, text=True, check=False, **options)
     assert done.returncode == 0, done.stderr
     return done
+
+
+def dense_svd_ppmi(corpus, method):
+    """SVD_PPMI in dense float64, from Firth's counts."""
+    view = View.whole(corpus)
+    vocabulary = method._vocabulary(view)
+    counts = weighted_counts(method, Run(view, vocabulary, 1)).toarray()
+    contexts = counts.sum(axis=0) ** method.context_smoothing
+    ratio = counts / counts.sum(axis=1, keepdims=True) / (contexts / contexts.sum())
+    matrix = np.log(np.maximum(ratio / method.shift, 1))
+    size = len(matrix)
+    squares, left = scipy.linalg.eigh(matrix @ matrix.T, subset_by_index=(size - method.dim, size - 1))
+    values = np.sqrt(squares)
+    vectors = (left + method.add_context * matrix.T @ left / values) * values**method.eigenvalue_exponent
+    return firth.Vectors(vocabulary.words, vectors, {"singular_values": values[::-1]})

@@ -14,9 +14,12 @@ TOPICS, WORDS = 12, 15
 
 @pytest.fixture(scope="module")
 def topics(tmp_path_factory):
-    """Each sentence keeps to one topic, and one rare word occurs only beside t0w0."""
+    """Each sentence has seven words of one topic and a stray one. One rare word occurs only beside t0w0."""
     rng = np.random.default_rng(0)
-    sentences = [[f"t{topic}w{word}" for word in rng.choice(WORDS, 8)] for topic in rng.choice(TOPICS, 5000)]
+    sentences = [
+        [f"t{topic}w{rng.integers(WORDS)}" for topic in rng.permutation([main] * 7 + [stray])]
+        for main, stray in rng.choice(TOPICS, (6000, 2))
+    ]
     return corpus_of(sentences + [["rare", "t0w0", "t0w1"]] * 6, tmp_path_factory.mktemp("topics"))
 
 

@@ -1,0 +1,121 @@
+import itertools
+
+import numpy as np
+import pytest
+
+import firth
+from firth.measures.agreement import agreement
+from firth.views.bootstrap import Bootstrap
+from tests.support import QUICK, corpus_of, random_sentences
+
+
+def test_worked_agreement():
+    runs = np.array([[[1, 2, 3], [4, 5, 6]], [[2, 1, 7], [-1, -1, -1]], [[1, 7, 8], [6, 5, 4]]])
+    found = agreement(runs)
+    assert found["reliability"].tolist() == [1 / 3, 0]
+    assert found["jaccard"].tolist() == [1 / 5, 0]
+    assert found["pairwise_overlap"] == pytest.approx([(2 + 1 + 2) / 9, 3 / 9])
+
+
+def test_the_study_equals_sets_of_separately_trained_runs(planted, tmp_path):
+    corpus, tables = planted
+    word = corpus.words([300])[0]
+    result = firth.reliability(corpus, tmp_path, anchors=250, words=[word.upper()], relations=tables, **QUICK)
+    assert result.table.method.unique().tolist() == ["sgns", "glove", "svd-ppmi"]
+    runs = [firth.Reliability(dim=16, epochs=1).methods[0].train(corpus, seed=seed) for seed in (1, 2, 3)]
+    rows = result.table[result.table.method == "sgns"]
+    assert rows[["anchors", "top_n"]].to_numpy().tolist() == [[250, n] for n in range(1, 11)] + [
+        [100, 5],
+        [200, 5],
+    ]
+    for row in rows.iloc[[0, 9, 10]].itertuples():
+        sets = [
+            [set(dict(run.neighbors(anchor, row.top_n))) for run in runs]
+            for anchor in runs[0].words[: row.anchors]
+        ]
+        shared = np.array([len(set.intersection(*each)) for each in sets])
+        pairs = [len(a & b) for each in sets for a, b in itertools.combinations(each, 2)]
+        expected = (
+            shared.mean() / row.top_n,
+            np.mean(shared / [len(set.union(*each)) for each in sets]),
+            np.mean(pairs) / row.top_n,
+        )
+        assert (row.reliability, row.jaccard, row.pairwise_overlap) == pytest.approx(expected, abs=0.005)
+    assert rows.accuracy.iloc[0] == pytest.approx(
+        np.mean([firth.analogies(run, tables).recall_at_1 for run in runs])
+    )
+
+    consensus = result.tables["consensus"].query("method == 'sgns' and word == @word")
+    assert len(consensus) > 10 and consensus.share_of_runs.sum() == pytest.approx(10)
+    for row in consensus.itertuples():
+        cosines = [run.cosine(word, row.neighbour) for run in runs]
+        assert (row.mean_cosine, row.sd_cosine) == pytest.approx(
+            (np.mean(cosines), np.std(cosines, ddof=1)), abs=1e-5
+        )
+
+
+@pytest.mark.parametrize(
+    ("resample", "low", "high"), [("none", 0.999, 1), ("documents", 0.1, 0.9), ("sentences", 0.1, 0.9)]
+)
+def test_svd_repeats_exactly_and_still_depends_on_the_sample(planted, tmp_path, resample, low, high):
+    table = firth.reliability(
+        planted[0], tmp_path, methods="svd-ppmi", dim=20, resample=resample, anchors=600, jobs=1
+    ).table
+    assert low <= table.reliability[9] <= high
+
+
+def test_a_bootstrap_draws_whole_documents(planted):
+    corpus = planted[0]
+    view, _ = Bootstrap(unit="documents", seed=1).expand(corpus)
+    times = [set(part) for part in np.split(view.repeats.astype(int), corpus.document_offsets[1:-1])]
+    assert all(len(each) == 1 for each in times) and sum(map(min, times)) == corpus.document_count
+    sentences, _ = Bootstrap(unit="sentences", seed=1).expand(corpus)
+    assert (sentences.repeats == 0).mean() == pytest.approx(np.exp(-1), abs=0.02)
+
+
+def test_anchors_by_tag_or_from_a_file(tmp_path):
+    lines = [
+        f"{word}\t{'NOUN' if int(word[1:]) % 2 else 'VERB'}"
+        for words in random_sentences(300)
+        for word in words
+    ]
+    (tmp_path / "text.vrt").write_text("\n".join([*lines, *["w0\tNOUN"] * 50, "w1\tVERB"]))
+    (tmp_path / "anchors.txt").write_text("W7\r\n\r\nw2\nabsent\n")
+    options = {"methods": "glove", **QUICK}
+    words = firth.reliability(
+        tmp_path / "text.vrt", tmp_path / "out", pos="NOUN", anchors=2, **options
+    ).tables["words"]
+    assert words.word[words.anchor].tolist() == ["w1", "w3"]
+    with pytest.warns(firth.FirthWarning, match="absent"):
+        result = firth.reliability(
+            tmp_path / "text.vrt", tmp_path / "out", anchors=str(tmp_path / "anchors.txt"), **options
+        )
+    assert result.tables["words"].query("anchor").word.tolist() == ["w2", "w7"]
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"resample": "documents"}, "too few documents"),
+        ({"pos": "NOUN"}, "no tags"),
+        ({"runs": 1}, "runs=1"),
+        ({"methods": "svd-ppmi"}, "epochs belongs to cbow and sgns and glove, not to svd-ppmi"),
+    ],
+)
+def test_refusals(tmp_path, options, message):
+    with pytest.raises(firth.SettingsError, match=message):
+        firth.reliability(corpus_of(random_sentences(100), tmp_path), tmp_path / "out", **QUICK | options)
+    assert not (tmp_path / "out").exists()
+
+
+def test_an_option_applies_to_each_method_that_has_it():
+    sgns, glove, svd = firth.Reliability(epochs=2, sample=0.01, shift=5).methods
+    assert (sgns.epochs, glove.epochs, svd.shift) == (2, 2, 5)
+    assert {(method.window, method.sample) for method in (sgns, glove, svd)} == {(5, 0.01)}
+
+
+def test_count_models_run_in_an_ablation(planted, tmp_path):
+    options = {"method": "glove,svd-ppmi", "strategies": "remove", "dim": 48, "jobs": 1}
+    table = firth.ablate(planted[0], tmp_path, relations=planted[1][1], **options).table
+    assert table.method.tolist() == ["glove"] * 2 + ["svd-ppmi"] * 2
+    assert table.recall_at_10[2] > 0.8 and table.recall_at_1[3] < 0.2
