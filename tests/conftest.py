@@ -10,6 +10,7 @@ ROOT = Path(__file__).parent.parent
 # Numba's cache misses an edit to a step in another file, so each state of the kernels gets its own.
 _kernels = [text for path in sorted(ROOT.glob("src/**/*.py")) if b"jit" in (text := path.read_bytes())]
 os.environ["NUMBA_CACHE_DIR"] = str(ROOT / ".cache" / hashlib.sha256(b"".join(_kernels)).hexdigest()[:16])
+os.environ["OPENBLAS_NUM_THREADS"] = "1"  # Tests run side by side.
 
 settings.register_profile("seeded", derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
 settings.load_profile("seeded")

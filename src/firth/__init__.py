@@ -15,6 +15,9 @@ if TYPE_CHECKING:
     from firth.api.studies import reliability as reliability
     from firth.api.studies import run as run
     from firth.api.studies import write_report as write_report
+    from firth.api.views import remove_sentences as remove_sentences
+    from firth.api.views import sentences as sentences
+    from firth.api.views import strategy_view as strategy_view
     from firth.corpus.ingest import ingest as ingest
     from firth.corpus.store import Corpus as Corpus
     from firth.errors import FirthError as FirthError
@@ -27,17 +30,20 @@ if TYPE_CHECKING:
     from firth.report.writing import StudyResult as StudyResult
     from firth.studies.designs import Ablation as Ablation
     from firth.studies.designs import Reliability as Reliability
+    from firth.studies.twins import run_twins as run_twins
     from firth.trainers.methods import Cbow as Cbow
     from firth.trainers.methods import Glove as Glove
     from firth.trainers.methods import Sgns as Sgns
     from firth.trainers.methods import SvdPpmi as SvdPpmi
     from firth.vectors.reading import load_vectors as load_vectors
     from firth.vectors.vectors import Vectors as Vectors
+    from firth.views.view import View as View
 else:
     _MODULES = {
         "api.demo": "demo",
         "api.scoring": "analogies",
         "api.studies": "ablate reliability run write_report",
+        "api.views": "remove_sentences sentences strategy_view",
         "corpus.ingest": "ingest",
         "corpus.store": "Corpus",
         "errors": "FirthError FirthWarning InputError JobsFailed SettingsError",
@@ -45,9 +51,11 @@ else:
         "relations.relation": "Relation",
         "report.writing": "StudyResult",
         "studies.designs": "Ablation Reliability",
+        "studies.twins": "run_twins",
         "trainers.methods": "Cbow Glove Sgns SvdPpmi",
         "vectors.reading": "load_vectors",
         "vectors.vectors": "Vectors",
+        "views.view": "View",
     }
     _HOMES = {name: module for module, names in _MODULES.items() for name in names.split()}
     __all__ = sorted(_HOMES)

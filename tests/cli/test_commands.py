@@ -93,4 +93,7 @@ def test_the_demo_tells_its_relations_apart(cli, tmp_path):
     recall = pd.read_csv(tmp_path / "ablate/results.csv").groupby(["relation", "strategy"]).recall_at_1.mean()
     assert min(recall["separate-contexts"].min(), recall["co-occurrence-only", "default"]) > 0.8
     assert recall["co-occurrence-only", "remove"] < 0.2
+    verdicts = pd.read_csv(tmp_path / "ablate/verdicts.csv").verdict.tolist()
+    assert verdicts == ["at most a small effect", "depends on the shared sentences"]
+    assert pd.read_csv(tmp_path / "reliability/results.csv").method.nunique() == 3
     assert "synthetic" in (tmp_path / "ablate/report.html").read_text().split("<figure>")[0]

@@ -1,10 +1,13 @@
 import numpy as np
 import pytest
 from gensim.models import KeyedVectors
+from scipy.optimize import minimize
 
 import firth
 from firth.measures import frequency
-from firth.measures.analogy import ANSWER_IS_INPUT, NO_VECTOR, UNKNOWN, answer, scores
+from firth.measures.analogy import ANSWER_IS_INPUT, NO_VECTOR, UNKNOWN, answer, questions_of, scores
+from firth.measures.scoring import Scoring
+from firth.measures.set_solvers import logistic_regression
 
 PAIRS = firth.Relation("r", [(f"w{index}", f"w{4999 - 300 * index}") for index in range(9)])
 
@@ -84,3 +87,67 @@ def test_the_papers_worked_frequencies():
     assert frequency.h_pair(counts, [5498, 36_189]) == pytest.approx(0.068, abs=0.0005)
     assert frequency.h_pair(counts, [0, 36_189]) == 0
     assert frequency.capped(np.array([1, 50, 900, ANSWER_IS_INPUT])).tolist() == [1, 50, 51, 51]
+
+
+def plain_scores(unit, solver, given, asked, others):
+    (a, b), (c, _) = unit[given], unit[asked]
+    if solver == "3cosmul":
+        return (unit @ b + 1) / 2 * (unit @ c + 1) / 2 / ((unit @ a + 1) / 2 + 0.001)
+    offsets = {
+        "3cosadd": b - a,
+        "nearest-to-c": 0,
+        "3cosavg": (unit[others[:, 1]] - unit[others[:, 0]]).mean(axis=0),
+    }
+    return unit @ (c + offsets[solver])
+
+
+@pytest.mark.parametrize("keep_inputs", [False, True])
+@pytest.mark.parametrize("solver", ["3cosadd", "3cosmul", "nearest-to-c", "3cosavg"])
+def test_solvers_equal_their_formulas_with_any_answer(noisy, solver, keep_inputs):
+    relation = firth.Relation(
+        "r", PAIRS.pairs, alternatives=[("absent", f"w{100 + index}") for index in range(9)]
+    )
+    scoring = Scoring(solver=solver, keep_inputs=keep_inputs, any_answer=True)
+    pairs = np.array([[int(word[1:]) for word in pair] for pair in PAIRS.pairs])
+    expected = []
+    for given, asked in questions_of(relation, scoring):
+        found = plain_scores(
+            noisy.unit.astype(float), solver, pairs[given], pairs[asked], np.delete(pairs, asked, 0)
+        )
+        if not keep_inputs:
+            found[[pairs[asked, 0], *(pairs[given] if given >= 0 else [])]] = -np.inf
+        expected.append(1 + (found > found[[pairs[asked, 1], 100 + asked]].max()).sum())
+    assert answer(noisy, relation, scoring).ranks.tolist() == expected
+    assert len(expected) == (9 if solver == "3cosavg" else 72)
+
+
+def test_logistic_regression_reaches_the_minimum():
+    rng = np.random.default_rng(0)
+    positive, negative = rng.normal(0.3, 0.3, (10, 6)), rng.normal(0, 0.3, (30, 6))
+
+    def cost(w):
+        losses = (
+            np.logaddexp(0, sign * (rows @ w[:-1] + w[-1])).mean()
+            for sign, rows in ((-1, positive), (1, negative))
+        )
+        return w @ w / 2 + 20 * sum(losses)
+
+    assert logistic_regression(positive, negative) == pytest.approx(minimize(cost, np.zeros(7)).x, abs=1e-4)
+
+
+def test_lrcos_uses_the_class_and_leaves_the_asked_pair_out(monkeypatch):
+    """The answers share a marker, and each c has a decoy that is closer than its answer."""
+    own, marker, other = np.eye(12)[:10], np.eye(12)[10], np.eye(12)[11]
+    words = [f"{kind}{index}" for kind in ("a", "b", "decoy") for index in range(10)]
+    vectors = firth.Vectors(words, np.vstack([own, own + marker, own + 0.8 * other]))
+    relation = firth.Relation("r", [(f"a{index}", f"b{index}") for index in range(10)])
+    left_out = []
+
+    def watched(positive, negative):
+        left_out.extend(np.flatnonzero(~positive[:, :10].any(axis=0)))
+        return logistic_regression(positive, negative)
+
+    monkeypatch.setattr("firth.measures.set_solvers.logistic_regression", watched)
+    assert firth.analogies(vectors, relation, solver="lrcos").recall_at_1[0] == 1
+    assert firth.analogies(vectors, relation, solver="nearest-to-c").recall_at_1[0] == 0
+    assert left_out == list(range(10))

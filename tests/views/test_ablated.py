@@ -84,3 +84,40 @@ def test_possessives_and_hyphens_do_not_escape_removal(tmp_path):
     text = ["Portugal's capital, Lisbon.", "A Lisbon-based firm in Portugal.", "See Lisbon. See Portugal."]
     view, _ = ablate(corpus_of(text, tmp_path, format="text"), [("lisbon", "portugal")], "remove")
     assert view.repeats.tolist() == [0, 0, 1, 1]
+
+
+@given(SENTENCES, PAIRS, st.sampled_from(["placebo", "placebo+"]))
+def test_a_placebo_keeps_every_banned_sentence_and_reports_its_true_counts(
+    tmp_path, sentences, pairs, strategy
+):
+    view, facts = ablate(corpus_of(sentences, tmp_path), pairs, strategy, pool=0.3)
+    baseline = [sentences[index] for index in np.flatnonzero(view.baseline.repeats)]
+    removed = [sentences[index] for index in np.flatnonzero(view.repeats != view.baseline.repeats)]
+    banned = [words for words in baseline if offenders(words, pairs, strategy)]
+    assert not any(offenders(words, pairs, strategy) for words in removed)
+    assert (view.repeats <= view.baseline.repeats).all()
+    for word, target, taken in zip(*facts["placebo"].values(), strict=True):
+        assert (target, taken) == tuple(
+            sum(words.count(word) for words in each) for each in (banned, removed)
+        )
+
+
+def test_a_placebo_makes_the_words_as_rare_and_is_drawn_anew_for_each_seed(tmp_path):
+    corpus, pairs = corpus_of(random_sentences(5000), tmp_path), [("w30", "w31"), ("w10", "w45")]
+    removal, one, two = (
+        ablate(corpus, pairs, *each)[0] for each in [("remove",), ("placebo", 0, 1), ("placebo", 0, 2)]
+    )
+    ids = corpus.ids([word for pair in pairs for word in pair])
+    lost = [corpus.counts[ids] - view.word_counts[ids] for view in (removal, one)]
+    assert lost[1] == pytest.approx(lost[0], rel=0.1)
+    assert (one.repeats != two.repeats).any()
+
+
+def test_doses_and_samples_are_nested(tmp_path):
+    corpus, shares = corpus_of(random_sentences(5000), tmp_path), (0.25, 0.5, 1)
+    common = {"baseline": Baseline(), "pairs": [("w0", "w1")], "strategy": "remove", "seed": 1}
+    doses = [Ablated(**common, dose=share).expand(corpus)[0].repeats == 0 for share in shares]
+    samples = [Baseline(pool=0.2, corpus_fraction=share).expand(corpus)[0].repeats == 1 for share in shares]
+    for small, middle, whole in (doses, samples):
+        assert (small <= middle).all() and (middle <= whole).all()
+        assert [small.sum() / whole.sum(), middle.sum() / whole.sum()] == pytest.approx(shares[:2], abs=0.03)

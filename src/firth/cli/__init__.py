@@ -15,6 +15,7 @@ COMMANDS = {
     "ingest": ("corpora", "read text into a corpus store"),
     "info": ("corpora", "describe a corpus"),
     "export": ("corpora", "write a corpus as one sentence a line"),
+    "sentences": ("corpora", "print the sentences that hold some words"),
     "train": ("vectors", "train word vectors"),
     "neighbors": ("vectors", "list words' nearest neighbours"),
     "analogies": ("vectors", "score vectors on analogy questions"),

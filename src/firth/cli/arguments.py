@@ -43,7 +43,7 @@ def add_training(parser: Parser, overridden: Mapping[str, Any] | None = None) ->
         _add_flag(group, name, field, default)
 
 
-def add_corpus(parser: Parser, count: str = "+") -> None:
+def add_corpus(parser: Parser, count: str | int = "+") -> None:
     parser.add_argument(
         "corpus", nargs=count, metavar="CORPUS", help="a corpus store, or raw files, folders or zips"
     )
@@ -67,6 +67,9 @@ def _add_flag(group: "argparse._ArgumentGroup", name: str, field: FieldInfo, def
     if field.annotation is bool:
         action = argparse.BooleanOptionalAction if default else "store_true"
         group.add_argument(flag, action=action, help=text.replace("%", "%%"))
+    elif field.examples:
+        bare = _shown(field.examples[0])
+        group.add_argument(flag, nargs="?", const=bare, metavar="F,F", help=f"{text} (alone: {bare})")
     else:
         group.add_argument(
             flag,

@@ -7,6 +7,8 @@ from firth.cli.arguments import Handler, Options, Parser, add_corpus, add_json, 
 from firth.cli.terminal import Terminal
 from firth.corpus.options import IngestOptions
 from firth.corpus.source import Source
+from firth.errors import some
+from firth.studies.designs import Ablation
 
 
 def ingest(parser: Parser) -> Handler:
@@ -36,13 +38,57 @@ def info(parser: Parser) -> Handler:
 def export(parser: Parser) -> Handler:
     add_corpus(parser)
     add_output(parser, "FILE", "the text file; it is compressed if its name ends in .gz, .bz2, .xz or .zst")
+    parser.add_argument("--as-written", action="store_true", help="the sentences' own text, not their tokens")
+    add_settings(
+        parser, "the corpus that ablate trains on", Ablation, ["relations", "only", "pool", "any_answer"]
+    )
+    parser.add_argument(
+        "--strategy", metavar="S", help="one of ablate's strategies, or default for its baseline"
+    )
+    parser.add_argument("--seed", type=int, metavar="N", help="for replace and placebo (default: 1)")
 
     def run(options: Options, terminal: Terminal) -> None:
-        source = Source.of(options["corpus"], options)
-        source.protect(options["output"])
+        source, output = Source.of(options.pop("corpus"), options), options.pop("output")
+        as_written = options.pop("as_written", False)
+        source.protect(output)
+        relations = _one_relation(options) if options else []
         with source.opened(terminal.progress) as corpus:
-            corpus.export(options["output"])
-        terminal.say(f"Wrote {options['output']}")
+            chosen = firth.strategy_view(corpus, relations[0], **options) if relations else corpus
+            chosen.export(output, as_written)
+        terminal.say(f"Wrote {output}")
+
+    return run
+
+
+def _one_relation(options: Options) -> list["firth.Relation"]:
+    if "strategy" not in options:
+        raise firth.SettingsError(
+            f"--{next(iter(options)).replace('_', '-')} needs --strategy. Give both or neither."
+        )
+    relations = firth.load_relations(options.pop("relations", "builtin"), options.pop("only", ()))
+    if len(relations) > 1 and options["strategy"] != "default":
+        raise firth.SettingsError(
+            f"A strategy ablates one relation. Give --only with one of: {some([r.name for r in relations])}."
+        )
+    return relations
+
+
+def sentences(parser: Parser) -> Handler:
+    add_corpus(parser, 1)
+    parser.add_argument("words", nargs="+", metavar="WORD", help="a sentence must hold them all")
+    parser.add_argument("--limit", type=int, default=20, metavar="N", help="sentences to print (default: 20)")
+    add_json(parser)
+
+    def run(options: Options, terminal: Terminal) -> None:
+        with Source.of(options["corpus"], options).opened(terminal.progress) as corpus:
+            found = firth.sentences(corpus, options["words"], limit=options["limit"])
+        if terminal.as_json:
+            terminal.json({"total": found.attrs["total"], "sentences": found.to_dict("records")})
+            return
+        for row in found.itertuples():
+            terminal.say(row.text)
+            terminal.say(f"    {row.source} (document {row.document}, sentence {row.sentence})", "dim")
+        terminal.say(f"{len(found):,} of {found.attrs['total']:,} sentences.", "bold")
 
     return run
 

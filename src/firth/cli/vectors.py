@@ -90,7 +90,7 @@ def neighbors(parser: Parser) -> Handler:
 
 def analogies(parser: Parser) -> Handler:
     _add_vectors(parser)
-    add_settings(parser, "questions", Ablation, ["relations", "only"])
+    add_settings(parser, "questions", Ablation, ["relations", "only", "solver", "keep_inputs", "any_answer"])
 
     def run(options: Options, terminal: Terminal) -> None:
         relations = firth.load_relations(options.pop("relations", "builtin"), options.pop("only", ()))

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from xopen import xopen
 
 from firth.corpus.tokens import fold, tokenize
-from firth.errors import InputError
+from firth.errors import InputError, SettingsError
 from firth.files import MARKER, PathLike, read_marker, written
 
 if TYPE_CHECKING:
@@ -48,6 +48,10 @@ class Corpus:
 
     def __repr__(self) -> str:
         return f"<Corpus {self.path}: {self.sentence_count:,} sentences, {len(self.tokens):,} tokens>"
+
+    def __reduce__(self) -> tuple[type["Corpus"], tuple[Path]]:
+        """Another process maps the same files, and is sent no text."""
+        return Corpus, (self.path,)
 
     def __fspath__(self) -> str:
         return str(self.path)
@@ -139,25 +143,33 @@ class Corpus:
             "samples": samples
         }
 
-    def export(self, path: PathLike) -> None:
-        """Write one sentence a line, tokens joined by spaces."""
-        self.write_sentences(path, np.broadcast_to(np.uint8(1), self.sentence_count))
+    def export(self, path: PathLike, as_written: bool = False) -> None:
+        """Write one sentence a line: its tokens joined by spaces, or its text as written."""
+        self.write_sentences(path, np.broadcast_to(np.uint8(1), self.sentence_count), as_written)
 
-    def write_sentences(self, path: PathLike, repeats: NDArray[np.uint8]) -> None:
+    def write_sentences(self, path: PathLike, repeats: NDArray[np.uint8], as_written: bool = False) -> None:
         """`export`, with each sentence written the given number of times."""
-        space, newline, nothing = (pa.scalar(text, pa.large_string()) for text in (" ", "\n", ""))
+        if as_written and not self.description["options"]["text"]:
+            raise SettingsError("This store was made with --no-text, so it has only tokens to export.")
+        first = 0
         with written(path) as partial, xopen(partial, "wb", threads=0) as out:
-            for first, last in self.stretches():
-                offsets = self.offsets[first : last + 1]
-                words = self._spellings.take(self.tokens[offsets[0] : offsets[-1]])
-                lines = pc.binary_join(pa.LargeListArray.from_arrays(offsets - offsets[0], words), space)
-                lines = lines.take(np.repeat(np.arange(last - first), repeats[first:last]))
-                lines = pc.binary_join_element_wise(lines, newline, nothing)
-                out.write(
-                    pc.binary_join(pa.LargeListArray.from_arrays([0, len(lines)], lines), nothing)[
-                        0
-                    ].as_buffer()
-                )
+            for lines in self._written_lines() if as_written else self._token_lines():
+                chosen = lines.take(np.repeat(np.arange(len(lines)), repeats[first : first + len(lines)]))
+                out.write("\n".join([*chosen.to_pylist(), ""]).encode())
+                first += len(lines)
+
+    def _token_lines(self) -> Iterator[pa.Array]:
+        for first, last in self.stretches():
+            offsets = self.offsets[first : last + 1]
+            words = self._spellings.take(self.tokens[offsets[0] : offsets[-1]])
+            yield pc.binary_join(
+                pa.LargeListArray.from_arrays(offsets - offsets[0], words), pa.scalar(" ", words.type)
+            )
+
+    def _written_lines(self) -> Iterator[pa.Array]:
+        with pq.ParquetFile(self.path / "text.parquet") as file:
+            for batch in file.iter_batches():
+                yield pc.replace_substring_regex(batch["text"], r"[\r\n]+", " ")
 
     def stretches(self, tokens: int = STRETCH) -> Iterator[tuple[int, int]]:
         """Consecutive ranges of sentences with about this many tokens each."""

@@ -57,6 +57,16 @@ class Relation:
         """The relation's vocabulary: the distinct words of its pairs."""
         return list(dict.fromkeys(word for pair in self.pairs for word in pair))
 
+    def answers(self, any_answer: bool) -> list[tuple[str, ...]]:
+        """For each pair, the answers that count as right."""
+        others = self.alternatives if any_answer and self.alternatives else [()] * len(self.pairs)
+        return [(pair[1], *more) for pair, more in zip(self.pairs, others, strict=True)]
+
+    def banned_pairs(self, any_answer: bool) -> tuple[tuple[str, str], ...]:
+        """Each first word with each answer that counts."""
+        listed = zip(self.pairs, self.answers(any_answer), strict=True)
+        return tuple(dict.fromkeys((pair[0], word) for pair, words in listed for word in words))
+
     def respelled(self, normalize: Callable[[Sequence[str]], list[str]]) -> "Relation":
         """The same relation, with every entry spelled as a corpus spells it."""
         entries = [*self.words, *(word for words in self.alternatives for word in words)]

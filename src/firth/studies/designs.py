@@ -9,12 +9,14 @@ from pydantic import BeforeValidator, Field, PlainValidator, PositiveInt, model_
 
 from firth.corpus.options import IngestOptions
 from firth.errors import SettingsError, suggest
+from firth.measures.scoring import Scoring
 from firth.relations.loading import source_list
 from firth.relations.relation import Relation
 from firth.settings import Settings, Several, as_list
 from firth.trainers.methods import TRAINING_OPTIONS, Cbow, Glove, Method, Sgns, SvdPpmi, configure
 
-Strategy = Literal["remove", "replace", "remove+", "replace+"]
+Strategy = Literal["remove", "replace", "remove+", "replace+", "placebo", "placebo+"]
+Shares = Several[Annotated[float, Field(ge=0, le=1)]]
 Methods = Annotated[tuple[Method, ...], PlainValidator(tuple)]
 """Trainers, or their names."""
 RelationSources = Annotated[tuple[str | Path | Relation, ...], BeforeValidator(source_list)]
@@ -47,7 +49,7 @@ class Study(Settings):
         return own | {cls.method_option: configure(methods, training, cls.training_defaults)}
 
 
-class Ablation(Study):
+class Ablation(Scoring, Study):
     """Remove a relation's co-occurrences, and measure its analogies (Chiang et al. 2020)."""
 
     command = "ablate"
@@ -60,7 +62,7 @@ class Ablation(Study):
         default=(), description="only these relations; chiang2020 names the paper's 26"
     )
     strategies: Several[Strategy] = Field(
-        default=("remove", "replace", "remove+", "replace+"),
+        default=("remove", "replace", "remove+", "replace+", "placebo"),
         min_length=1,
         description="what is done to the corpus",
     )
@@ -72,6 +74,14 @@ class Ablation(Study):
     )
     method: Methods = Field(default=(Cbow(),), description="training method, or several")
     seeds: int = Field(default=1, ge=1, le=1000, description="train every model with the seeds 1 to this")
+    dose: Shares = Field(
+        default=(),
+        examples=[(0.25, 0.5, 0.75)],
+        description="also remove just these shares of the shared sentences",
+    )
+    corpus_fraction: Shares = Field(
+        default=(), examples=[(0.25, 0.5)], description="repeat the study on these shares of the corpus"
+    )
 
     @property
     def pool_share(self) -> float:
@@ -82,7 +92,13 @@ class Ablation(Study):
         return any(strategy.startswith("replace") for strategy in self.strategies)
 
     @model_validator(mode="after")
-    def _pool_for_replacement(self) -> "Ablation":
+    def _options_that_go_together(self) -> "Ablation":
+        if self.dose and "remove" not in self.strategies:
+            raise SettingsError(
+                "dose removes a share of what the strategy remove does. Add it to --strategies."
+            )
+        if 0 in self.corpus_fraction:
+            raise SettingsError("corpus_fraction=0 leaves no text. Give shares above 0.")
         if self._replaces and self.pool == 0:
             raise SettingsError(
                 "pool=0 leaves no sentence to replace with. Give --pool 0.2, or --strategies without replace."

@@ -111,6 +111,9 @@ class Plan:
 class Planner(Protocol):
     """Made from a study before any corpus is read, so that a bad relation or word list is refused at once."""
 
+    def phrases(self) -> list[str]:
+        """The entries that need a token of their own if they are several words."""
+
     def plan(self, corpus: Corpus, method: Method) -> Plan: ...
 
 

@@ -13,6 +13,7 @@ import filelock
 import tomli_w
 from llvmlite.binding import get_host_cpu_name
 
+from firth.corpus.phrases import with_phrases
 from firth.corpus.source import Source
 from firth.corpus.store import Corpus
 from firth.errors import FirthError, SettingsError, warn
@@ -80,6 +81,15 @@ def _remove(path: Path) -> None:
         path.unlink(missing_ok=True)
 
 
+def open_corpora(
+    sources: Mapping[str, Source], planner: Planner, folder: Path, progress: Progress, jobs: int | None
+) -> dict[str, Corpus]:
+    return {
+        name: with_phrases(source.open(folder, progress, jobs), planner.phrases(), folder)
+        for name, source in sources.items()
+    }
+
+
 def plan(
     study: Study, planner: Planner, corpora: Mapping[str, Corpus]
 ) -> tuple[list[dict[str, Any]], list[Job]]:
@@ -115,7 +125,7 @@ def conduct(
 ) -> dict[str, str]:
     """Bring the folder's results up to date. Returns the failed jobs' labels and causes."""
     planner = PLANNERS[study.command](study)
-    corpora = {name: source.open(folder.path / "corpora", progress, jobs) for name, source in sources.items()}
+    corpora = open_corpora(sources, planner, folder.path / "corpora", progress, jobs)
     parts, planned = plan(study, planner, corpora)
     manifest: dict[str, Any] = {
         "kind": KIND,

@@ -10,6 +10,7 @@ from firth.corpus.store import Corpus
 from firth.draws import chosen, key_of
 from firth.settings import Settings
 from firth.views.bans import BANNED, Ban
+from firth.views.placebo import placebo
 from firth.views.replacement import replacements
 from firth.views.view import View
 
@@ -25,29 +26,40 @@ class Recipe(Settings):
 
 
 class Baseline(Recipe):
-    """The corpus without the pool. The pool is drawn once, the same for all seeds."""
+    """A sample of the corpus without the pool. Both are drawn once, the same for all seeds; samples are nested."""
 
     pool: float = 0.0
+    corpus_fraction: float = 1.0
+
+    def _sample(self, corpus: Corpus) -> NDArray[np.bool_]:
+        return chosen(key_of("sample"), corpus.sentence_count, self.corpus_fraction)
 
     def held_out(self, corpus: Corpus) -> NDArray[np.bool_]:
-        return chosen(key_of("pool"), corpus.sentence_count, self.pool)
+        return self._sample(corpus) & chosen(key_of("pool"), corpus.sentence_count, self.pool)
 
     def expand(self, corpus: Corpus) -> tuple[View, Facts]:
-        return View(corpus, (~self.held_out(corpus)).view(np.uint8)), {}
+        return View(corpus, (self._sample(corpus) & ~self.held_out(corpus)).view(np.uint8)), {}
 
 
 class Ablated(Recipe):
-    """The baseline after one strategy of Chiang et al. (2020, section 3.2)."""
+    """The baseline after one strategy of Chiang et al. (2020, section 3.2), or after its placebo."""
 
     baseline: Baseline
     pairs: tuple[tuple[str, str], ...]
     strategy: str
     seed: int
+    dose: float = 1.0
+    """The share of the banned sentences that is removed. Under one seed, doses are nested."""
 
     def expand(self, corpus: Corpus) -> tuple[View, Facts]:
         baseline, _ = self.baseline.expand(corpus)
         ban = Ban(corpus, self.pairs, any_two=self.strategy.endswith("+"))
         removed = (ban.status == BANNED) & (baseline.repeats > 0)
+        if self.dose < 1:
+            removed &= chosen(key_of(self.seed, "dose"), corpus.sentence_count, self.dose)
+        if self.strategy.startswith("placebo"):
+            others, match = placebo(ban, removed, baseline.repeats > 0, key_of(self.seed, "placebo"))
+            return baseline.changed(others), {"placebo": match}
         if self.strategy.startswith("replace"):
             key = key_of(self.seed, "replacement")
             added, shortfall = replacements(ban, removed, self.baseline.held_out(corpus), key)

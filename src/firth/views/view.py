@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from firth.corpus.store import Corpus
 from firth.errors import SettingsError
+from firth.files import PathLike
 from firth.jit import kernel
 
 
@@ -50,6 +51,10 @@ class View:
         before = self.baseline.repeats if self.baseline else np.ones_like(self.repeats)
         _adjust_counts(corpus.tokens, corpus.offsets, before, self.repeats, counts)
         return counts
+
+    def export(self, path: PathLike, as_written: bool = False) -> None:
+        """`Corpus.export` for these sentences."""
+        self.corpus.write_sentences(path, self.repeats, as_written)
 
     def difference(self) -> dict[str, int]:
         """The sizes of the baseline, and what this view removed from it and added to it."""

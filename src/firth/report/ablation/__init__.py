@@ -1,62 +1,92 @@
 """The ablation report: the finding, one figure, the table, and then the detail."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import pandas as pd
 
-from firth.report.ablation import figures, tables
+from firth.report.ablation import controls, figures, tables
+from firth.report.ablation.evidence import evidence
 from firth.report.ablation.findings import conditions, findings
 from firth.report.blocks import Block, Chapter, Fold, Heading
+from firth.studies.ablation import tables as tidy
 from firth.studies.ablation.results import AblationResults
+from firth.studies.ablation.verdicts import verdicts
 from firth.studies.folder import Part
+
+_TIDY = (
+    tidy.intervals,
+    tidy.ranks,
+    tidy.pairs,
+    tidy.examples,
+    tidy.shortfall,
+    tidy.placebo,
+    tidy.spillover,
+    tidy.curves,
+)
 
 
 def chapter(parts: Sequence[Part]) -> Chapter:
-    whole = Chapter()
-    methods = [AblationResults(part) for part in parts]
-    for results in methods:
-        prefix = f"{results.part.method}, " if len(parts) > 1 else ""
-        whole.findings += [prefix + finding for finding in findings(results)]
+    whole, detail, files = Chapter(), list[Block](), []
+    for results in map(AblationResults, parts):
+        judged = verdicts(results)
+        own = {"results": results.table, "verdicts": tidy.verdict_table(results, judged)}
+        files.append(own | {make.__name__: make(results) for make in _TIDY})
+        prefix = f"{results.part.method}: " if len(parts) > 1 else ""
+        whole.findings += [prefix + finding for finding in findings(results, judged)]
         whole.conditions += conditions(results)
         whole.summaries.append(tables.summary_table(results))
-        whole.blocks += _overview(results)
-    for results in methods:
-        whole.blocks += _detail(results, f", {results.part.method}" if len(parts) > 1 else "")
-    whole.files = {
-        "results": pd.concat(results.table for results in methods),
-        "ranks": pd.concat(results.question_table() for results in methods),
-        "shortfall": pd.concat(results.shortfall_table() for results in methods),
-    }
+        whole.blocks += [*controls.effect_figure(results), controls.verdict_table(results, judged)]
+        for title, blocks in _sections(results, files[-1]):
+            if content := list(blocks):
+                detail += [Heading(prefix + title), *content]
+    whole.blocks += detail
+    joined = {name: pd.concat(each[name] for each in files) for name in files[0]}
+    whole.files = {name: table for name, table in joined.items() if len(table) or name == "results"}
     return whole
 
 
-def _overview(results: AblationResults) -> Iterator[Block]:
-    yield from figures.drop_figure(results, results.main_strategy)
+def _sections(
+    results: AblationResults, files: dict[str, pd.DataFrame]
+) -> Iterator[tuple[str, Iterable[Block]]]:
+    yield "Recall under each strategy", _strategies(results, files)
+    for kind, title in (("dose", "Dose"), ("corpus_fraction", "Corpus size")):
+        if results.part.design[kind]:
+            yield title, controls.curve_blocks(results, files["curves"], kind)
+    yield "Does removing one relation harm another?", controls.spillover_blocks(results, files["spillover"])
+    yield "Does frequency explain the loss?", _frequency(results)
+    yield "Relation by relation", _relations(results, files)
+
+
+def _strategies(results: AblationResults, files: dict[str, pd.DataFrame]) -> Iterator[Block]:
     yield tables.recall_table(results)
+    yield Fold("Intervals for every change", [controls.interval_table(results, files["intervals"])])
+    yield from _folded("How well the placebo matched", controls.match_table(results, files["placebo"]))
+    yield Fold(
+        "Sentences removed and added, and the pool's shortfall",
+        [tables.change_table(results, files["shortfall"])],
+    )
+    for strategy in results.strategies:
+        yield from _folded(f"The relative drop under {strategy}", figures.drop_figure(results, strategy))
 
 
-def _detail(results: AblationResults, suffix: str) -> Iterator[Block]:
-    others = [strategy for strategy in results.strategies if strategy != results.main_strategy]
-    yield Heading(f"The relations{suffix}")
-    yield tables.relation_table(results)
-
-    yield Heading(f"The strategies{suffix}")
-    yield Fold("Sentences removed and added, and the pool's shortfall", [tables.change_table(results)])
-    for strategy in others:
-        yield from _folded(f"The drop under {strategy}", list(figures.drop_figure(results, strategy)))
-
-    yield Heading(f"Does frequency explain the loss?{suffix}")
+def _frequency(results: AblationResults) -> Iterator[Block]:
     first = "replace" if "replace" in results.strategies else results.main_strategy
     yield tables.frequency_table(results, first)
     for strategy in results.strategies:
         if strategy != first:
             yield Fold(f"The same under {strategy}", [tables.frequency_table(results, strategy)])
 
-    yield Heading(f"Relation by relation{suffix}")
-    for relation in results.relations:
-        yield from _folded(relation.name, list(figures.plane_figure(results, relation)))
+
+def _relations(results: AblationResults, files: dict[str, pd.DataFrame]) -> Iterator[Block]:
+    yield tables.relation_table(results)
+    for relation in results.answerable:
+        blocks = [
+            *figures.plane_figure(results, relation),
+            *evidence(relation.name, files["pairs"], files["examples"]),
+        ]
+        yield from _folded(relation.name, blocks)
 
 
-def _folded(summary: str, blocks: Sequence[Block]) -> Iterator[Fold]:
-    if blocks:
-        yield Fold(summary, blocks)
+def _folded(summary: str, blocks: Iterable[Block]) -> Iterator[Fold]:
+    if content := list(blocks):
+        yield Fold(summary, content)

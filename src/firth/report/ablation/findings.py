@@ -1,54 +1,61 @@
 """An ablation's outcome in plain words."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from firth.errors import some
+from firth.measures.scoring import PAPER
 from firth.relations.relation import Relation
 from firth.report.blocks import counted, percent
 from firth.studies.ablation.plan import BASELINE
 from firth.studies.ablation.results import AblationResults
+from firth.studies.ablation.verdicts import DEPENDS, INCONCLUSIVE, SMALL, Verdict
 
 ACTIONS = {
     "remove": "Removing the {} with both words of a pair",
     "replace": "Replacing the {} with both words of a pair",
     "remove+": "Removing the {} with any two of its words",
     "replace+": "Replacing the {} with any two of its words",
+    "placebo": "A placebo that removes {}",
+    "placebo+": "A placebo that removes {}",
 }
 MOST_SENTENCES = 4
 
 
-def findings(results: AblationResults) -> list[str]:
+def findings(results: AblationResults, verdicts: Mapping[Relation, Verdict]) -> list[str]:
     strategy = results.main_strategy
     scored = {
         relation: results.before_and_after(relation, strategy, "recall_at_1")
         for relation in results.relations
     }
     scored = {relation: pair for relation, pair in scored.items() if np.isfinite(pair).all()}
-    found = []
-    shown = list(scored)
-    if len(scored) > MOST_SENTENCES:
+    if len(scored) <= MOST_SENTENCES:
+        found = [_sentence(results, relation, verdicts[relation], *scored[relation]) for relation in scored]
+    else:
         before, after = np.mean(list(scored.values()), axis=0)
-        found.append(
-            f"Over {len(scored)} relations, {strategy} {_moved(before, after)} on average. The largest losses:"
-        )
-        shown = sorted(scored, key=lambda relation: scored[relation][1] - scored[relation][0])[:2]
-    found += [_sentence(results, relation, *scored[relation]) for relation in shown]
-    names = [
-        relation.name
-        for relation in results.relations
-        if relation.name not in results.part.design["answerable"]
-    ]
-    if names:
-        found.append(f"No score, since no question has all four words in the vocabulary: {some(names)}.")
+        found = [f"On average over {len(scored)} relations, the strategy {strategy} {_moved(before, after)}."]
+        for text in (DEPENDS, SMALL, INCONCLUSIVE):
+            if names := [relation.name for relation in scored if verdicts[relation].text == text]:
+                found.append(f"{text.capitalize()} ({len(names)} of {len(scored)}): {some(names)}.")
+    if names := [relation.name for relation in results.relations if relation not in results.answerable]:
+        found.append(f"No score, since no question has all its words in the vocabulary: {some(names)}.")
     return found
 
 
-def _sentence(results: AblationResults, relation: Relation, before: float, after: float) -> str:
-    strategy = results.main_strategy
+def _sentence(
+    results: AblationResults, relation: Relation, verdict: Verdict, before: float, after: float
+) -> str:
+    strategy, (removal, control) = results.main_strategy, results.contrast
     action = ACTIONS[strategy].format(
         counted(results.mean(relation, strategy, "sentences_removed"), "sentence")
     )
-    return f"{relation.name}: {action} {_moved(before, after)}."
+    reason = f", since {verdict.reason}" if verdict.reason else ""
+    text = f"{relation.name}: {verdict.text}{reason}. {action} {_moved(before, after)}."
+    placebo = results.before_and_after(relation, control, "recall_at_1")[1]
+    if strategy == removal and np.isfinite(placebo):
+        text += f" After a placebo that only makes the words as rare, it is {percent(placebo)}%."
+    return text
 
 
 def _moved(before: float, after: float) -> str:
@@ -72,4 +79,16 @@ def conditions(results: AblationResults) -> list[str]:
         if pool
         else f"No pool is held out, so the baseline is the whole corpus{size}."
     )
-    return [f"Recall@1 is the share of analogy questions answered rightly at the first try. {baseline}"]
+    noise = (
+        f"the choice of pairs and the noise between {len(results.seeds)} seeds."
+        if len(results.seeds) > 1
+        else "the choice of pairs only: with one seed, seed noise is not covered (try --seeds 3)."
+    )
+    protocol = ", ".join(
+        f"{name}={value}" for name, value in results.scoring if value != getattr(PAPER, name)
+    )
+    return [
+        f"Recall@1 is the share of analogy questions answered rightly at the first try. {baseline}",
+        f"Intervals and verdicts hold for this corpus. They cover {noise}",
+        *[f"Questions are scored with {protocol}, not by the paper's protocol."] * bool(protocol),
+    ]

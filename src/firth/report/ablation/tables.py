@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 
 import numpy as np
+import pandas as pd
 
 from firth.errors import some
 from firth.measures.analogy import CUTOFFS
@@ -11,7 +12,8 @@ from firth.report.blocks import Column, Table, labels, number, percent
 from firth.studies.ablation.plan import BASELINE
 from firth.studies.ablation.results import AblationResults
 
-SHORT = {BASELINE: "Def", "remove": "Rm", "replace": "Rp", "remove+": "Rm+", "replace+": "Rp+"}
+SHORT = {BASELINE: "Def", "remove": "Rm", "replace": "Rp", "placebo": "Pl"}
+SHORT |= {f"{name}+": f"{short}+" for name, short in SHORT.items()}
 Form = Callable[[float], str]
 
 
@@ -55,7 +57,7 @@ def relation_table(results: AblationResults) -> Table:
     rows = []
     for relation in results.relations:
         given, asked = relation.questions[len(relation.questions) // 3]
-        sizes = [len(relation.questions), len(relation.pairs), len(relation.words)]
+        sizes = [len(results.questions(relation)), len(relation.pairs), len(relation.words)]
         answered = [results.mean(relation, BASELINE, column) for column in ("answered", "answer_is_input")]
         example = ", ".join(relation.pairs[given] + relation.pairs[asked])
         rows.append([relation.dataset, relation.name, *map(number, sizes + answered), example])
@@ -96,7 +98,7 @@ def summary_table(results: AblationResults) -> Table:
     rows = [
         [
             relation.name,
-            f"{number(results.mean(relation, BASELINE, 'answered'))}/{len(relation.questions):,}",
+            f"{number(results.mean(relation, BASELINE, 'answered'))}/{len(results.questions(relation)):,}",
             *(percent(results.mean(relation, each, "recall_at_1")) for each in strategies),
         ]
         for relation in results.relations
@@ -129,9 +131,9 @@ def frequency_table(results: AblationResults, strategy: str) -> Table:
     )
 
 
-def change_table(results: AblationResults) -> Table:
+def change_table(results: AblationResults, shortfall: pd.DataFrame) -> Table:
     """What each view removed and added, and what it was short of."""
-    shortfalls = results.shortfall_table().query("seed == 1").sort_values("sentences_short", ascending=False)
+    shortfalls = shortfall.query("seed == 1").sort_values("sentences_short", ascending=False)
     rows = []
     for relation in results.relations:
         for strategy in results.strategies:

@@ -4,18 +4,21 @@ from dataclasses import dataclass
 
 from firth.measures.analogy import answer
 from firth.measures.geometry import principal_plane
+from firth.measures.scoring import Scoring
 from firth.relations.relation import Relation
 from firth.studies.folder import Result
 from firth.studies.jobs import Measure, Trial
+from firth.studies.quotes import sample_quotes
 from firth.views.bans import BANNED, Ban
 
 
 @dataclass(frozen=True)
 class Ranks(Measure):
     relation: Relation
+    scoring: Scoring
 
     def take(self, trial: Trial) -> Result:
-        answers = answer(trial.vectors, self.relation, exact=True)
+        answers = answer(trial.vectors, self.relation, self.scoring, exact=True)
         return {"ranks": answers.ranks, "rivals": answers.rivals}
 
 
@@ -39,7 +42,7 @@ class Plane(Measure):
 
 @dataclass(frozen=True)
 class Frequencies(Measure):
-    """How often each word occurs in the view, and in how many sentences each pair does."""
+    """How often each word occurs in the view, and in how many sentences each pair does, with a few of them."""
 
     relation: Relation
 
@@ -48,7 +51,11 @@ class Frequencies(Measure):
         mentions = ban.mentions((trial.view.repeats > 0) & (ban.status == BANNED))
         shared = [ban.sentences_with(mentions, *pair) for pair in self.relation.pairs]
         counts = ban.counts_in(trial.view.word_counts).tolist()
-        return {"words": dict(zip(ban.words, counts, strict=True)), "pairs": list(map(len, shared))}
+        return {
+            "words": dict(zip(ban.words, counts, strict=True)),
+            "pairs": list(map(len, shared)),
+            "examples": sample_quotes(trial.corpus, shared, 3),
+        }
 
 
 @dataclass(frozen=True)

@@ -8,10 +8,13 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from firth.measures import frequency
-from firth.measures.analogy import STATUS, UNKNOWN, scores
+from firth.measures.analogy import SCORES, UNKNOWN, credit, questions_of, scores
+from firth.measures.intervals import Estimate, over_pairs_and_seeds
+from firth.measures.scoring import Scoring
 from firth.relations.relation import Relation
 from firth.studies.ablation.plan import BASELINE
 from firth.studies.folder import Part, Result
+from firth.views.placebo import match
 
 SIZES = [
     "baseline_tokens",
@@ -24,9 +27,19 @@ SIZES = [
 COLUMNS = [
     *("method", "dataset", "relation", "strategy", "seed", "pool"),
     *SIZES,
-    *("shortfall", "words_without_vector"),
+    *("shortfall", "placebo_match", "words_without_vector"),
     *scores(np.zeros(0, np.int64)),
 ]
+
+
+def _quality(difference: Result) -> Result:
+    placebo = difference.get("placebo")
+    return {
+        "shortfall": sum(difference.get("shortfall", {}).values()),
+        "placebo_match": match(np.array(placebo["target"]), np.array(placebo["taken"]))
+        if placebo
+        else np.nan,
+    }
 
 
 class AblationResults:
@@ -35,7 +48,20 @@ class AblationResults:
         self.relations = [Relation(**stored) for stored in part.design["relations"]]
         self.strategies: list[str] = part.design["strategies"]
         self.seeds = range(1, part.design["seeds"] + 1)
-        self.main_strategy = "remove" if "remove" in self.strategies else self.strategies[0]
+        self.answerable = [
+            relation for relation in self.relations if relation.name in part.design["answerable"]
+        ]
+        self.scoring = Scoring(**part.design["scoring"])
+        removal = max(("remove", "remove+"), key=self._merit)
+        self.contrast = removal, removal.replace("remove", "placebo")
+        """The removal that verdicts are about, and its control."""
+        self.main_strategy = removal if removal in self.strategies else self.strategies[0]
+
+    def _merit(self, removal: str) -> int:
+        return (removal in self.strategies) * (1 + (removal.replace("remove", "placebo") in self.strategies))
+
+    def questions(self, relation: Relation) -> NDArray[np.int64]:
+        return questions_of(relation, self.scoring)
 
     def result(
         self, role: str, relation: Relation, strategy: str, seed: int = 1, **tags: object
@@ -54,6 +80,14 @@ class AblationResults:
         by_seed = [[self.ranks(relation, strategy, seed) for strategy in strategies] for seed in self.seeds]
         complete = [each for each in by_seed if all(ranks is not None for ranks in each)]
         return np.array(complete).swapaxes(0, 1) if complete else None
+
+    def change(self, relation: Relation, score: str, before: str, after: str) -> Estimate | None:
+        """From one strategy to another, paired by seed and by question."""
+        ranks = self.paired(relation, before, after)
+        if ranks is None or not (answered := ranks[0, 0] != UNKNOWN).any():
+            return None
+        old, new = credit(ranks[:, :, answered])[score]
+        return over_pairs_and_seeds(new - old, self.questions(relation)[answered])
 
     def frequencies(self, relation: Relation) -> Result | None:
         return self.result(f"frequencies:{relation.name}", relation, BASELINE)
@@ -76,9 +110,8 @@ class AblationResults:
                             "relation": relation.name,
                         }
                         labels |= {"strategy": strategy, "seed": seed, "pool": self.part.design["pool"]}
-                        shortfall = {"shortfall": sum(difference.get("shortfall", {}).values())}
-                        rows.append(training | difference | shortfall | labels | scores(ranks))
-        return pd.DataFrame(rows, columns=COLUMNS).astype(dict.fromkeys(COLUMNS[-4:], float))
+                        rows.append(training | difference | _quality(difference) | labels | scores(ranks))
+        return pd.DataFrame(rows, columns=COLUMNS).astype(dict.fromkeys([*SCORES, "placebo_match"], float))
 
     @cached_property
     def _means(self) -> dict[tuple[str, str], dict[str, float]]:
@@ -108,7 +141,8 @@ class AblationResults:
         if ranks is None or counts is None:
             return None
         answered = ranks[0, 0] != UNKNOWN
-        questions = relation.questions[answered]
+        questions = self.questions(relation)[answered]
+        questions = np.where(questions < 0, questions[:, ::-1], questions)  # A lone pair stands for both.
         words = np.array([[counts["words"][word] for word in pair] for pair in relation.pairs])[
             questions
         ].reshape(-1, 4)
@@ -123,43 +157,3 @@ class AblationResults:
             "r_h_ind": frequency.pearson(h_ind, change),
             "r_h_pair": frequency.pearson(h_pair, change),
         }
-
-    def question_table(self) -> pd.DataFrame:
-        """Each question's rank under each model."""
-        tables = []
-        for relation in self.relations:
-            words = np.array(relation.pairs, object)[relation.questions].reshape(-1, 4)
-            for strategy in (BASELINE, *self.strategies):
-                for seed in self.seeds:
-                    if found := self.result(f"ranks:{relation.name}", relation, strategy, seed):
-                        ranks = pd.Series(found["ranks"], dtype="Int64")
-                        labels = {
-                            "method": self.part.method,
-                            "relation": relation.name,
-                            "strategy": strategy,
-                            "seed": seed,
-                        }
-                        outcome = {
-                            "rank": ranks.where(ranks > 0),
-                            "status": [STATUS.get(rank, "ranked") for rank in found["ranks"]],
-                            "best_wrong_word": found["rivals"],
-                        }
-                        tables.append(
-                            pd.DataFrame(labels | dict(zip("abcd", words.T, strict=True)) | outcome)
-                        )
-        return pd.concat(tables) if tables else pd.DataFrame(columns=["method", "relation"])
-
-    def shortfall_table(self) -> pd.DataFrame:
-        """The replacement sentences that the pool could not supply."""
-        rows = [
-            (self.part.method, relation.name, strategy, seed, word, short)
-            for relation in self.relations
-            for strategy in self.strategies
-            for seed in self.seeds
-            for word, short in (self.result("difference", relation, strategy, seed) or {})
-            .get("shortfall", {})
-            .items()
-        ]
-        return pd.DataFrame(
-            rows, columns=["method", "relation", "strategy", "seed", "word", "sentences_short"]
-        )

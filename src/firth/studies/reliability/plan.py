@@ -31,6 +31,10 @@ class ReliabilityPlanner:
         self.relations = load_relations(study.relations, study.only) if study.relations else []
         self.anchors = _read_words(study.anchors) if isinstance(study.anchors, Path) else study.anchors
 
+    def phrases(self) -> list[str]:
+        listed = () if isinstance(self.anchors, int) else self.anchors
+        return [*listed, *self.study.words, *(word for relation in self.relations for word in relation.words)]
+
     def plan(self, corpus: Corpus, method: Method) -> Plan:
         study = self.study
         warnings = self._check_resampling(corpus)

@@ -1,0 +1,100 @@
+"""Finding sentences, and making views of one's own."""
+
+import tempfile
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+
+from firth.corpus.phrases import with_phrases
+from firth.corpus.store import Corpus
+from firth.errors import SettingsError, some, warn
+from firth.relations.relation import Relation
+from firth.settings import as_list
+from firth.studies.ablation.plan import BASELINE
+from firth.studies.designs import Ablation
+from firth.studies.quotes import source_of
+from firth.views import selection
+from firth.views.recipes import Ablated, Baseline
+from firth.views.view import View
+
+
+@contextmanager
+def _phrased(corpus: Corpus, entries: Sequence[str]) -> Iterator[Corpus]:
+    with tempfile.TemporaryDirectory(prefix="firth-", ignore_cleanup_errors=True) as folder:
+        yield with_phrases(corpus, entries, Path(folder))
+
+
+def _holding(corpus: Corpus, words: str | Sequence[str]) -> NDArray[np.bool_]:
+    entries = corpus.normalize(as_list(words))
+    with _phrased(corpus, entries) as phrased:
+        if absent := [word for word, index in zip(entries, phrased.ids(entries), strict=True) if index < 0]:
+            warn(f"Not in the corpus, so no sentence matches: {some(absent)}.")
+        return selection.holding(phrased, entries)
+
+
+def sentences(corpus: Corpus, words: str | Sequence[str], *, limit: int | None = 20) -> pd.DataFrame:
+    """The first sentences that hold all these words, as written. `attrs["total"]` says how many there are."""
+    if limit is not None and limit < 1:
+        raise SettingsError(f"limit={limit} is not allowed: it should be at least 1.")
+    found = np.flatnonzero(_holding(corpus, words))
+    quotes = [
+        quote | {"source": source_of(quote["metadata"])} for quote in corpus.quote(found[:limit].tolist())
+    ]
+    table = pd.DataFrame(quotes, columns=["sentence", "text", "document", "source", "metadata"])
+    table.attrs["total"] = len(found)
+    return table
+
+
+def remove_sentences(
+    corpus: Corpus | View,
+    *,
+    holding: str | Sequence[str] = (),
+    documents: ArrayLike | None = None,
+    where: Callable[[list[str]], bool] | None = None,
+) -> View:
+    """A view without the sentences that meet every condition given. Apply it again to remove more.
+
+    A sentence must be `holding` all these words, lie in one of these `documents` (their numbers, or a truth value
+    for each row of `corpus.metadata()`), and have words for which `where` is true.
+    """
+    if not holding and documents is None and where is None:
+        raise SettingsError("Say which sentences to remove: give holding, documents or where.")
+    view = corpus if isinstance(corpus, View) else View.whole(corpus)
+    removed = _holding(view.corpus, holding) & (view.repeats > 0)
+    if documents is not None:
+        removed &= selection.in_documents(view.corpus, documents)
+    return view.changed(removed if where is None else selection.satisfying(view.corpus, where, removed))
+
+
+def strategy_view(
+    corpus: Corpus,
+    relation: Relation,
+    strategy: str,
+    *,
+    pool: float | None = None,
+    seed: int = 1,
+    any_answer: bool = False,
+) -> View:
+    """The sentences that `ablate` trains on for one relation and strategy; "default" gives the baseline.
+
+    The pool is 0.2 for the replacing strategies and else 0, so give a study's own to get its views.
+    """
+    options: dict[str, Any] = {"strategies": ["remove" if strategy == BASELINE else strategy], "pool": pool}
+    study = Ablation(**options)
+    baseline = Baseline(pool=study.pool_share)
+    twin, _ = baseline.expand(corpus)
+    if strategy == BASELINE:
+        return twin
+    pairs = relation.respelled(corpus.normalize).banned_pairs(any_answer)
+    with _phrased(corpus, [word for pair in pairs for word in pair]) as phrased:
+        view, facts = Ablated(baseline=baseline, pairs=pairs, strategy=strategy, seed=seed).expand(phrased)
+    if short := facts.get("shortfall"):
+        warn(
+            f"The pool is short of sentences for: {some([f'{word} ({count:,})' for word, count in short.items()])}."
+        )
+    return View(corpus, view.repeats, twin)

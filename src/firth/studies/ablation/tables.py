@@ -1,0 +1,225 @@
+"""An ablation's tidy tables beside results.csv."""
+
+import dataclasses
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from firth.measures.analogy import SCORES, STATUS, UNKNOWN, credit
+from firth.measures.intervals import over_pairs_and_seeds
+from firth.relations.relation import Relation
+from firth.studies.ablation.plan import BASELINE
+from firth.studies.ablation.results import AblationResults
+from firth.studies.ablation.verdicts import SCORE, Verdict
+
+_ESTIMATE = ["change", "low", "high", "p_value"]
+
+
+def _table(results: AblationResults, rows: Any, *columns: str) -> pd.DataFrame:
+    table = pd.DataFrame(list(rows), columns=["relation", *columns])
+    table.insert(0, "method", results.part.method)
+    return table
+
+
+def _cells(results: AblationResults, *strategies: str) -> Iterator[tuple[Relation, str, int]]:
+    for relation in results.relations:
+        for strategy in strategies:
+            for seed in results.seeds:
+                yield relation, strategy, seed
+
+
+def ranks(results: AblationResults) -> pd.DataFrame:
+    """Each question's rank under each model."""
+    tables = []
+    for relation, strategy, seed in _cells(results, BASELINE, *results.strategies):
+        if found := results.result(f"ranks:{relation.name}", relation, strategy, seed):
+            words = np.array([*relation.pairs, ("", "")], object)[results.questions(relation)].reshape(-1, 4)
+            numbers = pd.Series(found["ranks"], dtype="Int64")
+            labels = {
+                "method": results.part.method,
+                "relation": relation.name,
+                "strategy": strategy,
+                "seed": seed,
+            }
+            outcome = {
+                "rank": numbers.where(numbers > 0),
+                "status": [STATUS.get(rank, "ranked") for rank in found["ranks"]],
+                "best_wrong_word": found["rivals"],
+            }
+            tables.append(pd.DataFrame(labels | dict(zip("abcd", words.T, strict=True)) | outcome))
+    return pd.concat(tables) if tables else _table(results, [])
+
+
+def shortfall(results: AblationResults) -> pd.DataFrame:
+    """The replacement sentences that the pool could not supply."""
+    rows = (
+        (relation.name, strategy, seed, word, short)
+        for relation, strategy, seed in _cells(results, *results.strategies)
+        for word, short in (results.result("difference", relation, strategy, seed) or {})
+        .get("shortfall", {})
+        .items()
+    )
+    return _table(results, rows, "strategy", "seed", "word", "sentences_short")
+
+
+def placebo(results: AblationResults) -> pd.DataFrame:
+    """For each word, the occurrences that the removal takes and those that its placebo took."""
+    rows = (
+        (relation.name, strategy, seed, *word)
+        for relation, strategy, seed in _cells(results, *results.strategies)
+        if (found := (results.result("difference", relation, strategy, seed) or {}).get("placebo"))
+        for word in zip(found["words"], found["target"], found["taken"], strict=True)
+    )
+    return _table(results, rows, "strategy", "seed", "word", "target", "taken")
+
+
+def intervals(results: AblationResults) -> pd.DataFrame:
+    """Each strategy against the baseline, and each removal against its placebo."""
+    contrasts = [(each, BASELINE) for each in results.strategies] + [
+        ("remove", "placebo"),
+        ("remove+", "placebo+"),
+    ]
+    rows = (
+        (relation.name, strategy, against, score, *dataclasses.astuple(change))
+        for relation in results.relations
+        for strategy, against in contrasts
+        for score in SCORES
+        if (change := results.change(relation, score, against, strategy))
+    )
+    return _table(results, rows, "strategy", "against", "score", *_ESTIMATE)
+
+
+def verdict_table(results: AblationResults, verdicts: Mapping[Relation, Verdict]) -> pd.DataFrame:
+    rows = [
+        (relation.name, each.text, each.reason, each.evidence.baseline, each.evidence.match, each.p_holm)
+        + (dataclasses.astuple(each.evidence.effect) if each.evidence.effect else (np.nan,) * 4)
+        for relation, each in verdicts.items()
+    ]
+    return _table(results, rows, "verdict", "reason", "baseline", "placebo_match", "p_holm", *_ESTIMATE)
+
+
+def spillover(results: AblationResults) -> pd.DataFrame:
+    """Every ablated model on every relation. The change is NaN where that was not measured."""
+
+    def change(ablated: Relation, strategy: str, scored: Relation) -> list[float]:
+        changes = []
+        for seed in results.seeds:
+            before = results.ranks(scored, BASELINE, seed)
+            after = results.result(f"ranks:{scored.name}", ablated, strategy, seed)
+            if before is not None and after is not None:
+                old, new = (credit(np.array(each)[before != UNKNOWN]) for each in (before, after["ranks"]))
+                changes.append([(new[score] - old[score]).mean() for score in SCORES])
+        return [len(changes), *(np.mean(changes, axis=0) if changes else [np.nan] * len(SCORES))]
+
+    rows = (
+        (ablated.name, strategy, scored.name, *change(ablated, strategy, scored))
+        for ablated in results.answerable
+        for strategy in results.strategies
+        for scored in results.answerable
+    )
+    return _table(
+        results, rows, "strategy", "scored_on", "seeds", *(f"change_in_{score}" for score in SCORES)
+    )
+
+
+def curves(results: AblationResults) -> pd.DataFrame:
+    """The dose and size curves, on the questions and the seeds that every point of a curve has."""
+    rows: list[tuple[Any, ...]] = []
+    design = results.part.design
+    for relation in results.answerable:
+        if doses := design["dose"]:
+            points: list[_Point] = [
+                (0.0, BASELINE, {}),
+                *((dose, "remove", {"dose": dose}) for dose in doses),
+            ]
+            rows += _curve(results, relation, "dose", [*points, (1.0, "remove", {})])
+        if fractions := design["corpus_fraction"]:
+            points = [
+                (fraction, strategy, {"corpus_fraction": fraction} if fraction < 1 else {})
+                for fraction in (*fractions, 1.0)
+                for strategy in (BASELINE, *results.strategies)
+            ]
+            rows += _curve(results, relation, "corpus_fraction", points)
+    columns = ["curve", "at", "strategy", "questions", "seeds", "score", "value", "baseline"]
+    return _table(results, rows, *columns, *_ESTIMATE)
+
+
+_Point = tuple[float, str, dict[str, float]]
+
+
+def _curve(
+    results: AblationResults, relation: Relation, name: str, points: list[_Point]
+) -> Iterator[tuple[Any, ...]]:
+    """Each point is compared with the last baseline listed before it."""
+    by_seed = [
+        [results.ranks(relation, strategy, seed, **tags) for _, strategy, tags in points]
+        for seed in results.seeds
+    ]
+    found = np.array([each for each in by_seed if all(ranks is not None for ranks in each)])
+    answered = (found != UNKNOWN).all(axis=(0, 1)) if len(found) else np.zeros(0, bool)
+    if not answered.any():
+        return
+    for score, values in credit(found[:, :, answered].swapaxes(0, 1)).items():
+        for (at, strategy, _), own in zip(points, values, strict=True):
+            if strategy == BASELINE:
+                baseline = own
+            change = over_pairs_and_seeds(own - baseline, results.questions(relation)[answered])
+            sizes = int(answered.sum()), len(found)
+            yield (
+                relation.name,
+                name,
+                at,
+                strategy,
+                *sizes,
+                score,
+                own.mean(),
+                baseline.mean(),
+                *dataclasses.astuple(change),
+            )
+
+
+def pairs(results: AblationResults) -> pd.DataFrame:
+    """Each pair's frequencies, and how the questions that ask for it fared under the main strategy."""
+    rows = []
+    strategy = results.main_strategy
+    for relation in results.answerable:
+        counts, both = results.frequencies(relation), results.paired(relation, BASELINE, strategy)
+        if counts is None or both is None:
+            continue
+        found = [results.result(f"ranks:{relation.name}", relation, strategy, seed) for seed in results.seeds]
+        instead = np.concatenate(
+            [np.where(np.array(each["ranks"]) > 1, each["rivals"], "")[None] for each in found if each]
+        )
+        asked = results.questions(relation)[:, 1]
+        for index, pair in enumerate(relation.pairs):
+            own = (asked == index) & (both[0, 0] != UNKNOWN)
+            outcome: list[Any] = [np.nan] * 4 + [""]
+            if own.any():
+                own_ranks = both[:, :, own].reshape(2, -1)
+                medians = np.median(np.where(own_ranks > 0, own_ranks, np.inf), axis=1)
+                wrong = Counter(filter(None, instead[:, own].ravel().tolist())).most_common(3)
+                outcome = [
+                    *np.where(np.isfinite(medians), medians, np.nan),
+                    *credit(own_ranks)[SCORE].mean(axis=1),
+                ]
+                outcome.append(", ".join(word for word, _ in wrong))
+            frequencies = *(counts["words"][word] for word in pair), counts["pairs"][index]
+            rows.append((relation.name, strategy, *pair, *frequencies, *outcome))
+    counted = ("first", "second", "first_count", "second_count", "shared_sentences")
+    fared = ("median_rank_before", "median_rank_after", "mrr_before", "mrr_after", "answers_instead")
+    return _table(results, rows, "strategy", *counted, *fared)
+
+
+def examples(results: AblationResults) -> pd.DataFrame:
+    """A few of each pair's shared sentences."""
+    rows = (
+        (relation.name, *pair, quote["sentence"], quote["text"], quote["document"], quote["source"])
+        for relation in results.answerable
+        if (found := results.frequencies(relation))
+        for pair, quotes in zip(relation.pairs, found["examples"], strict=True)
+        for quote in quotes
+    )
+    return _table(results, rows, "first", "second", "sentence", "text", "document", "source")

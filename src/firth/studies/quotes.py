@@ -1,0 +1,44 @@
+"""Example sentences for a report."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from firth.corpus.store import Corpus
+from firth.draws import draws, key_of
+
+LONGEST_QUOTE = 600
+
+
+def sample_quotes(
+    corpus: Corpus, groups: Sequence[NDArray[np.int64]], most: int
+) -> list[list[dict[str, Any]]]:
+    """A few sentences from each group, chosen by a hash rather than by their place in the corpus."""
+    chosen = [
+        np.sort(group[np.argsort(draws(key_of("examples"), group))[:most]]).tolist() for group in groups
+    ]
+    quotes = iter(corpus.quote([sentence for group in chosen for sentence in group]))
+    return [[_shortened(next(quotes)) for _ in group] for group in chosen]
+
+
+def _shortened(quote: dict[str, Any]) -> dict[str, Any]:
+    text = quote["text"] if len(quote["text"]) <= LONGEST_QUOTE else quote["text"][:LONGEST_QUOTE] + "…"
+    return {
+        "sentence": quote["sentence"],
+        "text": text,
+        "document": quote["document"],
+        "source": source_of(quote["metadata"]),
+    }
+
+
+def source_of(metadata: Mapping[str, str]) -> str:
+    """A document's short name."""
+    known = {name.lower(): value for name, value in metadata.items() if value}
+    described = [known[name] for name in ("author", "title", "year", "date") if name in known]
+    return ", ".join(
+        described
+        if "title" in known
+        else [*described, *(known[name] for name in ("id", "file") if name in known)]
+    )[:120]

@@ -1,0 +1,43 @@
+"""Choosing sentences by their words, their document or any rule."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from firth.corpus.store import Corpus
+from firth.errors import SettingsError
+from firth.views.bans import UNRELATED, Ban
+
+
+def holding(corpus: Corpus, words: Sequence[str]) -> NDArray[np.bool_]:
+    """The sentences that hold all these words, spelled as in the store."""
+    selected = np.ones(corpus.sentence_count, np.bool_)
+    for word in words:
+        selected &= Ban(corpus, [(word, word)]).status != UNRELATED
+    return selected
+
+
+def in_documents(corpus: Corpus, documents: ArrayLike) -> NDArray[np.bool_]:
+    """The sentences of some documents, given by their numbers or as one truth value for each."""
+    given, count = np.asarray(documents), corpus.document_count
+    if given.dtype == bool and given.shape == (count,):
+        chosen = given
+    elif given.dtype.kind in "iu" and ((given >= 0) & (given < count)).all():
+        chosen = np.isin(np.arange(count), given)
+    else:
+        raise SettingsError(f"documents must be numbers from 0 to {count - 1:,}, or {count:,} truth values.")
+    return np.repeat(chosen, np.diff(corpus.document_offsets))
+
+
+def satisfying(
+    corpus: Corpus, rule: Callable[[list[str]], bool], among: NDArray[np.bool_]
+) -> NDArray[np.bool_]:
+    """Those of the marked sentences whose words satisfy the rule."""
+    words = np.array(corpus.words(), object)
+    selected = np.zeros_like(among)
+    for index in np.flatnonzero(among):
+        selected[index] = rule(
+            words[corpus.tokens[corpus.offsets[index] : corpus.offsets[index + 1]]].tolist()
+        )
+    return selected

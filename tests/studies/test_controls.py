@@ -1,0 +1,179 @@
+import shutil
+
+import numpy as np
+import pytest
+from playwright.sync_api import sync_playwright
+
+import firth
+from firth.studies.ablation.verdicts import DEPENDS, INCONCLUSIVE, SMALL
+from tests.support import QUICK, corpus_of, random_sentences
+
+LEARNS = {"dim": 32, "epochs": 15, "window": 8, "jobs": 1}
+
+
+@pytest.fixture(scope="module")
+def study(planted, tmp_path_factory):
+    options = {
+        "strategies": "remove,placebo",
+        "dose": "0.5,0.9",
+        "corpus_fraction": 0.5,
+        "seeds": 2,
+        "min_count": 25,
+    }
+    return firth.ablate(
+        planted[0], tmp_path_factory.mktemp("study"), relations=planted[1], **options, **LEARNS
+    )
+
+
+def test_the_drop_splits_into_rarity_and_shared_sentences(study):
+    changes = study.tables["intervals"].query(
+        "score == 'mean_reciprocal_rank' and relation == 'co-occurrence-only'"
+    )
+    whole, rarer, shared = changes.change
+    assert whole == pytest.approx(rarer + shared) and shared < -0.5 and abs(rarer) < 0.1
+    assert study.tables["verdicts"].verdict.tolist() == [SMALL, DEPENDS]
+
+
+def test_curves_end_at_the_studys_own_scores(study):
+    curves = study.tables["curves"].query("score == 'recall_at_1' and relation == 'co-occurrence-only'")
+    means = study.table.query("relation == 'co-occurrence-only'").groupby("strategy").recall_at_1.mean()
+    dose = curves[curves.curve == "dose"]
+    assert dose["at"].tolist() == [0, 0.5, 0.9, 1]
+    assert dose.value.iloc[[0, -1]].tolist() == pytest.approx([means["default"], means["remove"]])
+    assert dose.value.iloc[1] > dose.value.iloc[2] and dose.low.notna().all()
+    assert curves[curves.curve == "corpus_fraction"]["at"].tolist() == [0.5] * 3 + [1] * 3
+
+
+def test_a_size_curve_keeps_to_the_questions_that_every_point_answers(tmp_path):
+    corpus = corpus_of(random_sentences(600) + [["rare", "w0"]] * 6, tmp_path)
+    relation = firth.Relation("r", [("w20", "w21"), ("w22", "w23"), ("w24", "w25"), ("rare", "w26")])
+    result = firth.ablate(
+        corpus, tmp_path / "out", relations=relation, strategies="remove", corpus_fraction=0.2, **QUICK
+    )
+    assert set(result.table.answered) == {12} and set(result.tables["curves"].questions) == {6}
+
+
+def test_only_the_ablated_relation_is_harmed(study):
+    spill = study.tables["spillover"].query("strategy == 'remove'").change_in_mean_reciprocal_rank
+    assert spill.tolist()[:3] == pytest.approx([0, 0, 0], abs=0.1) and spill.iloc[3] < -0.5
+
+
+def test_a_relation_added_later_is_not_measured_on_discarded_models(planted, tmp_path):
+    options = {"strategies": "remove", **QUICK}
+    for name, keep in (("discarded", False), ("kept", True)):
+        firth.ablate(planted[0], tmp_path / name, relations=planted[1][0], keep_models=keep, **options)
+        result = firth.ablate(planted[0], tmp_path / name, relations=planted[1], **options)
+        assert result.tables["spillover"].seeds.tolist() == [1, int(keep), 1, 1]
+        assert ("Grey is not measured" in result.report.read_text()) != keep
+        assert "seed noise is not covered" in result.report.read_text()
+
+
+def test_evidence_quotes_shared_sentences_with_their_documents(study, planted, cli):
+    pairs = study.tables["pairs"].query("relation == 'co-occurrence-only'")
+    assert {tuple(row) for row in pairs[["first_count", "second_count", "shared_sentences"]].to_numpy()} == {
+        (280, 280, 80)
+    }
+    assert pairs.median_rank_before.median() == 1 < pairs.median_rank_after.median()
+    assert all(pairs.answers_instead)
+    example = study.tables["examples"].iloc[-1]
+    assert {example["first"], example["second"]} <= set(example.text.lower().rstrip(".").split())
+    assert example.source == f"document-{example.document:02}.txt"
+    printed = cli(
+        "sentences", planted[0].path, example["first"].upper(), example["second"], "--limit", 100
+    ).out
+    assert example.text in printed and "80 of 80 sentences" in printed
+
+
+def test_a_placebo_with_too_few_sentences_is_called_weak(tmp_path):
+    pairs = [(f"a{index}", f"b{index}") for index in range(10)]
+    corpus = corpus_of(
+        [[*pair, f"t{pair[0]}"] for pair in pairs] * 30
+        + [[word, "x"] for pair in pairs for word in pair] * 3,
+        tmp_path,
+    )
+    result = firth.ablate(
+        corpus, tmp_path / "out", relations=firth.Relation("r", pairs), strategies="remove,placebo", sample=0, **QUICK
+    )
+    verdict = result.tables["verdicts"].iloc[0]
+    assert (verdict.verdict, verdict.placebo_match) == (INCONCLUSIVE, pytest.approx(0.1))
+    assert "placebo is weak" in result.findings[0] and "weak control" in result.report.read_text()
+
+
+@pytest.mark.parametrize("solver", ["3cosadd", "lrcos"])
+def test_any_answer_bans_every_alternative(tmp_path, solver):
+    sentences = random_sentences(500)
+    relation = firth.Relation("r", [("w20", "w21"), ("w22", "w23")], alternatives=[("w30",), ()])
+    options = {"relations": relation, "strategies": "remove", "solver": solver, "any_answer": True, **QUICK}
+    table = firth.ablate(corpus_of(sentences, tmp_path), tmp_path / "out", **options).table
+    banned = [{"w20", "w21"}, {"w22", "w23"}, {"w20", "w30"}]
+    assert table.sentences_removed[1] == sum(
+        any(pair <= set(words) for pair in banned) for words in sentences
+    )
+
+
+def test_export_writes_what_the_study_trained_on(planted, cli, tmp_path):
+    corpus, tables = planted
+    table = firth.ablate(
+        corpus, tmp_path / "out", relations=tables[0], strategies="replace,placebo", seeds=2, **QUICK
+    ).table
+    for row in table[table.seed == 2].itertuples():
+        options = ["--relations", tables[0], "--strategy", row.strategy, "--pool", 0.2, "--seed", 2]
+        cli("export", corpus.path, "-o", tmp_path / "text.txt", *options, "--as-written")
+        lines = (tmp_path / "text.txt").read_text().splitlines()
+        assert len(lines) == row.baseline_sentences - row.sentences_removed + row.sentences_added
+        assert all(line[0].isupper() and line.endswith(".") for line in lines)
+
+
+def test_ones_own_views(tmp_path):
+    corpus = corpus_of(["a b", "a c", "", "a b c", "new york b"], tmp_path, documents="blocks")
+
+    def kept(source=corpus, **conditions):
+        return firth.remove_sentences(source, **conditions).repeats.tolist()
+
+    assert kept(holding=["A", "b"]) == [0, 1, 0, 1]
+    assert kept(holding="New York") == [1, 1, 1, 0]
+    assert kept(documents=[1]) == kept(documents=[False, True]) == [1, 1, 0, 0]
+    assert kept(holding="a", where=lambda words: len(words) == 3) == [1, 1, 0, 1]
+    assert kept(firth.remove_sentences(corpus, documents=[0]), holding="c") == [0, 0, 0, 1]
+    with pytest.raises(firth.SettingsError, match="numbers from 0 to 1"):
+        kept(documents=[2])
+
+
+def test_ones_own_view_runs_against_its_twin(planted):
+    corpus, tables = planted
+    hit, spared = firth.load_relations(tables[1])[0].pairs[:2]
+    view, method = firth.remove_sentences(corpus, holding=hit), firth.Sgns(dim=32)
+
+    def measure(vectors):
+        return {"hit": vectors.cosine(*hit), "spared": vectors.cosine(*spared)}
+
+    table = firth.run_twins(view, measure, method, jobs=2).set_index("measure")
+    assert table.high["hit"] < -0.1 and abs(table.change["spared"]) < 0.02
+    assert table.view["hit"] == np.mean([method.train(view, seed=seed).cosine(*hit) for seed in (1, 2, 3)])
+
+
+@pytest.mark.skipif(not shutil.which("chromium"), reason="chromium is not on the PATH")
+def test_the_report_opens_in_a_browser_without_errors_or_requests(study):
+    problems = []
+    quiet = [
+        "--disable-background-networking",
+        "--disable-component-update",
+        "--disable-sync",
+        "--no-first-run",
+    ]
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=quiet).new_page()
+        page.on("console", lambda message: problems.append(message.text))
+        page.on("pageerror", problems.append)
+        page.on(
+            "request", lambda request: request.url == study.report.as_uri() or problems.append(request.url)
+        )
+        page.goto(study.report.as_uri())
+        page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
+        widths = page.evaluate("[...document.images].map(image => image.naturalWidth)")
+        order = page.evaluate(
+            "[...document.querySelectorAll('.finding, img, table, h2')].map(each => each.tagName)"
+        )
+    assert not problems
+    assert len(widths) == len(list(study.path.glob("figures/*.pdf"))) > 8 and min(widths) > 0
+    assert order[:5] == ["P", "P", "IMG", "TABLE", "H2"]
