@@ -1,6 +1,7 @@
 """How files are read into a corpus."""
 
 import codecs
+from pathlib import Path
 from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field, field_validator
@@ -8,7 +9,22 @@ from pydantic import BeforeValidator, Field, field_validator
 from firth.errors import SettingsError
 from firth.settings import Settings
 
-Format = Literal["text", "tokens", "vertical"]
+Format = Literal[
+    "text",
+    "tokens",
+    "vertical",
+    "conllu",
+    "umbc",
+    "wikiextractor",
+    "leipzig",
+    "tcf",
+    "tei",
+    "csv",
+    "tsv",
+    "jsonl",
+    "parquet",
+    "xlsx",
+]
 
 
 def _split(names: object) -> object:
@@ -35,6 +51,13 @@ class IngestOptions(Settings):
     documents: Literal["files", "blocks", "lines"] = Field(
         default="files",
         description="what a document is in plain text: a file, a block between blank lines, or a line",
+    )
+    text_column: str | None = Field(default=None, description="the column of a table that holds the text")
+    metadata: Path | None = Field(
+        default=None, description="a table of further metadata, with a row for each document or file"
+    )
+    lemmatize: bool = Field(
+        default=False, description="lemmatise untagged text with simplemma, in its --language"
     )
     text: bool = Field(default=True, description="keep each sentence as written, for quoting")
 
