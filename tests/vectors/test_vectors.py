@@ -40,3 +40,26 @@ def test_a_word_with_a_space_is_refused_before_writing(tmp_path):
     with pytest.raises(firth.InputError, match="'new york'"):
         firth.Vectors(["new york"], [[1]]).save(tmp_path / "v.txt")
     assert not list(tmp_path.iterdir())
+
+
+def test_scaling_a_row_changes_no_ranking():
+    matrix, words = np.random.default_rng(0).normal(size=(20, 5)), [f"w{row}" for row in range(20)]
+    plain = firth.Vectors(words, matrix)
+    matrix[3] *= 100
+    assert np.array_equal(
+        plain.nearest(range(20), 19)[0], firth.Vectors(words, matrix).nearest(range(20), 19)[0]
+    )
+
+
+def test_analogies_on_cased_vectors_equal_gensims(tmp_path):
+    random = np.random.default_rng(0)
+    stems = [f"word{letter}" for letter in "abcdefghijkl"]
+    words = random.permutation([case(stem) for stem in stems for case in (str.lower, str.title, str.upper)])
+    vectors = firth.Vectors(words[:30].tolist(), random.normal(size=(30, 4)))
+    questions = {" ".join(random.choice(stems, 4, replace=False)).title() for _ in range(600)}
+    (tmp_path / "q.txt").write_text(": cased\n" + "\n".join(sorted(questions)) + "\n")
+    _, (section, _) = vectors.to_gensim().evaluate_word_analogies(tmp_path / "q.txt")
+    (row,) = firth.analogies(vectors, tmp_path / "q.txt").itertuples()
+    # gensim looks at five candidates only, so it can miss where more spellings of the inputs come first.
+    assert row.answered == len(section["correct"]) + len(section["incorrect"])
+    assert round(row.recall_at_1 * row.answered) == len(section["correct"]) > 20

@@ -60,12 +60,16 @@ def train(parser: Parser) -> Handler:
 
 
 def _add_vectors(parser: Parser) -> None:
-    parser.add_argument("vectors", metavar="VECTORS", help="a file of word vectors")
+    parser.add_argument("vectors", metavar="VECTORS", help="a word2vec, fastText .vec or GloVe file")
+    parser.add_argument("--limit", type=int, metavar="N", help="read only the file's first N rows")
+    parser.add_argument("--encoding", metavar="E", help="the vector file's encoding (default: utf-8)")
     add_json(parser)
 
 
 def _load(options: Options) -> "firth.Vectors":
-    return firth.load_vectors(options.pop("vectors"))
+    return firth.load_vectors(
+        options.pop("vectors"), limit=options.pop("limit", None), encoding=options.pop("encoding", None)
+    )
 
 
 def neighbors(parser: Parser) -> Handler:

@@ -1,53 +1,114 @@
-"""Reading word2vec's text and binary formats."""
+"""Loading a vector file: telling its format, and checking its rows as a whole."""
 
+import codecs
+import io
+import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import IO
 
 import numpy as np
-from numpy.typing import NDArray
 
-from firth.errors import InputError
-from firth.files import File, PathLike, undecodable
+from firth.errors import InputError, SettingsError, some, warn
+from firth.files import File, PathLike, files_under
+from firth.vectors.rows import HEADER, Block, binary_rows, is_number, text_rows
 from firth.vectors.vectors import Vectors
 
-Rows = Iterator[tuple[bytes, NDArray[np.float32]]]
+_FOREIGN = {
+    rb"\x80[\x02-\x05]|ccopy_reg\n": (
+        "a Python pickle, as gensim's save() writes, and opening one can run any code. If you trust it, load "
+        'it in gensim and export it with model.wv.save_word2vec_format("vectors.bin", binary=True), leaving '
+        "out .wv for KeyedVectors."
+    ),
+    # The magic number, or in older models the dimension and the window as 32-bit integers.
+    rb"\xba\x16\x4f\x2f|..\0\0[\x01-\x1f]\0\0\0": (
+        "a fastText model, not a file of word vectors. Give the .vec file that came with it, or export one: "
+        'gensim.models.fasttext.load_facebook_vectors(path).save_word2vec_format("vectors.vec").'
+    ),
+    rb"\x93NUMPY": "a NumPy array, which holds no words. Use firth.Vectors(words, numpy.load(path)).",
+    rb"PK\x03\x04": "a zip archive. Unpack it, or end its name in .zip.",
+}
 
 
-def load_vectors(path: PathLike) -> Vectors:
-    """Read a word2vec file: binary if its name ends in .bin, else text."""
-    file = File(Path(path))
-    with file.binary() as stream:
-        header = stream.readline(100).split()
-        if len(header) != 2 or not all(field.isdigit() for field in header):
-            raise InputError(
-                f"{file} does not start with a word2vec header, the numbers of rows and dimensions."
-            )
-        count, dim = map(int, header)
-        read = _binary_rows if file.plain_name.suffix.lower() == ".bin" else _text_rows
-        rows = list(read(stream, dim, file))
-    if len(rows) != count or not rows:
-        raise InputError(
-            f"{file} has {len(rows):,} rows, but its header says {count:,}. Copy or write it again."
-        )
+def load_vectors(path: PathLike, *, limit: int | None = None, encoding: str | None = None) -> Vectors:
+    """Read word2vec's text or binary format, fastText's .vec or GloVe's text, told apart by content.
+
+    The file may be compressed, or alone in a zip. `limit` reads only that many rows from its start.
+    A repeated word keeps its first row, and a row of zeros is no vector; each gives a warning.
+    """
+    if limit is not None and limit < 1:
+        raise SettingsError(f"limit={limit} is not allowed: it should be at least 1.")
     try:
-        words = [word.decode() for word, _ in rows]
-    except UnicodeError as error:
-        raise undecodable(file, "utf-8", error) from None
-    return Vectors(words, [vector for _, vector in rows])
+        "".encode(encoding := codecs.lookup(encoding or "utf-8").name)
+    except LookupError:
+        raise SettingsError(f"encoding={encoding!r} is unknown. Try cp1252, latin-1 or utf-16.") from None
+    file = _only_file(Path(path))
+    with file.binary() as stream:
+        sample = stream.peek()
+        for signature, description in _FOREIGN.items():
+            if re.match(signature, sample, re.DOTALL):
+                raise InputError(f"{file} is {description}")
+        if _is_binary(sample, file, encoding):
+            return _collect(binary_rows(stream, file, encoding, limit), file)
+        codec = "utf-8-sig" if encoding == "utf-8" else encoding
+        # Undecodable bytes are let through here so that they can be refused with their line's number.
+        with io.TextIOWrapper(stream, codec, "surrogateescape") as lines:
+            return _collect(text_rows(lines, file, encoding, limit), file)
 
 
-def _text_rows(stream: IO[bytes], dim: int, file: File) -> Rows:
-    for number, line in enumerate(stream, 2):
-        if fields := line.split():
-            try:
-                yield fields[0], np.array(fields[1:], np.float32).reshape(dim)
-            except ValueError:
-                raise InputError(f"{file}, line {number}: expected a word and {dim} numbers.") from None
+def _only_file(path: Path) -> File:
+    if path.is_dir():
+        raise InputError(f"{path} is a folder. Give one file of word vectors.")
+    found = files_under(path)
+    if len(found) != 1:
+        names = some([name for name, _ in found]) or "none"
+        raise InputError(f"{path} holds {len(found)} files ({names}). Unpack it, and give the one to read.")
+    return found[0][1]
 
 
-def _binary_rows(stream: IO[bytes], dim: int, file: File) -> Rows:
-    data, start = stream.read(), 0
-    while (space := data.find(b" ", start)) >= 0 and space + 1 + 4 * dim <= len(data):
-        yield data[start:space].lstrip(b"\n"), np.frombuffer(data, "<f4", dim, space + 1)
-        start = space + 1 + 4 * dim
+def _is_binary(sample: bytes, file: File, encoding: str) -> bool:
+    """Binary files have a header, and after it lines that do not end in numbers and are not text.
+
+    The name decides only where the bytes could be either, as those of a row or two can be.
+    """
+    header, _, body = sample.partition(b"\n")
+    if not HEADER.fullmatch(header.decode("latin-1")):
+        return False
+    lines = [fields for line in body.splitlines() if (fields := line.split())]
+    numeric = sum(len(fields) > 1 and is_number(fields[-1].decode("latin-1")) for fields in lines)
+    if 2 * numeric > len(lines):
+        return False
+    try:
+        text = codecs.getincrementaldecoder(encoding)().decode(body)
+    except UnicodeError:
+        return True
+    return bool(re.search(r"[\0-\x08\x0e-\x1f]", text)) or file.plain_name.suffix.lower() == ".bin"
+
+
+def _collect(blocks: Iterator[Block], file: File) -> Vectors:
+    words: dict[str, None] = {}
+    repeats = []
+    values = bytearray()  # Grows in place with the rows that are really there, whatever the header says.
+    for block in blocks:
+        if len(broken := np.flatnonzero(~np.isfinite(block.matrix).all(axis=1))):
+            raise InputError(
+                f"{file}, {block.place(broken[0])}: the vector of {block.words[broken[0]]!r} holds NaN, "
+                "infinity or a number too large for float32. Remove that row, or train again."
+            )
+        kept = []
+        for index, word in enumerate(block.words):
+            if word in words:
+                repeats.append(f"{word!r} ({block.place(index)})")
+            else:
+                words[word] = None
+                kept.append(index)
+        values += block.matrix[kept].tobytes()
+    if not words:
+        raise InputError(f"{file} holds no vectors. Copy or write it again.")
+    vectors = Vectors(list(words), np.frombuffer(values, np.float32).reshape(len(words), -1), copy=False)
+    if repeats:
+        warn(f"{file} repeats words. Each keeps its first row, and these are left out: {some(repeats)}.")
+    if absent := [repr(vectors.words[row]) for row in np.flatnonzero(~vectors.present)]:
+        warn(f"{file} has rows of zeros. These words have no vector and are no neighbours: {some(absent)}.")
+    if spaced := [repr(word) for word in words if " " in word]:
+        warn(f"{file} has words that hold spaces. Each is read as one word: {some(spaced)}.")
+    return vectors

@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from firth.corpus.tokens import fold
-from firth.errors import InputError, SettingsError
+from firth.errors import FirthError, InputError, SettingsError, some, warn
 from firth.files import PathLike
 from firth.vectors.writing import write_vectors
 
@@ -20,13 +20,19 @@ class Vectors:
 
     A row of zeros means that the word has no vector: it is nobody's neighbour, and has none.
     `training` records how the vectors were made: the settings, the seed, the loss per epoch.
+    With `copy=False`, a float32 matrix is taken over and made read-only instead of being copied.
     """
 
     def __init__(
-        self, words: Sequence[str], matrix: ArrayLike, training: Mapping[str, Any] | None = None
+        self,
+        words: Sequence[str],
+        matrix: ArrayLike,
+        training: Mapping[str, Any] | None = None,
+        *,
+        copy: bool = True,
     ) -> None:
         self.words = tuple(words)
-        self.matrix: NDArray[np.float32] = np.array(matrix, np.float32, order="C")
+        self.matrix: NDArray[np.float32] = np.array(matrix, np.float32, order="C", copy=copy or None)
         self.matrix.flags.writeable = False
         self.training = dict(training or {})
         self._rows = {word: row for row, word in enumerate(self.words)}
@@ -35,7 +41,8 @@ class Vectors:
                 f"{len(self.words)} words, {len(self._rows)} of them distinct, do not fit a matrix of shape "
                 f"{self.matrix.shape}. Give one row for each word, and each word once."
             )
-        if len(broken := np.flatnonzero(~np.isfinite(self.matrix).all(axis=1))):
+        sums = np.einsum("ij->i", self.matrix, dtype=np.float64)  # Spares a mask as large as the matrix.
+        if len(broken := np.flatnonzero(~np.isfinite(sums))):
             raise InputError(
                 f"The vector of {self.words[broken[0]]!r} holds NaN or infinity. Remove that row."
             )
@@ -130,3 +137,27 @@ class Vectors:
     def save(self, path: PathLike) -> None:
         """Write word2vec's binary format to .bin, or its text format to .txt or .vec; .gz and the like may follow."""
         write_vectors(path, self.words, self.matrix)
+
+    def to_gensim(self) -> Any:
+        """A copy as gensim's KeyedVectors, without the words that have no vector: gensim gives those NaN."""
+        try:
+            from gensim.models import KeyedVectors
+        except ImportError as error:
+            raise FirthError(f"to_gensim needs gensim ({error}). Run: pip install 'firth[gensim]'") from None
+        if absent := [repr(self.words[row]) for row in np.flatnonzero(~self.present)]:
+            warn(f"Words that have no vector are left out of the KeyedVectors: {some(absent)}.")
+        keyed = KeyedVectors(self.matrix.shape[1])
+        if len(rows := np.flatnonzero(self.present)):
+            keyed.add_vectors([self.words[row] for row in rows], self.matrix[rows])
+        return keyed
+
+    @classmethod
+    def from_gensim(cls, keyed_vectors: Any) -> Self:
+        """A copy of gensim's KeyedVectors, in their order. Keys that are integers become their digits."""
+        if not hasattr(keyed_vectors, "index_to_key"):
+            raise InputError(
+                f"from_gensim takes KeyedVectors, not a {type(keyed_vectors).__name__}. For a model, give model.wv."
+            )
+        # gensim marks a row that it allocated and never filled with the key None.
+        keys = {row: str(key) for row, key in enumerate(keyed_vectors.index_to_key) if key is not None}
+        return cls(list(keys.values()), keyed_vectors.vectors[list(keys)], copy=False)

@@ -21,12 +21,15 @@ def is_binary(path: PathLike) -> bool:
 
 def write_vectors(path: PathLike, words: Sequence[str], matrix: NDArray[np.float32]) -> None:
     binary = is_binary(path)
-    encoded = [word.encode() for word in words]
+    try:
+        encoded = [word.encode() for word in words]
+    except UnicodeEncodeError as error:
+        raise InputError(f"The word {error.object!r} is not valid Unicode. Rename or remove it.") from None
     for word in encoded:
-        if word.split() != [word]:
+        if word.split() != [word] or b"\0" in word:
             raise InputError(
-                f"The word {word.decode()!r} is empty or holds white space, which word2vec's formats cannot "
-                "store. Replace the space with '_'."
+                f"The word {word.decode()!r} is empty or holds white space or NUL, which word2vec's formats "
+                "cannot store. Replace that character with '_'."
             )
     numbers = b" ".join([b"%.9g"] * matrix.shape[1])  # Nine digits bring every float32 back exactly.
     with written(path) as partial, xopen(partial, "wb", threads=0) as out:
