@@ -11,6 +11,7 @@ from firth.version import __version__ as __version__
 if TYPE_CHECKING:
     from firth.api.demo import demo as demo
     from firth.api.scoring import analogies as analogies
+    from firth.api.similarity import similarity as similarity
     from firth.api.studies import ablate as ablate
     from firth.api.studies import reliability as reliability
     from firth.api.studies import run as run
@@ -37,6 +38,7 @@ else:
     _MODULES = {
         "api.demo": "demo",
         "api.scoring": "analogies",
+        "api.similarity": "similarity",
         "api.studies": "ablate reliability run write_report",
         "corpus.ingest": "ingest",
         "corpus.store": "Corpus",

@@ -18,6 +18,7 @@ COMMANDS = {
     "train": ("vectors", "train word vectors"),
     "neighbors": ("vectors", "list words' nearest neighbours"),
     "analogies": ("vectors", "score vectors on analogy questions"),
+    "similarity": ("vectors", "score vectors on rated word pairs"),
     "ablate": ("studies", "which text taught the model a relation?"),
     "reliability": ("studies", "would another run give the same neighbours?"),
     "report": ("studies", "write a study's report again"),

@@ -117,3 +117,38 @@ def analogies(parser: Parser) -> Handler:
         terminal.table(Table("", caption, columns, rows, [len(rows) - 1]))
 
     return run
+
+
+def similarity(parser: Parser) -> Handler:
+    _add_vectors(parser)
+    described = "WordSim-353, SimLex-999, MEN, a table of word, word and score, or a folder of these"
+    parser.add_argument("files", nargs="*", metavar="FILE", help=described)
+    parser.add_argument("--pairs", nargs="+", action="extend", metavar="FILE", help="the same as FILE")
+
+    def run(options: Options, terminal: Terminal) -> None:
+        from firth.api.similarity import score_ratings
+        from firth.relations.ratings import load_ratings
+
+        datasets = load_ratings([*options.get("files", ()), *options.get("pairs", ())])
+        table = score_ratings(_load(options), datasets)
+        if terminal.as_json:
+            terminal.json(json.loads(table.to_json(orient="records", double_precision=15)))
+            return
+        rows = [
+            [
+                row.dataset,
+                number(row.pairs),
+                number(row.covered),
+                percent(row.coverage),
+                number(row.spearman, ".3f"),
+                number(row.pearson, ".3f"),
+            ]
+            for row in table.itertuples()
+        ]
+        columns = [
+            *labels("dataset"),
+            *map(Column, ("pairs", "covered", "coverage %", "Spearman", "Pearson")),
+        ]
+        terminal.table(Table("", "Correlation of cosine and rating, over the covered pairs", columns, rows))
+
+    return run

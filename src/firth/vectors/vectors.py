@@ -90,7 +90,8 @@ class Vectors:
         rows = self.rows(word, exact=True) or self.rows(word)
         if not rows:
             raise InputError(
-                f"{word!r} is not among the {len(self):,} words. Check its spelling, or train with a lower --min-count."
+                f"{word!r} is not among the {len(self):,} words. Check its spelling and any --limit, or "
+                "train with a lower --min-count."
             )
         if not self.present[rows[0]]:
             raise InputError(f"{word!r} has no vector: its row is all zeros. Ask for another word.")
@@ -135,7 +136,7 @@ class Vectors:
         return nearest, cosines
 
     def save(self, path: PathLike) -> None:
-        """Write word2vec's binary format to .bin, or its text format to .txt or .vec; .gz and the like may follow."""
+        """Write word2vec's binary format to .bin, or its text to .txt or .vec; .gz or the like may follow."""
         write_vectors(path, self.words, self.matrix)
 
     def to_gensim(self) -> Any:
@@ -156,7 +157,7 @@ class Vectors:
         """A copy of gensim's KeyedVectors, in their order. Keys that are integers become their digits."""
         if not hasattr(keyed_vectors, "index_to_key"):
             raise InputError(
-                f"from_gensim takes KeyedVectors, not a {type(keyed_vectors).__name__}. For a model, give model.wv."
+                f"from_gensim takes KeyedVectors, not a {type(keyed_vectors).__name__}. Give model.wv."
             )
         # gensim marks a row that it allocated and never filled with the key None.
         keys = {row: str(key) for row, key in enumerate(keyed_vectors.index_to_key) if key is not None}
