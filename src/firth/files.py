@@ -6,6 +6,7 @@ import io
 import json
 import os
 import shutil
+import tempfile
 import uuid
 import zipfile
 from collections.abc import Iterator
@@ -22,6 +23,7 @@ PathLike = str | os.PathLike[str]
 COMPRESSED = (".gz", ".bz2", ".xz", ".zst")
 MARKER = "firth.json"
 """The file that makes a folder Firth's, and gives its kind and format version."""
+ENCODING_REMEDY = "Give its encoding with --encoding, such as cp1252, latin-1 or utf-16."
 
 
 @dataclass(frozen=True)
@@ -55,14 +57,29 @@ class File:
             yield io.BufferedReader(_Blamed(self, stream), 1 << 16)
 
     @contextmanager
-    def text(self, encoding: str | None = None, newline: str | None = None) -> Iterator[IO[str]]:
+    def seekable(self) -> Iterator[IO[bytes]]:
+        """The decompressed bytes, for formats with an index at the end. A packed file is copied first."""
+        with ExitStack() as stack:
+            if self.member is None and self.path.suffix.lower() not in COMPRESSED:
+                with _blaming(self):
+                    stream: IO[bytes] = stack.enter_context(self.path.open("rb"))
+            else:
+                stream = stack.enter_context(tempfile.TemporaryFile())
+                shutil.copyfileobj(stack.enter_context(self.binary()), stream)
+                stream.seek(0)
+            yield stream
+
+    @contextmanager
+    def text(
+        self, encoding: str | None = None, newline: str | None = None, remedy: str = ENCODING_REMEDY
+    ) -> Iterator[IO[str]]:
         """The text, in UTF-8 unless told otherwise; a byte-order mark is dropped."""
         name = codecs.lookup(encoding or "utf-8").name
         with self.binary() as stream:
             try:
                 yield io.TextIOWrapper(stream, "utf-8-sig" if name == "utf-8" else name, newline=newline)
             except UnicodeError as error:
-                raise undecodable(self, name, error) from None
+                raise undecodable(self, name, error, remedy) from None
 
 
 @contextmanager
@@ -93,18 +110,17 @@ class _Blamed(io.RawIOBase):
         return len(data)
 
 
-def undecodable(place: object, encoding: str, error: UnicodeError) -> InputError:
+def undecodable(
+    place: object, encoding: str, error: UnicodeError, remedy: str = ENCODING_REMEDY
+) -> InputError:
     near = ""
     if isinstance(error, UnicodeDecodeError):
         near = f" near {error.object[max(0, error.start - 15) : error.end + 15]!r}"
-    return InputError(
-        f"{place} is not {encoding.upper()} text{near}. "
-        "Give its encoding with --encoding, such as cp1252, latin-1 or utf-16."
-    )
+    return InputError(f"{place} is not {encoding.upper()} text{near}. {remedy}")
 
 
 def files_under(path: Path) -> list[tuple[str, File]]:
-    """The files of a folder or a zip, or the file itself, in name order, each with its name relative to `path`.
+    """The files of a folder or a zip, or the file itself, in name order, with names relative to `path`.
 
     Hidden files and folders that Firth wrote are passed over.
     """
@@ -195,7 +211,8 @@ def read_marker(folder: Path, kind: str, newest_version: int) -> dict[str, Any]:
         raise InputError(f"{folder} is a Firth {found} folder, not a {kind} folder. Check the path.")
     if version > newest_version:
         raise InputError(
-            f"{folder} has format version {version}, and this Firth reads up to {newest_version}. Upgrade Firth."
+            f"{folder} has format version {version}, and this Firth reads up to {newest_version}. "
+            "Upgrade Firth."
         )
     return marker
 
@@ -206,5 +223,6 @@ def check_output(folder: Path, kind: str, newest_version: int) -> None:
         read_marker(folder, kind, newest_version)
     elif folder.exists() and (not folder.is_dir() or any(_visible(child.name) for child in folder.iterdir())):
         raise SettingsError(
-            f"{folder} exists and is not a Firth {kind} folder, so it is left alone. Choose a new or empty folder."
+            f"{folder} exists and is not a Firth {kind} folder, so it is left alone. "
+            "Choose a new or empty folder."
         )

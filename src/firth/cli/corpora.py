@@ -1,5 +1,6 @@
 """Commands on corpora. Each function declares a command's flags and returns what runs it."""
 
+from pathlib import Path
 from typing import Any
 
 import firth
@@ -10,7 +11,7 @@ from firth.corpus.source import Source
 
 
 def ingest(parser: Parser) -> Handler:
-    parser.add_argument("source", nargs="+", metavar="PATH", help="files, folders or zips")
+    parser.add_argument("source", nargs="+", type=Path, metavar="PATH", help="files, folders or zips")
     add_output(parser, "CORPUS", "the store's folder")
     parser.add_argument("--jobs", type=int, metavar="N", help="processes (default: one for each core)")
     add_json(parser)
@@ -55,7 +56,8 @@ def _describe(info: dict[str, Any], terminal: Terminal) -> None:
         ", ".join(f"{info[size]:,} {size}" for size in ("documents", "sentences", "tokens", "words")), "bold"
     )
     terminal.say(
-        f"Sentence length: median {info['median_sentence_length']:g}, longest {info['longest_sentence_length']:,}"
+        f"Sentence length: median {info['median_sentence_length']:g}, "
+        f"longest {info['longest_sentence_length']:,}"
     )
     options = info["options"]
     terminal.say(f"Language {options['language']}; {'case kept' if options['keep_case'] else 'lower-cased'}")

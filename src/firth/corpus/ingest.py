@@ -1,7 +1,6 @@
 """From files to a store."""
 
 import itertools
-import os
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Future
@@ -11,6 +10,8 @@ from typing import Any
 from firth.corpus import readers
 from firth.corpus.encoding import Batch, Encoded, batches, encode
 from firth.corpus.items import Document, Item, Reading
+from firth.corpus.memory import Ingestible, Texts, paths_or_texts, read_texts
+from firth.corpus.metadata import MetadataTable
 from firth.corpus.options import IngestOptions
 from firth.corpus.store import ARRAYS, FORMAT_VERSION, KIND, TABLES, Corpus
 from firth.corpus.tokens import UNSPACED
@@ -27,28 +28,40 @@ SERIAL_BATCHES = 6
 
 
 def ingest(
-    source: PathLike | Sequence[PathLike],
+    source: Ingestible,
     output: PathLike,
     *,
     jobs: int | None = None,
     progress: Progress = silent,
     **options: Any,
 ) -> Corpus:
-    """Read files, folders, zips or compressed files into a corpus store. `options` are `IngestOptions`' fields."""
+    """Read files, folders, zips, strings, token lists or a DataFrame into a corpus store.
+
+    A lone string is a path. Several are paths if all exist, and text if none does; where they look like paths
+    and some are missing, that is an error. `options` are `IngestOptions`' fields.
+    """
     settings = IngestOptions(**options)
     if jobs is not None and jobs < 1:
         raise SettingsError(f"jobs={jobs} is not allowed: it should be at least 1.")
-    paths = [Path(path) for path in ([source] if isinstance(source, str | os.PathLike) else source)]
+    given = paths_or_texts(source)
     target = Path(output)
     _check_replaceable(target)
-    files = list_files(paths)
+    files = [] if isinstance(given, Texts) else list_files(given, settings.metadata)
     notes: Counter[str] = Counter()
+    table = MetadataTable(settings.metadata, notes) if settings.metadata else None
     with written_folder(target) as folder, StoreWriter(folder, notes) as writer:
-        items = _read_files(files, settings, notes, progress)
+        if isinstance(given, Texts):
+            items = _joined(read_texts(given, settings, notes), table, None)
+        else:
+            items = _read_files(files, settings, table, notes, progress)
         for batch in _encode_all(batches(items), settings, jobs or usable_cores()):
             writer.add(batch)
         if not writer.tokens:
-            raise InputError(f"There is no word in {some(paths)}: it is empty. Give files that hold text.")
+            if isinstance(given, Texts):
+                raise InputError("There is no word in the source. If it is a generator, it may be used up.")
+            raise InputError(f"There is no word in {some(given)}: it is empty. Give files that hold text.")
+        if table:
+            table.finish()
         if writer.raw_text:
             notes[
                 "characters of unspaced scripts, each taken as a word (segment first; --format tokens)"
@@ -57,13 +70,19 @@ def ingest(
                 for word, index in writer.ids.items()
                 if word > "\u0e00" and UNSPACED.match(word)
             )
-        writer.finish({"firth": __version__, "options": settings.model_dump(), "sources": digests(files)})
+        sources = digests(files, settings.metadata)
+        writer.finish({"firth": __version__, "options": settings.model_dump(mode="json"), "sources": sources})
     progress(TASK, 1, 1)
     return Corpus(target)
 
 
-def list_files(paths: Sequence[Path]) -> list[tuple[str, File]]:
+def list_files(paths: Sequence[Path], metadata: Path | None = None) -> list[tuple[str, File]]:
+    """The files to read as text, which the table of metadata is not."""
     files = [entry for path in paths for entry in files_under(path)]
+    if metadata:
+        if not metadata.is_file():
+            raise InputError(f"{metadata} does not exist or is not a file. Give --metadata a table.")
+        files = [(name, file) for name, file in files if not file.path.samefile(metadata)]
     if not files:
         raise InputError(f"There is no file in {some(paths)}. Give files or folders that hold text.")
     seen = Counter(File(file.path.resolve(), file.member) for _, file in files)
@@ -72,10 +91,11 @@ def list_files(paths: Sequence[Path]) -> list[tuple[str, File]]:
     return files
 
 
-def digests(files: Sequence[tuple[str, File]]) -> list[dict[str, str]]:
+def digests(files: Sequence[tuple[str, File]], metadata: Path | None = None) -> list[dict[str, str]]:
     """The name and SHA-256 of each file as it lies on disk."""
     names = {file.path: file.path.name if file.member else name for name, file in files}
-    return [{"file": name, "sha256": sha256(path)} for path, name in names.items()]
+    table = [{"file": metadata.name, "sha256": sha256(metadata), "role": "metadata"}] if metadata else []
+    return [{"file": name, "sha256": sha256(path)} for path, name in names.items()] + table
 
 
 def _check_replaceable(target: Path) -> None:
@@ -88,17 +108,29 @@ def _check_replaceable(target: Path) -> None:
 
 
 def _read_files(
-    files: Sequence[tuple[str, File]], options: IngestOptions, notes: Counter[str], progress: Progress
+    files: Sequence[tuple[str, File]],
+    options: IngestOptions,
+    table: MetadataTable | None,
+    notes: Counter[str],
+    progress: Progress,
 ) -> Iterator[Item]:
     sizes = [1 if file.member else file.path.stat().st_size for _, file in files]
     total = sum(sizes) + 1
     for (name, file), done in zip(files, itertools.accumulate([0, *sizes]), strict=False):
         progress(TASK, done, total)
         empty = True
-        for item in readers.read(Reading(file, options, notes)):
+        for item in _joined(readers.read(Reading(file, options, notes)), table, file):
             empty = False
             yield Document({"file": name} | item.metadata) if isinstance(item, Document) else item
         notes["empty files, skipped"] += empty
+
+
+def _joined(items: Iterator[Item], table: MetadataTable | None, file: File | None) -> Iterator[Item]:
+    if table is None:
+        return items
+    return (
+        Document(table.joined(item.metadata, file)) if isinstance(item, Document) else item for item in items
+    )
 
 
 def _encode_all(work: Iterable[Batch], options: IngestOptions, jobs: int) -> Iterator[Encoded]:

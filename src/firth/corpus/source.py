@@ -43,10 +43,14 @@ class Source:
         return self.paths[0].resolve().name if len(self.paths) == 1 else "corpus"
 
     def open(self, folder: Path, progress: Progress, jobs: int | None = None) -> Corpus:
-        """The store. Raw files are ingested under `folder`, unless the same bytes already were in the same way."""
+        """The store. Raw files are ingested under `folder`, unless the same bytes already were, alike."""
         if len(self.paths) == 1 and is_store(self.paths[0]):
             return self._existing_store()
-        target = folder / fingerprint(digests(list_files(self.paths)), self.options, __version__)
+        table = self.options.metadata
+        options = self.options.model_copy(
+            update={"metadata": None}
+        )  # Its bytes count, and not where it lies.
+        target = folder / fingerprint(digests(list_files(self.paths, table), table), options, __version__)
         if is_store(target):
             return Corpus(target)
         return ingest(
@@ -61,7 +65,8 @@ class Source:
 
     def protect(self, output: PathLike) -> None:
         """Refuse an output file that would overwrite an input, or be read as one next time."""
-        if any(Path(output).resolve().is_relative_to(path.resolve()) for path in self.paths):
+        inputs = [*self.paths, *filter(None, [self.options.metadata])]
+        if any(Path(output).resolve().is_relative_to(path.resolve()) for path in inputs):
             raise SettingsError(f"{output} is part of the corpus that is being read. Write somewhere else.")
 
     def _existing_store(self) -> Corpus:
@@ -69,7 +74,7 @@ class Source:
         for name, value in self.options.model_dump(mode="json", exclude_unset=True).items():
             if (stored := corpus.description["options"].get(name)) != value:
                 raise SettingsError(
-                    f"{self.paths[0]} is a store, already read with {name}={stored}, so {name}={value} cannot "
-                    "apply. Leave it out, or ingest the text again."
+                    f"{self.paths[0]} is a store, already read with {name}={stored}, so {name}={value} "
+                    "cannot apply. Leave it out, or ingest the text again."
                 )
         return corpus

@@ -1,6 +1,5 @@
 """Relation files: Google's questions, BATS, and a user's table of pairs."""
 
-import csv
 import re
 from collections.abc import Iterable
 
@@ -8,39 +7,45 @@ from firth.corpus.tokens import fold
 from firth.errors import InputError, some, warn
 from firth.files import File
 from firth.relations.relation import Relation
+from firth.relations.table import MOST_TITLE_ROWS, pair_rows, read_rows
+from firth.tables.rows import Row
 
 BATS_NAME = re.compile(r"[IDEL]\d\d[ _]\[(.+)\]")
 
 
 def read_relations(file: File) -> list[Relation]:
-    with file.text() as stream:
-        lines = [(number, line.strip()) for number, line in enumerate(stream, 1) if line.strip()]
-    if not lines:
+    if not (rows := read_rows(file)):
         raise InputError(f"{file} is empty. Give a file with a pair of words on each line.")
-    if lines[0][1].startswith(":"):
-        return _google(file, lines)
+    for start, row in enumerate(rows[: MOST_TITLE_ROWS + 1]):
+        following = [len(_words(each)) for each in rows[start + 1 : start + 2]]
+        if _words(row)[0].startswith(":") and (start == 0 or following == [4]):
+            for title in rows[:start]:
+                warn(f"{file}, {title.place}: {' '.join(_words(title))[:80]!r} is skipped as a title.")
+            return _google(file, rows[start:])
     name = file.plain_name.stem
-    rows = [(number, _cells(line)) for number, line in lines]
     if bats := BATS_NAME.fullmatch(name):
-        return [_from_pairs(file, bats[1].replace(" - ", "-"), "BATS", rows)]
-    return [_from_pairs(file, name, "custom", rows)]
+        return [_from_pairs(file, bats[1].replace(" - ", "-"), "BATS", pair_rows(file, rows))]
+    return [_from_pairs(file, name, "custom", pair_rows(file, rows))]
 
 
-def _cells(line: str) -> list[str]:
-    delimiter = next((mark for mark in "\t;," if mark in line), " ")
-    return [cell.strip() for cell in next(csv.reader([line], delimiter=delimiter)) if cell.strip()]
+def _words(row: Row) -> list[str]:
+    """A row's cells, or the words of its only cell."""
+    cells = [cell for cell in row.cells if cell]
+    return cells if len(cells) > 1 else cells[0].split()
 
 
-def _google(file: File, lines: list[tuple[int, str]]) -> list[Relation]:
+def _google(file: File, rows: Iterable[Row]) -> list[Relation]:
     """Sections headed ": name", with a question of four words on each line."""
     sections: dict[str, list[list[str]]] = {}
-    for number, line in lines:
+    for row in rows:
+        words = _words(row)
+        line = " ".join(words)
         if line.startswith(":"):
             questions = sections.setdefault(line[1:].strip(), [])
-        elif len(words := line.split()) == 4:
+        elif len(words) == 4:
             questions.append(words)
         else:
-            raise InputError(f"{file}, line {number}: a question is four words, but this is {line[:80]!r}.")
+            raise InputError(f"{file}, {row.place}: a question is four words, but this is {line[:80]!r}.")
     relations = []
     for name, questions in sections.items():
         if not questions:
@@ -54,14 +59,14 @@ def _google(file: File, lines: list[tuple[int, str]]) -> list[Relation]:
     return relations
 
 
-def _from_pairs(file: File, name: str, dataset: str, rows: Iterable[tuple[int, list[str]]]) -> Relation:
-    """The second cell may list answers separated by "/". The first is the pair's; the rest are alternatives."""
+def _from_pairs(file: File, name: str, dataset: str, rows: Iterable[Row]) -> Relation:
+    """The second cell lists answers separated by "/". The first is the pair's, the rest alternatives."""
     entries: dict[tuple[str, str], tuple[str, list[str]]] = {}
     repeated = []
-    for number, cells in rows:
-        answers = [answer.strip() for answer in cells[-1].split("/") if answer.strip()] if cells else []
-        if len(cells) != 2 or not answers:
-            raise InputError(f"{file}, line {number}: expected a pair of words, but found {some(cells)}.")
+    for place, cells in rows:
+        answers = [answer.strip() for answer in cells[-1].split("/") if answer.strip()]
+        if not answers:
+            raise InputError(f"{file}, {place}: expected a pair of words, but found {some(cells)}.")
         key = fold(cells[0]), fold(answers[0])
         if key in entries:
             repeated.append(" ".join(key))
@@ -69,6 +74,8 @@ def _from_pairs(file: File, name: str, dataset: str, rows: Iterable[tuple[int, l
     if repeated:
         warn(f"{file} repeats {some(repeated)}. Each pair counts once.")
     pairs = tuple((left, answers[0]) for left, answers in entries.values())
-    return Relation(
-        name, pairs, dataset, alternatives=tuple(tuple(answers[1:]) for _, answers in entries.values())
-    )
+    alternatives = tuple(tuple(answers[1:]) for _, answers in entries.values())
+    try:
+        return Relation(name, pairs, dataset, alternatives=alternatives)
+    except InputError as error:
+        raise InputError(f"{file}: {error}") from None

@@ -1,0 +1,108 @@
+"""Tables with a text column: a row is a document, and its other cells are the document's metadata."""
+
+import io
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO
+
+from firth.corpus.items import Document, Item, Passage, Piece, Reading, Sentence, Tokens
+from firth.corpus.options import Format, IngestOptions
+from firth.corpus.readers.text import read_text, read_tokens
+from firth.corpus.sentences import LONGEST_PASSAGE
+from firth.errors import InputError, some
+from firth.files import File
+from firth.tables.records import SUFFIXES, Record, column_key, read_records
+from firth.tables.rows import cell_text
+
+TABLE_SUFFIXES: dict[str, Format] = dict(SUFFIXES.items())
+TEXT_NAMES = ("text", "texts", "content", "contents", "body", "fulltext", "sentence", "sentences", "tokens")
+
+
+def read_table(reading: Reading, format: str) -> Iterator[Item]:
+    options, notes = reading.options, reading.notes
+    expected = [column_key(options.text_column)] if options.text_column else TEXT_NAMES
+    records = read_records(reading.file, format, notes, expected, options.encoding)
+    return record_items(reading.file, records, options, notes)
+
+
+def record_items(
+    table: object, records: Iterable[Record], options: IngestOptions, notes: Counter[str]
+) -> Iterator[Item]:
+    """The first record's columns decide which holds the text."""
+    column = None
+    for place, values in records:
+        if column is None:
+            column = _text_column(f"{table}, {place}", list(values), options.text_column)
+            notes[f"tables with their text in the column {column!r} (--text-column overrules)"] += 1
+        own = column
+        if own not in values:
+            own = next((name for name in values if column_key(name) == column_key(column)), column)
+        metadata = {name: cell_text(value) for name, value in values.items() if name != own}
+        pieces = text_pieces(f"{table}, {place}", values.get(own), options, notes)
+        if (first := next(pieces, None)) is None:
+            notes["rows with no text, skipped"] += 1
+        else:
+            yield from (Document(metadata), first)
+            yield from pieces
+
+
+def _text_column(place: str, names: Sequence[str], wanted: str | None) -> str:
+    keys = [column_key(wanted)] if wanted else TEXT_NAMES
+    found = [name for name in names if column_key(name) in keys]
+    if len(found) == 1:
+        return found[0]
+    listed = some([repr(name[:40]) for name in names], 30)
+    if wanted:
+        raise InputError(
+            f"{place}: no single column is named {wanted!r}. Give --text-column one of {listed}."
+        )
+    if len(names) != 1:
+        raise InputError(
+            f"{place}: any of the columns {listed} could be the text. Name it with --text-column."
+        )
+    if len(names[0].split()) > 3 or names[0].endswith((".", "!", "?")):
+        raise InputError(
+            f"{place}: the header {listed} looks like text. Put a row that says 'text' above it, "
+            "or confirm it with --text-column."
+        )
+    return names[0]
+
+
+def text_pieces(place: str, value: object, options: IngestOptions, notes: Counter[str]) -> Iterator[Piece]:
+    """A string is read as a plain file would be. A list of strings is one sentence's tokens."""
+    if isinstance(value, list | tuple) and all(isinstance(token, str) for token in value):
+        words = ["_".join(token.split()) for token in value]
+        notes["blank tokens, dropped"] += words.count("")
+        if any(words):
+            yield Tokens(" ".join(filter(None, words)), " ".join(value)[:LONGEST_PASSAGE])
+        return
+    if isinstance(value, list | tuple | dict):
+        raise InputError(f"{place}: {str(value)[:60]} is neither a string nor a list of tokens as strings.")
+    if not (text := cell_text(value)):
+        return
+    if options.format != "tokens" and len(text) <= LONGEST_PASSAGE and text.isprintable():
+        yield Sentence(text) if options.lines == "sentences" else Passage(text)
+        return
+    own: Counter[str] = Counter()
+    reading = Reading(
+        _Text(Path(place), content=text), options.model_copy(update={"documents": "files"}), own
+    )
+    items = read_tokens(reading) if options.format == "tokens" else read_text(reading)
+    yield from (item for item in items if not isinstance(item, Document))
+    notes.update({note.replace("files", "texts", 1): count for note, count in own.items()})
+
+
+@dataclass(frozen=True)
+class _Text(File):
+    """A string that stands in for a plain file."""
+
+    content: str = ""
+
+    @contextmanager
+    def text(
+        self, encoding: str | None = None, newline: str | None = None, remedy: str = ""
+    ) -> Iterator[IO[str]]:
+        yield io.StringIO(self.content, newline)

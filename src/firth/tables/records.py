@@ -1,0 +1,170 @@
+"""A table's rows by column name, from CSV, TSV, JSON Lines, Parquet or xlsx."""
+
+import itertools
+import json
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
+from typing import Any, Literal, NamedTuple
+
+from firth.errors import InputError, some
+from firth.files import ENCODING_REMEDY, File
+from firth.tables.rows import DELIMITERS, SEP_LINE, Row, delimited_rows, sheet_rows
+
+TableFormat = Literal["csv", "tsv", "jsonl", "parquet", "xlsx"]
+SUFFIXES: dict[str, TableFormat] = {
+    ".csv": "csv",
+    ".tsv": "tsv",
+    ".tab": "tsv",
+    ".jsonl": "jsonl",
+    ".ndjson": "jsonl",
+    ".json": "jsonl",
+    ".parquet": "parquet",
+    ".xlsx": "xlsx",
+}
+HEAD_ROWS, HEAD_LINES = 20, 200
+"""The delimiter and the header are chosen on no more than this."""
+
+
+class Record(NamedTuple):
+    place: str
+    values: dict[str, Any]
+
+
+def column_key(name: str) -> str:
+    """Names that differ only in letter case, spaces or underscores are the same column."""
+    return "".join(name.lower().replace("_", " ").split())
+
+
+def read_records(
+    file: File,
+    format: str,
+    notes: Counter[str],
+    expected: Collection[str],
+    encoding: str | None = None,
+    remedy: str = ENCODING_REMEDY,
+) -> Iterator[Record]:
+    """`expected` holds column keys, any one of which marks the header. `remedy` follows a decoding error."""
+    if format == "parquet":
+        yield from _parquet(file)
+    elif format == "xlsx":
+        yield from _under_header(file, sheet_rows(file), expected, notes)
+    else:
+        with file.text(encoding, remedy=remedy) as stream:
+            if format == "jsonl":
+                yield from _json_lines(file, stream)
+            else:
+                rows = _delimited(file, stream, "\t" if format == "tsv" else ",", expected)
+                yield from _under_header(file, rows, expected, notes)
+
+
+def column_names(place: object, header: Sequence[str]) -> list[str]:
+    names = [name.strip() or f"column {index}" for index, name in enumerate(header, 1)]
+    counts = Counter(map(column_key, names))
+    if twice := [repr(name[:40]) for name in names if counts[column_key(name)] > 1]:
+        raise InputError(f"{place}: the columns {some(twice)} share a name. Give each its own in a header.")
+    return names
+
+
+def _delimited(file: File, lines: Iterator[str], usual: str, expected: Collection[str]) -> Iterator[Row]:
+    first = next(lines, "")
+    if declared := SEP_LINE.fullmatch(first):
+        return delimited_rows(file, lines, declared[1], first=2)
+    start = [first, *itertools.islice(lines, HEAD_LINES)]
+
+    def fit(delimiter: str) -> tuple[float, ...]:
+        head: list[Row] = []
+        with suppress(InputError):  # The sample may end inside a cell. A real fault is met again.
+            head.extend(
+                itertools.islice((r for r in delimited_rows(file, start, delimiter) if r.cells), HEAD_ROWS)
+            )
+        if not head:
+            return (False, False, 0, False, 0, delimiter == usual)
+        index, named = _find_header(head, expected)
+        width, body = len(head[index].cells), head[index:]
+        share = sum(min(2, width) <= len(row.cells) <= width for row in body) / len(body)
+        columns = width > 1 and share > 0.5
+        return (named, columns, -index * named, named and width > 1, share, delimiter == usual)
+
+    return delimited_rows(file, itertools.chain(start, lines), max(DELIMITERS, key=fit))
+
+
+def _find_header(head: Sequence[Row], expected: Collection[str]) -> tuple[int, bool]:
+    """The header's index, and whether it holds an expected name. A title is narrower than its header."""
+    widths = [len(row.cells) for row in head]
+    named = [
+        index for index, row in enumerate(head) if any(column_key(cell) in expected for cell in row.cells)
+    ]
+    for index in named:
+        if widths[index] > max([1, *widths[:index]]):
+            return index, True
+    if named and named[0] <= 2 and max(widths[: named[0] + 1]) == 1:
+        return named[0], True
+    return next((index for index, width in enumerate(widths) if width > 1), 0), False
+
+
+def _under_header(
+    file: File, rows: Iterator[Row], expected: Collection[str], notes: Counter[str]
+) -> Iterator[Record]:
+    def filled() -> Iterator[Row]:
+        for row in rows:
+            if row.cells:
+                yield row
+            else:
+                notes["empty rows, skipped"] += 1
+
+    body = filled()
+    if not (head := list(itertools.islice(body, HEAD_ROWS))):
+        return
+    index, _ = _find_header(head, expected)
+    notes["title rows above a header, skipped"] += index
+    header = head[index]
+    names = column_names(f"{file}, {header.place}", header.cells)
+    for place, cells in itertools.chain(head[index + 1 :], body):
+        if len(cells) > len(names):
+            raise InputError(
+                f"{file}, {place}: there are {len(cells)} cells, but the header at {header.place} names "
+                f"{len(names)}. Quote a cell that holds the delimiter, or name the column."
+            )
+        if cells == header.cells and len(cells) > 1:
+            notes["repeated header rows, skipped"] += 1
+        else:
+            yield Record(place, dict(itertools.zip_longest(names, cells, fillvalue="")))
+
+
+def _json_lines(file: File, lines: Iterator[str]) -> Iterator[Record]:
+    for number, line in enumerate(lines, 1):
+        if line.isspace():
+            continue
+        try:
+            values = json.loads(line, strict=False)
+            if "\\ud" in line or "\\uD" in line:
+                json.dumps(values, ensure_ascii=False).encode()
+        except UnicodeEncodeError:
+            cause = "a \\u escape is half of a surrogate pair"
+        except json.JSONDecodeError as error:
+            cause = f"{error.msg.removesuffix(' at')} at character {error.pos + 1}"
+        else:
+            if isinstance(values, dict):
+                yield Record(f"line {number}", {name.strip(): value for name, value in values.items()})
+                continue
+            cause = f"{line.strip()[:40]!r} is not an object"
+        raise InputError(f"{file}, line {number}: {cause}. JSON Lines has one whole {{...}} on each line.")
+
+
+def _parquet(file: File) -> Iterator[Record]:
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    with file.seekable() as stream:
+        try:
+            table = pq.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False)
+            names = column_names(file, table.schema_arrow.names)
+            rows = (row for batch in table.iter_batches(256, use_threads=False) for row in batch.to_pylist())
+            for number, row in enumerate(rows, 1):
+                values = (value.decode() if isinstance(value, bytes) else value for value in row.values())
+                yield Record(f"row {number}", dict(zip(names, values, strict=True)))
+        except UnicodeDecodeError:
+            raise InputError(f"{file} has a column of bytes that are not UTF-8 text. Leave it out.") from None
+        except (pa.ArrowException, OSError) as error:
+            raise InputError(f"{file} is not a whole Parquet file: {error}. Save it again.") from None
