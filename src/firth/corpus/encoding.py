@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from firth.corpus.items import Document, Item, Passage, Piece, Tokens
+from firth.corpus.lemmas import lemmatize
 from firth.corpus.options import IngestOptions
 from firth.corpus.sentences import split_sentences
 from firth.corpus.tokens import TOKEN_OR_NEWLINE, fold, fold_raw
@@ -113,10 +114,14 @@ def _words_of(
 ) -> tuple[pa.Array, NDArray[np.int32], NDArray[np.int64]]:
     """The distinct words, and each string's words as ids and offsets."""
     text = "\n".join([*strings, ""])
+    keep_case = options.keep_case or options.lemmatize  # "Fliegen" and "fliegen" have different lemmas.
     if raw:
-        found = TOKEN_OR_NEWLINE.findall(fold_raw(text, options.keep_case))
+        found = TOKEN_OR_NEWLINE.findall(fold_raw(text, keep_case))
     else:
-        found = list(filter(None, fold(text, options.keep_case).replace("\n", " \n ").split(" ")))
+        found = list(filter(None, fold(text, keep_case).replace("\n", " \n ").split(" ")))
+    if options.lemmatize:
+        lemmas = {word: fold(lemmatize(word, options.language), options.keep_case) for word in set(found)}
+        found = [lemmas[word] for word in found]
     stream = pa.array(found, pa.large_string())
     is_end = pc.equal(stream, "\n")
     ends = np.flatnonzero(is_end.to_numpy(zero_copy_only=False))

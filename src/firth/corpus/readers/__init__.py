@@ -1,20 +1,58 @@
 """One small streaming reader for each corpus format, and the choice among them."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from firth.corpus.items import Item, Reader, Reading
-from firth.corpus.options import Format
-from firth.corpus.readers.tagged import missing_layer
+from firth.corpus.options import Format, IngestOptions
+from firth.corpus.readers.conllu import read_conllu
+from firth.corpus.readers.detection import detect
+from firth.corpus.readers.leipzig import read_leipzig
+from firth.corpus.readers.table import read_table
+from firth.corpus.readers.tagged import already_annotated, missing_layer
+from firth.corpus.readers.tcf import read_tcf
+from firth.corpus.readers.tei import read_tei
 from firth.corpus.readers.text import read_text, read_tokens
+from firth.corpus.readers.umbc import read_umbc
 from firth.corpus.readers.vertical import read_vertical
+from firth.corpus.readers.wikiextractor import read_wikiextractor
 
-READERS: dict[Format, Reader] = {"text": read_text, "tokens": read_tokens, "vertical": read_vertical}
+_TABLES: tuple[Format, ...] = ("csv", "tsv", "jsonl", "parquet", "xlsx")
+READERS: dict[Format, Reader] = {
+    "text": read_text,
+    "tokens": read_tokens,
+    "vertical": read_vertical,
+    "conllu": read_conllu,
+    "umbc": read_umbc,
+    "wikiextractor": read_wikiextractor,
+    "leipzig": read_leipzig,
+    "tcf": read_tcf,
+    "tei": read_tei,
+    **{name: partial(read_table, format=name) for name in _TABLES},
+}
+_LAYERED = ("vertical", "conllu", "tcf", "tei")
+_TAGGED = ("vertical", "conllu", "tcf", "umbc")
+"""Whether TEI is tagged shows only as it is read."""
+_USED_BY = {
+    "documents": ("text", "tokens"),
+    "lines": ("text", *_TABLES),
+    "columns": ("vertical",),
+    "text_column": _TABLES,
+    "encoding": tuple(name for name in READERS if name not in ("parquet", "xlsx")),
+}
 
 
 def read(reading: Reading) -> Iterator[Item]:
-    vertical = reading.file.plain_name.suffix.lower() in (".vrt", ".vert")
-    name = reading.options.format or ("vertical" if vertical else "text")
-    if name != "vertical" and reading.options.layer != "form":
+    options = reading.options
+    name = options.format or detect(reading)
+    if options.layer != "form" and name not in _LAYERED:
         raise missing_layer(reading, ["form"])
+    if options.lemmatize and name in _TAGGED:
+        raise already_annotated(reading)
     reading.notes[f"files read as {name}"] += 1
+    for option, formats in _USED_BY.items():
+        if name not in formats and getattr(options, option) != IngestOptions.model_fields[option].default:
+            reading.notes[f"{name} files, to which --{option.replace('_', '-')} does not apply"] += 1
+    if options.lemmatize:
+        reading.notes[f"files lemmatised by simplemma as {options.language} (--language overrules)"] += 1
     return READERS[name](reading)

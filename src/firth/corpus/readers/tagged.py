@@ -1,5 +1,6 @@
 """What the readers of annotated text share: choosing a layer, dropping punctuation, and finding sentence ends."""
 
+import html
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
@@ -18,6 +19,7 @@ _NO_LEMMA = {"", "_", "-", "--", "<unknown>", "@card@", "@ord@"}
 _WORD = regex.compile(r"[\p{L}\p{N}]")
 _FINAL = regex.compile(r"[\p{Sentence_Terminal}…]+")
 _LOOSE_PUNCTUATION = re.compile(r" (?=[,.;:!?)](?: |$))")
+_ENTITY = re.compile(r"&#?\w+;")
 LONGEST_PIECE = 10_000
 
 
@@ -49,6 +51,25 @@ def missing_layer(reading: Reading, layers: Iterable[str]) -> InputError:
     )
 
 
+def already_annotated(reading: Reading) -> InputError:
+    return InputError(
+        f"{reading.file} is annotated, and --lemmatize is for untagged text. "
+        "Leave it out, and give --layer lemma if the file has lemmas."
+    )
+
+
+def bad_line(reading: Reading, number: int, line: str, expected: str) -> InputError:
+    return InputError(
+        f"{reading.file}, line {number}: expected {expected}, but found {line.strip()[:80]!r}. "
+        "Mend the line, or give another --format."
+    )
+
+
+def unescape(text: str) -> str:
+    """Only entities that end in a semicolon: `html.unescape` alone would also read the "&not" of "this&nothing"."""
+    return _ENTITY.sub(lambda entity: html.unescape(entity[0]), text) if "&" in text else text
+
+
 class SentenceBuilder:
     """Collects a sentence's tokens. A very long one leaves in pieces, and stays one sentence."""
 
@@ -56,6 +77,7 @@ class SentenceBuilder:
         self.reading = reading
         self.tokens: list[Token] = []
         self._continued = False
+        self._words = self._unannotated = 0
 
     def add(self, token: Token, ends_sentences: bool = False) -> Sequence[Tokens]:
         """With `ends_sentences`, a word after sentence-final punctuation starts a new sentence."""
@@ -79,6 +101,11 @@ class SentenceBuilder:
         yield from self._piece(text)
         self._continued = False
 
+    def check_layer(self) -> None:
+        """At the end of a file: a layer of nothing but placeholders is a missing one."""
+        if self._words and self._unannotated == self._words:
+            raise missing_layer(self.reading, ["form"])
+
     def _piece(self, text: str | None) -> Iterator[Tokens]:
         tokens, self.tokens = self.tokens, []
         words = [each for each in tokens if each.word]
@@ -88,6 +115,8 @@ class SentenceBuilder:
             notes["sentences with no word, skipped"] += bool(tokens)
             return
         _, spellings, tags, _, unannotated = zip(*words, strict=True)
+        self._words += len(words)
+        self._unannotated += sum(unannotated)
         notes[f"tokens with no {self.reading.options.layer}, read as their form"] += sum(unannotated)
         text = text or _LOOSE_PUNCTUATION.sub("", " ".join([each.form for each in tokens]))
         tagged = " ".join([tag or "_" for tag in tags]) if any(tags) else ""

@@ -7,6 +7,7 @@ from typing import IO
 import regex
 
 from firth.corpus.items import Document, Item, Passage, Reading, Sentence, Tokens
+from firth.corpus.readers.gutenberg import without_boilerplate
 from firth.corpus.sentences import LONGEST_PASSAGE, paragraph
 from firth.errors import InputError
 
@@ -21,6 +22,7 @@ def read_text(reading: Reading) -> Iterator[Item]:
     options = reading.options
     with reading.file.text(options.encoding) as stream:
         parts = _parts(stream, reading)
+        parts = without_boilerplate(list(_head(parts)), parts, reading.notes)
         head = list(_head(parts))
         lines = options.lines or "paragraphs"
         if options.lines is None and options.documents != "lines" and _looks_wrapped(head):

@@ -1,18 +1,16 @@
 """CWB vertical files: a token a line in tab-separated columns, between lines of XML-like structure."""
 
-import html
 import itertools
 import re
 from collections.abc import Callable, Iterator
 from functools import lru_cache, partial
 
 from firth.corpus.items import Document, Item, Reading
-from firth.corpus.readers.tagged import SentenceBuilder, Token, missing_layer, token
+from firth.corpus.readers.tagged import SentenceBuilder, Token, missing_layer, token, unescape
 from firth.errors import InputError
 
-_STRUCTURE = re.compile(r"\s*<(/?)([?!\w][\w:.-]*)(\s[^>]*|/)?>\s*$")
+STRUCTURE = re.compile(r"""\s*<(/?)([?!\w][\w:.-]*)(\s(?:="[^"]*"|[^>])*+|/)?>\s*$""")
 _ATTRIBUTE = re.compile(r"""([\w:.-]+)\s*=\s*(?:"([^"]*)"|'([^']*)')""")
-_ENTITY = re.compile(r"&#?\w+;")
 _DOCUMENTS = {"text", "doc", "document", "article"}
 _BLOCKS = {"p", "head", "div", "u", "sp", "speaker", "item", "l", "lg", *_DOCUMENTS}
 _SENTENCES = {"s", "sentence"}
@@ -29,20 +27,19 @@ def read_vertical(reading: Reading) -> Iterator[Item]:
         reading.notes[f"files with the columns {', '.join(columns)} (--columns overrules)"] += 1
 
         parse = _line_parser(columns, reading.options.layer)
-        sentence, in_sentence, started = SentenceBuilder(reading), False, False
-        outer: dict[str, str] = {}
+        sentence, documents, in_sentence = SentenceBuilder(reading), _Documents(), False
         for number, line in enumerate(itertools.chain(head, stream), 1):
-            structure = _STRUCTURE.match(line) if "<" in line else None
+            structure = STRUCTURE.match(line) if "<" in line else None
             if structure:
                 closing, name, rest = structure.groups()
-                if name in _SENTENCES or name in _BLOCKS:
+                bounds_document = documents.is_bound(name, not (closing or line.rstrip().endswith("/>")))
+                if bounds_document or name in _SENTENCES or name in _BLOCKS:
                     yield from sentence.end()
                     in_sentence = name in _SENTENCES and not closing
-                if name in _DOCUMENTS and not closing:
-                    started = True
-                    yield Document(outer | _attributes(rest))
-                elif not (started or name in _BLOCKS or name in _SENTENCES or name[0] in "?!"):
-                    outer |= _attributes(rest)
+                if bounds_document and closing:
+                    yield from documents.close(name)
+                elif bounds_document:
+                    documents.open(name, _attributes(rest))
             elif line.isspace():
                 yield from () if in_sentence else sentence.end()
             elif (parsed := parse(line)) is None:
@@ -51,20 +48,53 @@ def read_vertical(reading: Reading) -> Iterator[Item]:
                     f"but found {line.strip()[:80]!r}. Mend the line, or give --columns."
                 )
             else:
-                if not started:
-                    started = True
-                    yield Document(outer)
+                if not documents.started:
+                    yield documents.start()
                 if pieces := sentence.add(parsed, not in_sentence):
                     yield from pieces
         yield from sentence.end()
+        sentence.check_layer()
 
 
-def _unescape(text: str) -> str:
-    return _ENTITY.sub(lambda entity: html.unescape(entity[0]), text) if "&" in text else text
+class _Documents:
+    """A document lies between the tags of `_DOCUMENTS` and of the elements that open the file.
+
+    It has the attributes of all such elements around it.
+    """
+
+    def __init__(self) -> None:
+        self.started = False
+        self._names = set(_DOCUMENTS)
+        self._open: dict[str, dict[str, str]] = {}
+        self._at_top, self._empty = True, False
+
+    def is_bound(self, name: str, opening: bool) -> bool:
+        if name in _BLOCKS or name in _SENTENCES:
+            self._at_top = False
+        elif self._at_top and opening and name[0] not in "?!":
+            self._names.add(name)
+        return name in self._names
+
+    def open(self, name: str, attributes: dict[str, str]) -> None:
+        self._open[name] = attributes
+        self.started, self._empty = False, name in _DOCUMENTS
+
+    def close(self, name: str) -> list[Document]:
+        """An empty document is passed on, to be counted as such."""
+        empty = [self.start()] if self._empty else []
+        self._open.pop(name, None)
+        self.started = False
+        return empty
+
+    def start(self) -> Document:
+        self.started, self._at_top, self._empty = True, False, False
+        return Document(
+            {key: value for attributes in self._open.values() for key, value in attributes.items()}
+        )
 
 
 def _attributes(text: str | None) -> dict[str, str]:
-    return {name: _unescape(double or single) for name, double, single in _ATTRIBUTE.findall(text or "")}
+    return {name: unescape(double or single) for name, double, single in _ATTRIBUTE.findall(text or "")}
 
 
 @lru_cache(maxsize=1)
@@ -74,7 +104,7 @@ def _line_parser(columns: tuple[str, ...], layer: str) -> Callable[[str], Token 
 
 
 def _parse(line: str, columns: tuple[str, ...], layer: str) -> Token | None:
-    cells = dict(zip(columns, (_unescape(cell.strip()) for cell in line.split("\t")), strict=False))
+    cells = dict(zip(columns, (unescape(cell.strip()) for cell in line.split("\t")), strict=False))
     if any(name in columns and name not in cells for name in ("form", layer, "pos")):
         return None
     return token(
@@ -84,7 +114,7 @@ def _parse(line: str, columns: tuple[str, ...], layer: str) -> Token | None:
 
 def _guess_columns(head: list[str], reading: Reading) -> tuple[str, ...]:
     """The form comes first. The lemma is the column that resembles it, and the tag the first that does not."""
-    rows = [line.rstrip().lower().split("\t") for line in head if line.strip() and not _STRUCTURE.match(line)]
+    rows = [line.rstrip().lower().split("\t") for line in head if line.strip() and not STRUCTURE.match(line)]
     rows = [row for row in rows if row[0][:1].isalpha()] or rows
     columns = ["form"]
     for index in range(1, max(map(len, rows), default=0)):

@@ -1,0 +1,123 @@
+"""A file's format, by its name or first bytes. Each test asks for more than prose ever shows by chance."""
+
+import codecs
+import re
+
+from firth.corpus.items import Reading
+from firth.corpus.options import Format
+from firth.corpus.readers.table import TABLE_SUFFIXES
+from firth.corpus.readers.vertical import STRUCTURE
+from firth.errors import InputError
+
+HEAD_BYTES = 1 << 16
+_SUFFIXES: dict[str, Format] = {
+    ".vrt": "vertical",
+    ".vert": "vertical",
+    ".conllu": "conllu",
+    ".possf2": "umbc",
+    ".tcf": "tcf",
+    ".tei": "tei",
+}
+_ROOTS: dict[str, Format] = {"TEI": "tei", "TEI.2": "tei", "teiCorpus": "tei", "D-Spin": "tcf"}
+_NOT_TEXT = {
+    b"%PDF-": "a PDF file",
+    b"{\\rtf": "an RTF file",
+    b"PK\x03\x04": "a Word, OpenDocument or EPUB file, or a zip under another name or inside a zip",
+    b"\xd0\xcf\x11\xe0": "an old Word or Excel file",
+}
+_WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+_ROOT = re.compile(
+    r"(?P<prolog>(?>\s*(?:<\?.*?\?>|<!--.*?-->|<!(?i:doctype)[^\[>]*(?:\[.*?\]\s*)?>))*+)"
+    r"\s*<(?:[\w.-]+:)?(?P<name>[A-Za-z][\w.-]*)[\s/>]",
+    re.DOTALL,
+)
+_JSON_OBJECT = re.compile(r'\s*(\[\s*)?\{\s*"[^"\n]*"\s*:')
+_WIKI = re.compile(r'\s*(?:<doc id="[^\n]* title="|\{"id": "\d+", (?:"revid": "\d*", )?"url": "[^"]*curid=)')
+_CONLLU = re.compile(r"\d+(?:[-.]\d+)?(?:\t[^\t]+){9}")
+_TOKEN_LINE = re.compile(r"[^\t]{1,100}(?:\t[^\t]*)+")
+_TAG = re.compile(r"[A-Z$][A-Z\d$.,(*-]*|[.,:]")
+_WORD_TAG = re.compile(r".+_(?:[A-Z][A-Z\d$.|-]*|-[LR][RCS]B-|[^\w\s]+)")
+_NUMBERED = re.compile(r"\d+\t[^\t]+")
+_LEIPZIG_TABLE = re.compile(r"[a-z]{3}[_-].+_\d+[KM]-(?:words|sources|co_[ns]|inv_(?:w|so)|meta|import)\.\w+")
+
+
+def detect(reading: Reading) -> Format:
+    file, encoding = reading.file, reading.options.encoding
+    name, suffix = file.plain_name.name, file.plain_name.suffix.lower()
+    if by_name := (_SUFFIXES | TABLE_SUFFIXES).get(suffix):
+        return by_name
+    if _LEIPZIG_TABLE.fullmatch(name):
+        raise InputError(f"{file} is an index of a Leipzig corpus. Give only the -sentences.txt file.")
+    with file.binary() as stream:
+        head = stream.read(HEAD_BYTES)
+    if head.startswith(b"PAR1\x15"):
+        return "parquet"
+    for signature, kind in _NOT_TEXT.items():
+        if head.startswith(signature):
+            raise InputError(f"{file} is {kind}. Save its text as plain text, or leave it out.")
+
+    # Faults of encoding are left for the reader to report. Markup is ASCII, with zero bytes between in UTF-16.
+    text = head.decode(encoding or "utf-8", "ignore").lstrip("\ufeff")
+    root = _ROOT.match(text.replace("\0", ""))
+    if root and root["name"] in _ROOTS:
+        return _ROOTS[root["name"]]
+    if "\0" in text and not head.startswith(_WIDE_MARKS):
+        raise InputError(
+            f"{file} holds zero bytes, so it is binary and not plain text. "
+            "If it is UTF-16, give --encoding utf-16-le; else leave it out."
+        )
+    if by_content := _by_content(text, len(head) == HEAD_BYTES, name):
+        return by_content
+    if root and (root["prolog"] or root["name"].lower() == "html" or suffix in (".xml", ".html", ".htm")):
+        raise InputError(
+            f"{file} is XML or HTML that starts with <{root['name']}>, and only TEI and TCF can be read. Save "
+            "its text as plain text, or name its --format; with --format text the markup counts as words."
+        )
+    if (start := _JSON_OBJECT.match(text)) and start[1]:
+        raise InputError(f"{file} is a JSON array. Save it as JSON Lines, with one object a line.")
+    if root:
+        reading.notes["files that start with a tag, their markup read as words"] += 1
+    return "jsonl" if start else "text"
+
+
+def _by_content(text: str, cut: bool, name: str) -> Format | None:
+    lines = [line for line in re.split(r"[\r\n]+", text) if line.strip()]
+    if cut and len(lines) > 1:
+        lines.pop()
+    if _is_conllu(lines):
+        return "conllu"
+    if _is_leipzig(lines, name):
+        return "leipzig"
+    if _is_vertical(lines):
+        return "vertical"
+    if _WIKI.match(text):
+        return "wikiextractor"
+    return "umbc" if _is_umbc(text.split()[:1000]) else None
+
+
+def _is_conllu(lines: list[str]) -> bool:
+    first = next((line for line in lines if not line.startswith("#")), "")
+    return first.startswith(("1\t", "1-", "0.1\t")) and bool(_CONLLU.fullmatch(first))
+
+
+def _is_leipzig(lines: list[str], name: str) -> bool:
+    """Without the telling name, it takes more lines than a numbered list has, and shorter ones than paragraphs."""
+    if lines and "-sentences" in name and _NUMBERED.fullmatch(lines[0]):
+        return True
+    return len(lines) >= 20 and all(_NUMBERED.fullmatch(line) and 10 < len(line) < 300 for line in lines)
+
+
+def _is_vertical(lines: list[str]) -> bool:
+    """Single words with further columns; and either lines of structure or a column of tags."""
+    tokens = [line for line in lines if not STRUCTURE.match(line)]
+    rows = [line.split("\t") for line in tokens if _TOKEN_LINE.fullmatch(line)]
+    rows = [row for row in rows if " " not in "".join(row[:3])]
+    if not rows or len(rows) < 0.9 * len(tokens):
+        return False
+    tagged = sum(any(map(_TAG.fullmatch, row[1:4])) for row in rows)
+    return len(tokens) < len(lines) or tagged >= max(3, 0.8 * len(rows))
+
+
+def _is_umbc(strings: list[str]) -> bool:
+    tagged = [string for string in strings if _WORD_TAG.fullmatch(string)]
+    return len(tagged) >= max(3, 0.9 * len(strings)) and not "".join(tagged).isupper()

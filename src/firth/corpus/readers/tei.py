@@ -1,0 +1,224 @@
+"""TEI, plain or with its words in <w>, as the Deutsches Textarchiv and ELTeC publish it."""
+
+import itertools
+from collections.abc import Iterator
+from dataclasses import dataclass
+from xml.etree.ElementTree import Element
+
+import regex
+
+from firth.corpus.items import Document, Item, Reading
+from firth.corpus.readers.markup import Event, read_events, replay, subtree
+from firth.corpus.readers.tagged import (
+    LONGEST_PIECE,
+    SentenceBuilder,
+    already_annotated,
+    missing_layer,
+    token,
+)
+from firth.corpus.readers.tei_header import header_metadata
+from firth.corpus.readers.typography import (
+    BLOCK_END,
+    HYPHENS,
+    INSIDE_WORD,
+    LINE_END,
+    join_broken_words,
+    modernize,
+)
+from firth.corpus.sentences import paragraph
+from firth.corpus.tokens import TOKEN
+from firth.errors import InputError
+
+_SKIPPED = {"note", "fw", "del", "figDesc", "formula", "metamark", "desc", "index", "binaryObject"}
+_BLOCKS = {
+    *(
+        "text",
+        "front",
+        "body",
+        "back",
+        "div",
+        *(f"div{level}" for level in range(8)),
+        "p",
+        "ab",
+        "head",
+        "lg",
+    ),
+    *("sp", "speaker", "stage", "u", "list", "item", "table", "row", "cell", "figure", "castItem", "trailer"),
+    *("titlePage", "titlePart", "byline", "docImprint", "opener", "closer", "dateline", "salute", "signed"),
+    *("epigraph", "argument", "postscript", "entry", "s"),
+}
+_BREAKS = {"lb", "pb", "cb", "fw", "l"}
+_SPACES = {"gap", "space", "milestone", "label", "addrLine", "formula", "note"}
+_AS_PRINTED = ("corr", "orig", "abbr", "lem")
+_NORMALISED = ("reg", "corr", "expan", "lem")
+_STRAY = regex.compile(rf"{TOKEN.pattern}|\S", regex.V1)
+_XML_ID = "{http://www.w3.org/XML/1998/namespace}id"
+
+
+@dataclass
+class _Word:
+    form: str
+    value: str | None
+    tag: str
+    id: str
+
+
+def read_tei(reading: Reading) -> Iterator[Item]:
+    """Each outermost <text> is a document, with the header before it."""
+    events, text = read_events(reading), _Text(reading)
+    metadata: dict[str, str] = {}
+    found = False
+    for event in events:
+        name = event.value if event.kind == "start" else ""
+        if name == "TEI":
+            metadata = {}
+        elif name == "teiHeader":
+            metadata = header_metadata(subtree(event, events))
+        elif name == "text":
+            found = True
+            yield Document(metadata)
+            yield from text.read(events)
+    if not found:
+        raise InputError(
+            f"{reading.file} has no <text> element of TEI. Leave it out, or give another --format."
+        )
+    if reading.options.layer not in text.layers:
+        raise missing_layer(reading, sorted(text.layers))
+
+
+class _Text:
+    """Gathers the text and words of one block at a time."""
+
+    def __init__(self, reading: Reading) -> None:
+        self.reading, self.layer = reading, reading.options.layer
+        self.layers = {"form"}
+        self.parts: list[str | _Word] = []
+        self.sentence = SentenceBuilder(reading)
+        self.annotated = self.layer == "lemma"
+        self.in_sentence = False
+
+    def read(self, events: Iterator[Event]) -> Iterator[Item]:
+        """The content of the element that has just been opened."""
+        content = self._content(events)
+        for event in content:
+            kind, name, _ = event
+            if kind != "text" and name in _BLOCKS:
+                if (
+                    not self.annotated and self._ends_in_hyphen()
+                ):  # Some editions close the paragraph at each page end.
+                    self.parts.append(BLOCK_END)
+                else:
+                    yield from self._flush()
+                    yield from self.sentence.end()
+                if name == "s":
+                    self.in_sentence = kind == "start"
+            elif kind == "start" and name in ("w", "pc"):
+                if self.annotated and len(self.parts) > LONGEST_PIECE and "prev" not in event.attributes:
+                    yield from self._flush()
+                self._add_word(subtree(event, content))
+            elif written := _written(event):
+                self.parts.append(written)
+        yield from self._flush()
+        yield from self.sentence.end()
+
+    def _content(self, events: Iterator[Event]) -> Iterator[Event]:
+        """The events inside an element, less what is skipped, and with one reading of each choice."""
+        depth = 0
+        for event in events:
+            name = event.value if event.kind == "start" else ""
+            if name in _SKIPPED:
+                subtree(event, events)
+                self.reading.notes[f"<{name}> elements, skipped"] += 1
+                yield from (event, Event("end", name))
+            elif name in ("choice", "app", "subst"):
+                for chosen in self._choose(subtree(event, events)):
+                    yield from self._content(replay(chosen))
+            else:
+                depth += {"start": 1, "text": 0, "end": -1}[event.kind]
+                if depth < 0:
+                    return
+                yield event
+
+    def _choose(self, choice: Element) -> list[Element]:
+        readings = list(choice)
+        if choice.tag == "subst" or not readings:
+            return readings
+        if choice.find("reg") is not None:
+            self.layers.add("norm")
+        order = _AS_PRINTED if self.layer == "form" else _NORMALISED
+        chosen = next((each for name in order for each in readings if each.tag == name), readings[0])
+        self.reading.notes[f"<{choice.tag}> elements, read as their <{chosen.tag}>"] += 1
+        return [chosen]
+
+    def _add_word(self, word: Element) -> None:
+        if "lemma" not in word.attrib and (inner := word.findall("w[@lemma]")):
+            for each in inner:  # A contraction that holds its syntactic words.
+                each.text = each.text or each.get("norm")
+                self._add_word(each)
+            return
+        form = "".join(map(_written, replay(word))) if len(word) else word.text or ""
+        values = {"norm": word.get("norm") or word.get("reg"), "lemma": word.get("lemma")}
+        self.layers.update(name for name, value in values.items() if value and value != "_")
+        if word.get("part") in ("M", "F") or "prev" in word.attrib:
+            last = next((part for part in reversed(self.parts) if isinstance(part, _Word)), None)
+            if last and word.get("prev", last.id).lstrip("#") == last.id:
+                last.form, last.id = last.form + INSIDE_WORD + form, word.get(_XML_ID, "")
+                return
+        value = values.get(self.layer) or ("" if self.layer == "lemma" else None)
+        tag = word.get("pos") or ("PUNCT" if word.tag == "pc" else "")
+        self.parts.append(_Word(form, value, tag, word.get(_XML_ID, "")))
+
+    def _ends_in_hyphen(self) -> bool:
+        for part in reversed(self.parts):
+            if isinstance(part, _Word) or part.strip():
+                return isinstance(part, str) and part.rstrip()[-1] in HYPHENS
+        return False
+
+    def _flush(self) -> Iterator[Item]:
+        """A text counts as annotated from the first block that lies mostly in <w>."""
+        parts: list[str | _Word] = []
+        for kind, run in itertools.groupby(self.parts, type):
+            parts += ["".join(map(str, run))] if kind is str else run
+        self.parts = []
+        if not self.annotated and (words := [part for part in parts if isinstance(part, _Word)]):
+            outside = sum(len(TOKEN.findall(part)) for part in parts if isinstance(part, str))
+            self.annotated = sum(word.tag != "PUNCT" for word in words) > outside
+        if self.annotated and self.reading.options.lemmatize:
+            raise already_annotated(self.reading)
+        return self._tokens(parts) if self.annotated else self._passages(parts)
+
+    def _tokens(self, parts: list[str | _Word]) -> Iterator[Item]:
+        notes = self.reading.notes
+        for part in parts:
+            if isinstance(part, _Word):
+                form = part.form if part.form.isalpha() else join_broken_words(part.form, notes)
+                tokens = [token(" ".join(form.split()), part.value, part.tag)]
+            else:
+                strays = [] if part.isspace() else _STRAY.findall(join_broken_words(part, notes))
+                tokens = [token(form, "" if self.layer == "lemma" else None) for form in strays]
+                notes["words outside <w>, split by the token rule"] += sum(bool(each.word) for each in tokens)
+            for each in tokens:
+                yield from self.sentence.add(each, ends_sentences=not self.in_sentence)
+
+    def _passages(self, parts: list[str | _Word]) -> Iterator[Item]:
+        notes = self.reading.notes
+        strings: list[str] = []
+        for previous, part in zip(["", *parts], parts, strict=False):
+            if isinstance(part, _Word):
+                part = " " * isinstance(previous, _Word) + (part.value or part.form)
+            strings.append(part)
+        for block in modernize(join_broken_words("".join(strings), notes), notes).split(BLOCK_END):
+            if text := " ".join(block.split()):
+                yield from paragraph([text], self.reading.options.language, notes)
+
+
+def _written(event: Event) -> str:
+    """What an event adds to the running text."""
+    kind, value, attributes = event
+    if kind == "text":
+        return value
+    if kind == "start" and attributes.get("break") == "no":
+        return INSIDE_WORD
+    if value in _BREAKS:
+        return LINE_END
+    return " " if value in _SPACES else ""

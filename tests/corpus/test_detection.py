@@ -1,0 +1,110 @@
+import sys
+from collections import Counter
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import firth
+from firth.corpus import lemmas
+from firth.corpus.items import Reading
+from firth.corpus.options import IngestOptions
+from firth.corpus.readers.detection import detect
+from firth.errors import InputError, SettingsError
+from firth.files import File
+from tests.support import read_sentences
+
+
+def format_of(content, folder, name="a.txt"):
+    (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
+    return detect(Reading(File(folder / name), IngestOptions(), Counter()))
+
+
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        ('{"text": "a"}\n', "jsonl"),
+        (b"PAR1\x15\x04\x15\0", "parquet"),
+        ('\ufeff<?xml version="1.0"?>\n<!-- <html> -->\n<!DOCTYPE TEI [<!ENTITY a "b">]><TEI>', "tei"),
+        ('<?xml version="1.0" encoding="UTF-16"?><tei:TEI xmlns:tei="x">'.encode("utf-16"), "tei"),
+        ('<doc id="1" url="u" title="t">\nDogs\tNNS\tdog\n</doc>\n', "vertical"),
+        ('<doc id="1" url="u" title="t">\nDogs\n</doc>\n', "wikiextractor"),
+        ("The\tDT\tthe\ndogs\tNNS\tdog\nbark\tVBP\tbark\n", "vertical"),
+        ("Dogs_NNS bark_VBP ._.", "umbc"),
+        ("PAR1 is a receptor.", "text"),
+        ("1\tFirst, boil the water.\n2\tThen add the rice.\n", "text"),
+        ("<unk> said <unk>\n", "text"),
+        ("{Aside} Set MAX_SIZE, max_N and new_york.", "text"),
+        ("MAX_SIZE MIN_SIZE TOP_N", "text"),
+        ("# A heading\n\n\tAn indented line.\n", "text"),
+        ("", "text"),
+    ],
+)
+def test_first_bytes(tmp_path, content, expected):
+    assert format_of(content, tmp_path) == expected
+
+
+@given(st.lists(st.from_regex(r"\t?(\d\.? )?[A-Za-zä\"(]{1,8}( [a-z_1]{1,8},?){1,9}[.?]?", fullmatch=True)))
+def test_prose_is_text(tmp_path, lines):
+    assert format_of("\n".join(lines), tmp_path) == "text"
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("a.txt", "<!DOCTYPE html><html><p>Hello</p></html>", "XML or HTML"),
+        ("a.xml", "<book><p>Hello</p></book>", "starts with <book>"),
+        ("a.txt", "%PDF-1.7\n", "PDF"),
+        ("a.docx", b"PK\x03\x04\x14\0", "Word"),
+        ("a.png", b"\x89PNG\r\n\x1a\n\0\0", "binary"),
+        ("a.txt", '[{"text": "a"}]', "JSON Lines"),
+        ("deu_news_2020_10K-words.txt", "1\tder\t5\n", "-sentences.txt"),
+    ],
+)
+def test_refusals(tmp_path, name, content, cause):
+    with pytest.raises(InputError, match=f"{name}.*{cause}"):
+        format_of(content, tmp_path, name)
+
+
+def test_format_overrules(tmp_path):
+    assert read_sentences("<html>a</html>", tmp_path, format="text") == ["html a html"]
+
+
+def test_an_option_that_does_not_apply_is_noted(tmp_path):
+    (tmp_path / "a.possf2").write_text("Dogs_NNS bark_VBP")
+    options = {"documents": "lines", "lines": "wrapped", "columns": "form", "text_column": "x"}
+    notes = firth.ingest(tmp_path / "a.possf2", tmp_path / "store", **options).description["notes"]
+    assert sum("does not apply" in note for note in notes) == 4
+
+
+def test_plain_text_has_no_lemma_layer(tmp_path):
+    with pytest.raises(InputError, match="no lemma layer"):
+        read_sentences("Dogs bark.", tmp_path, layer="lemma")
+
+
+def test_lemmatize(tmp_path):
+    pytest.importorskip("simplemma")
+    text = "The mice had wifi in the 1990s."
+    assert read_sentences(text, tmp_path, lemmatize=True) == ["the mouse have wifi in the 1990s"]
+    assert read_sentences("Mice <unk>", tmp_path, lemmatize=True, format="tokens") == ["mouse <unk>"]
+    with pytest.raises(SettingsError, match="language=xx"):
+        read_sentences(text, tmp_path, lemmatize=True, language="xx")
+    with pytest.raises(InputError, match="--layer lemma"):
+        read_sentences("mice\tNNS\tmouse\n", tmp_path, "a.vrt", lemmatize=True)
+
+
+def test_lemmatize_sees_the_case(tmp_path):
+    pytest.importorskip("simplemma")
+    assert read_sentences("Ich weiß das Weiß", tmp_path, lemmatize=True, language="de", keep_case=True)[
+        0
+    ].endswith(" Weiß")
+    assert read_sentences("Sie schloss das Schloss", tmp_path, lemmatize=True, language="de")[0].endswith(
+        "schließen der schloss"
+    )
+
+
+def test_lemmatize_without_simplemma(tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "simplemma", None)
+    lemmas._lemmatizer.cache_clear()
+    with pytest.raises(SettingsError, match=r"firth\[lemmatize\]"):
+        read_sentences("Mice.", tmp_path, lemmatize=True)
