@@ -95,12 +95,9 @@ def test_lemmatize(tmp_path):
 
 def test_lemmatize_sees_the_case(tmp_path):
     pytest.importorskip("simplemma")
-    assert read_sentences("Ich weiß das Weiß", tmp_path, lemmatize=True, language="de", keep_case=True)[
-        0
-    ].endswith(" Weiß")
-    assert read_sentences("Sie schloss das Schloss", tmp_path, lemmatize=True, language="de")[0].endswith(
-        "schließen der schloss"
-    )
+    text, options = "Die Räume räume", {"lemmatize": True, "language": "de"}
+    assert read_sentences(text, tmp_path, **options) == ["der raum räumen"]
+    assert read_sentences(text, tmp_path, keep_case=True, **options) == ["der Raum räumen"]
 
 
 def test_lemmatize_without_simplemma(tmp_path, monkeypatch):

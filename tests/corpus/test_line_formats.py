@@ -55,7 +55,7 @@ def test_vertical_columns(tmp_path, order, around):
 
 def test_vertical_documents_have_the_attributes_around_them(tmp_path):
     (tmp_path / "a.vrt").write_text(
-        '<volume year="1800">\n<text title="a > b">\nx\tNN\n</text>\n<text title="empty">\n</text>\n</volume>\n'
+        '<volume year="1800">\n<text title="a > b">\nx\tNN\n</text>\n<text>\n</text>\n</volume>\n'
         '<volume year="1900">\n<text title="c &amp; d">\ny\tNN\n</text>\n</volume>\n'
     )
     corpus = firth.ingest(tmp_path / "a.vrt", tmp_path / "store")

@@ -35,7 +35,7 @@ class Encoded:
     tokens: NDArray[np.int32]
     """Indices into `words`."""
     starts: NDArray[np.int64]
-    """The token at which each sentence starts. Tokens before the first belong to the previous batch's last."""
+    """The token at which each sentence starts. Any before the first belong to the previous batch's last."""
     texts: pa.Array
     documents: list[tuple[int, dict[str, str]]]
     """The sentence at which each document starts, and its metadata."""
@@ -66,7 +66,7 @@ def batches(items: Iterable[Item]) -> Iterator[Batch]:
 
 
 def encode(batch: Batch, options: IngestOptions) -> Encoded:
-    """Split at white space, then fold and tokenise each distinct string once rather than at each occurrence."""
+    """Split at white space, then fold and tokenise each distinct string once, not at each occurrence."""
     sentences: list[str] = []
     first_sentence = [0]
     for piece in batch.pieces:

@@ -1,4 +1,4 @@
-"""Lemmas for untagged text, from simplemma's dictionaries. Each word is looked up alone, without its context."""
+"""Lemmas for untagged text, from simplemma's dictionaries. Each word is looked up without its context."""
 
 from collections.abc import Callable
 from functools import cache, partial
@@ -8,7 +8,7 @@ from firth.errors import SettingsError
 
 
 def lemmatize(word: str, language: str) -> str:
-    """One word for one word. Numbers stay, and so does "wifi", whose lemma "wi-fi" the token rule would split."""
+    """One word for one word. Numbers stay, and so does "wifi", whose lemma "wi-fi" is two tokens."""
     if not TOKEN.fullmatch(word) or any(map(str.isdigit, word)):
         return word
     lemma = _lemmatizer(language)(word)

@@ -1,4 +1,4 @@
-"""CoNLL-U, as Universal Dependencies defines it: a word a line in ten columns, a blank line after a sentence."""
+"""Universal Dependencies' CoNLL-U: a word a line in ten columns, a blank line after a sentence."""
 
 import re
 from collections.abc import Iterator

@@ -56,8 +56,8 @@ def detect(reading: Reading) -> Format:
         if head.startswith(signature):
             raise InputError(f"{file} is {kind}. Save its text as plain text, or leave it out.")
 
-    # Faults of encoding are left for the reader to report. Markup is ASCII, with zero bytes between in UTF-16.
-    text = head.decode(encoding or "utf-8", "ignore").lstrip("\ufeff")
+    # The reader reports faults of encoding. Markup is ASCII, with zero bytes between in UTF-16.
+    text = head.removeprefix(codecs.BOM_UTF8).decode(encoding or "utf-8", "ignore").lstrip("\ufeff")
     root = _ROOT.match(text.replace("\0", ""))
     if root and root["name"] in _ROOTS:
         return _ROOTS[root["name"]]
@@ -70,7 +70,7 @@ def detect(reading: Reading) -> Format:
         return by_content
     if root and (root["prolog"] or root["name"].lower() == "html" or suffix in (".xml", ".html", ".htm")):
         raise InputError(
-            f"{file} is XML or HTML that starts with <{root['name']}>, and only TEI and TCF can be read. Save "
+            f"{file} is XML or HTML that starts with <{root['name']}>, and is neither TEI nor TCF. Save "
             "its text as plain text, or name its --format; with --format text the markup counts as words."
         )
     if (start := _JSON_OBJECT.match(text)) and start[1]:
@@ -101,7 +101,7 @@ def _is_conllu(lines: list[str]) -> bool:
 
 
 def _is_leipzig(lines: list[str], name: str) -> bool:
-    """Without the telling name, it takes more lines than a numbered list has, and shorter ones than paragraphs."""
+    """Under another name, it takes more lines than a short list has, and none as long as a paragraph."""
     if lines and "-sentences" in name and _NUMBERED.fullmatch(lines[0]):
         return True
     return len(lines) >= 20 and all(_NUMBERED.fullmatch(line) and 10 < len(line) < 300 for line in lines)

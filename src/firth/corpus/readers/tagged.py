@@ -1,4 +1,4 @@
-"""What the readers of annotated text share: choosing a layer, dropping punctuation, and finding sentence ends."""
+"""What the readers share: choosing a layer, dropping punctuation, finding sentence ends, and refusing."""
 
 import html
 import re
@@ -13,7 +13,7 @@ from firth.errors import InputError
 _PUNCTUATION_TAG = regex.compile(r"PUNCT|SENT|\$[.,(\[]|-[LR][RCS]B-")
 """Universal Dependencies, TreeTagger, STTS and Penn's brackets, whatever the form looks like."""
 _SYMBOL_TAG = regex.compile(r"\P{L}*|(?i:p[uo]n.*|interp|hyph|nfp|[zyf].*)")
-"""No tag, or one that Penn, CLAWS, MULTEXT or EAGLES gives to punctuation. It counts on a form with no letter."""
+"""No tag, or a punctuation tag of Penn, CLAWS, MULTEXT or EAGLES. It counts on a form with no letter."""
 _FINAL_TAGS = {"$.", ".", "SENT"}
 _NO_LEMMA = {"", "_", "-", "--", "<unknown>", "@card@", "@ord@"}
 _WORD = regex.compile(r"[\p{L}\p{N}]")
@@ -47,7 +47,8 @@ def token(form: str, value: str | None = None, tag: str = "") -> Token:
 
 def missing_layer(reading: Reading, layers: Iterable[str]) -> InputError:
     return InputError(
-        f"{reading.file} has no {reading.options.layer} layer, only {' and '.join(layers)}. Choose another with --layer."
+        f"{reading.file} has no {reading.options.layer} layer, only {' and '.join(layers)}. "
+        "Choose another with --layer."
     )
 
 
@@ -66,7 +67,7 @@ def bad_line(reading: Reading, number: int, line: str, expected: str) -> InputEr
 
 
 def unescape(text: str) -> str:
-    """Only entities that end in a semicolon: `html.unescape` alone would also read the "&not" of "this&nothing"."""
+    """Only entities with a semicolon: `html.unescape` alone would read the "&not" of "this&nothing"."""
     return _ENTITY.sub(lambda entity: html.unescape(entity[0]), text) if "&" in text else text
 
 

@@ -1,4 +1,4 @@
-"""WebLicht's Text Corpus Format. Its layers follow each other and point at tokens, so one file is held at a time."""
+"""WebLicht's Text Corpus Format. Its layers point back at the tokens, so a whole file's are held."""
 
 from collections.abc import Iterator
 from typing import NamedTuple

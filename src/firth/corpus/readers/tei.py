@@ -178,7 +178,8 @@ class _Text:
         """A text counts as annotated from the first block that lies mostly in <w>."""
         parts: list[str | _Word] = []
         for kind, run in itertools.groupby(self.parts, type):
-            parts += ["".join(map(str, run))] if kind is str else run
+            same = list(run)
+            parts += ["".join(map(str, same))] if kind is str else same
         self.parts = []
         if not self.annotated and (words := [part for part in parts if isinstance(part, _Word)]):
             outside = sum(len(TOKEN.findall(part)) for part in parts if isinstance(part, str))

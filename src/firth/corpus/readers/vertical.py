@@ -18,7 +18,7 @@ _HEAD_LINES = 3000
 
 
 def read_vertical(reading: Reading) -> Iterator[Item]:
-    """A document is a <text> or <doc>, else the file. Outside <s>, sentences end at final punctuation and blocks."""
+    """Outside <s>, sentences end at final punctuation and blocks."""
     with reading.file.text(reading.options.encoding) as stream:
         head = list(itertools.islice(stream, _HEAD_LINES))
         columns = reading.options.columns or _guess_columns(head, reading)
@@ -113,7 +113,7 @@ def _parse(line: str, columns: tuple[str, ...], layer: str) -> Token | None:
 
 
 def _guess_columns(head: list[str], reading: Reading) -> tuple[str, ...]:
-    """The form comes first. The lemma is the column that resembles it, and the tag the first that does not."""
+    """The form comes first. The lemma is the column that resembles it, the tag the first that does not."""
     rows = [line.rstrip().lower().split("\t") for line in head if line.strip() and not STRUCTURE.match(line)]
     rows = [row for row in rows if row[0][:1].isalpha()] or rows
     columns = ["form"]
