@@ -44,7 +44,7 @@ def test_the_inaugural_addresses(data, tmp_path):
     [
         ("a.csv", 'text,year,by\n"One, two.\n\nThree.",1885,NA\nnull,,nan'),
         ("a.csv", "\ufeffyear;TEXT;by\r\n1885;One, two. Three.;NA\r\n;;\r\n;null;nan\r\n"),
-        ("a.csv", "sep=|\ntext|year|by\nOne, two. Three.|1885|NA\nnull||nan\n"),
+        ("a.csv", "sep=|\ntext|year|by\nOne, two. Three.|1885.0|NA\nnull||nan\n"),
         ("a.csv", 'My texts, 2020\n\n text , year , by ,\n "One, two. Three." , 1885 , NA,\nnull,,nan,\n'),
         ("a.tsv", 'year\tby\tbody\n1885\tNA\t"One, two. Three.\n\tnan\tnull\n'),
         ("a.tsv", 'by\tyear\tbody\nNA\t1885\t"One, two. Three.\nnan\t\tnull"\n'),

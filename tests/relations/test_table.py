@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 import firth
 
 pytestmark = pytest.mark.filterwarnings("error::firth.FirthWarning")
-PAIRS = (("null", "NA"), ("New York", "nan"), ("true", "new_york"))
-TABLE = "null,NA\nNew York,nan\ntrue,new_york\n"
+PAIRS = (("null", "nan"), ("New York", "NA"), ("true", "new_york"))
+TABLE = "null,nan\nNew York,NA\ntrue,new_york\n"
 
 
 def load(folder, content):
@@ -26,8 +26,8 @@ def load(folder, content):
         "\ufeff" + TABLE.replace(",", " ; ").replace("\n", ";;\r\n;;\r\n"),
         "# pairs, mine\n" + TABLE.replace(",", "\t\t"),
         "sep=|\n" + TABLE.replace(",", "|"),
-        '  null   NA\n"New York" nan \n\ntrue new_york',
-        ',"null","NA"\n,"New York", "nan"\n,"true","new_york"\n',
+        '  null   nan\n"New York" NA \n\ntrue new_york',
+        ',"null","nan"\n,"New York", "NA"\n,"true","new_york"\n',
     ],
 )
 def test_one_table_saved_in_many_ways(tmp_path, content):
@@ -48,6 +48,11 @@ def test_a_skipped_row_is_quoted(tmp_path, top):
 def test_a_doubtful_first_row_is_kept_with_a_warning(tmp_path, first):
     with pytest.warns(firth.FirthWarning, match=f"'{' '.join(first)}' is read as a pair"):
         assert load(tmp_path, ",".join(first) + "\nup,down\nin,out\n")[0] == first
+
+
+def test_remarks_are_left_out(tmp_path):
+    with pytest.warns(firth.FirthWarning, match="'tool use Notes' is skipped"):
+        assert load(tmp_path, "tool,use,Notes\na,b,rare\nc,d\n") == (("a", "b"), ("c", "d"))
 
 
 def test_row_numbers_are_left_out(tmp_path):
@@ -71,7 +76,7 @@ def test_another_encoding(tmp_path):
 
 def test_xlsx(tmp_path):
     book = openpyxl.Workbook()
-    for row in [[], ["# mine"], [None, "null", "NA"], [None, " New York", "nan"], [None, True, "new_york"]]:
+    for row in [[], ["# mine"], [None, "null", "nan"], [None, " New York", "NA"], [None, True, "new_york"]]:
         book.active.append(row)
     book.save(tmp_path / "r.xlsx")
     assert firth.load_relations(tmp_path / "r.xlsx")[0].pairs == PAIRS

@@ -75,8 +75,11 @@ def read_texts(texts: Texts, options: IngestOptions, notes: Counter[str]) -> Ite
     """Each string, token list or row is a document."""
     if options.format not in (None, "text", "tokens"):
         raise SettingsError(f"format={options.format} is for files. Strings are read as text or tokens.")
-    if options.layer != "form" and not (options.lemmatize and options.layer == "lemma"):
+    if options.layer != "form":
         raise InputError(f"Text from Python has no {options.layer} layer, only form. Leave out layer.")
+    for name in ("documents", "columns", "encoding"):
+        if getattr(options, name) != IngestOptions.model_fields[name].default:
+            raise SettingsError(f"{name} is for files, and does not apply to text from Python. Leave it out.")
     if hasattr(texts.content, "itertuples"):
         yield from record_items("The DataFrame", _frame_records(texts.content), options, notes)
         return

@@ -8,7 +8,7 @@ from pathlib import Path, PurePath, PurePosixPath
 from firth.errors import InputError, some
 from firth.files import COMPRESSED, File
 from firth.tables.records import SUFFIXES, column_key, read_records
-from firth.tables.rows import cell_text
+from firth.tables.rows import metadata_text
 
 FILE_KEYS = ("file", "filename", "path", "filepath")
 KEYS = (*FILE_KEYS, "id", "docid")
@@ -38,7 +38,7 @@ class MetadataTable:
         format = SUFFIXES.get(self.file.plain_name.suffix.lower(), "csv")
         places: dict[str, str] = {}
         for place, values in read_records(self.file, format, self.notes, KEYS, remedy="Save it as UTF-8."):
-            row = {name: cell_text(value) for name, value in values.items()}
+            row = {name: metadata_text(value) for name, value in values.items()}
             if not self.key:
                 usual = (name for key in KEYS for name in row if column_key(name) == key)
                 self.key = next(usual, next(iter(row), ""))

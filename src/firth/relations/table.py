@@ -1,6 +1,7 @@
 """The rows of a relation file: its delimiter, comments, titles and header."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 
 from firth.errors import InputError, some, warn
@@ -12,6 +13,7 @@ _NUMBERED = re.compile(
     r"(?:word|wort|w|term|col|column|item|entry|entity|field)[ _.-]?\d|(?:word|term|column|item)[ _.-][a-z]"
     r"|(?:first|second|left|right|source|target)[ _.-](?:word|term)"
 )
+_REMARKS = re.compile(r"(?:note|comment|remark)s?", re.IGNORECASE)
 _COLUMN_NAMES = """
     word words term source target head tail country countries capital capitals currency language nationality
     singular plural lemma base form inflected infinitive adjective adverb comparative superlative verb noun
@@ -61,9 +63,11 @@ def _delimiter(lines: Sequence[str]) -> str:
 
 
 def pair_rows(file: File, rows: Sequence[Row]) -> list[Row]:
-    """Rows of two cells, without titles, a header, empty columns or a column of row numbers."""
-    rows = _without_row_numbers(file, rows)
-    filled = [[" ".join(cell.split()) for cell in row.cells if cell] for row in rows]
+    """Rows of two cells, without titles, a header, empty columns, remarks or row numbers."""
+    rows = _without_remarks(file, _without_row_numbers(file, rows))
+    filled = [
+        [" ".join(unicodedata.normalize("NFC", cell).split()) for cell in row.cells if cell] for row in rows
+    ]
     start = next((index for index, cells in enumerate(filled[: MOST_TITLE_ROWS + 1]) if len(cells) == 2), 0)
     pairs = [Row(row.place, cells) for row, cells in zip(rows, filled, strict=True)][start:]
     for place, cells in pairs:
@@ -94,6 +98,16 @@ def _without_row_numbers(file: File, rows: Sequence[Row]) -> Sequence[Row]:
         return rows
     warn(f"{file}: the first column only numbers the rows, and is left out.")
     return [Row(place, cells[1:]) for place, cells in rows]
+
+
+def _without_remarks(file: File, rows: Sequence[Row]) -> Sequence[Row]:
+    """A third column that says it holds remarks."""
+    for place, cells in rows[: MOST_TITLE_ROWS + 1]:
+        if len(cells) == 3 and _REMARKS.fullmatch(cells[2]):
+            warn(f"{file}, {place}: {' '.join(cells)!r} is skipped as a header, and so is its third column.")
+            kept = (Row.of(row.place, [*row.cells[:2], *row.cells[3:]]) for row in rows if row.place != place)
+            return [row for row in kept if row.cells] or rows
+    return rows
 
 
 def _is_header(cells: Sequence[str]) -> bool:

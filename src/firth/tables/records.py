@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
@@ -33,7 +34,7 @@ class Record(NamedTuple):
 
 def column_key(name: str) -> str:
     """Names that differ only in letter case, spaces or underscores are the same column."""
-    return "".join(name.lower().replace("_", " ").split())
+    return "".join(unicodedata.normalize("NFC", name.lower()).replace("_", " ").split())
 
 
 def read_records(

@@ -49,6 +49,12 @@ def cell_text(value: Any) -> str:
     return str(value)
 
 
+def metadata_text(value: Any) -> str:
+    """`cell_text`, also for a year that was saved as the text 1885.0 because its column has gaps."""
+    text = cell_text(value)
+    return text[:-2] if text.endswith(".0") and text[:-2].isdecimal() else text
+
+
 def delimited_rows(file: File, lines: Iterable[str], delimiter: str, first: int = 1) -> Iterator[Row]:
     """Rows with RFC 4180's quoting, where `first` is the first line's number.
 

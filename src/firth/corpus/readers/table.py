@@ -15,7 +15,7 @@ from firth.corpus.sentences import LONGEST_PASSAGE
 from firth.errors import InputError, some
 from firth.files import File
 from firth.tables.records import SUFFIXES, Record, column_key, read_records
-from firth.tables.rows import cell_text
+from firth.tables.rows import cell_text, metadata_text
 
 TABLE_SUFFIXES: dict[str, Format] = dict(SUFFIXES.items())
 TEXT_NAMES = ("text", "texts", "content", "contents", "body", "fulltext", "sentence", "sentences", "tokens")
@@ -40,7 +40,7 @@ def record_items(
         own = column
         if own not in values:
             own = next((name for name in values if column_key(name) == column_key(column)), column)
-        metadata = {name: cell_text(value) for name, value in values.items() if name != own}
+        metadata = {name: metadata_text(value) for name, value in values.items() if name != own}
         pieces = text_pieces(f"{table}, {place}", values.get(own), options, notes)
         if (first := next(pieces, None)) is None:
             notes["rows with no text, skipped"] += 1
