@@ -115,3 +115,8 @@ def test_gutenberg_books_in_one_file(tmp_path, documents):
 
 def test_prose_about_gutenberg_is_kept(tmp_path):
     assert len(read_sentences("End of Project Gutenberg?\nNot yet.", tmp_path)) == 2
+
+
+def test_a_closing_line_between_volumes_drops_no_text(tmp_path):
+    text = "*** START OF THE PROJECT GUTENBERG EBOOK ***\nOne.\n\nEnd of Project Gutenberg's\nOne\n\nTwo."
+    assert read_sentences(text, tmp_path) == ["one", "two"]

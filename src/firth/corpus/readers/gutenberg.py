@@ -28,8 +28,13 @@ def without_boilerplate(head: list[str], rest: Iterator[str], notes: Counter[str
                 line = next(lines, "")
                 notes[_SKIPPED] += 1
             yield "\n"
-        elif inside and not (_END.match(line) or _CLOSING_LINE.match(line)):
-            yield line
-        else:
+        elif not inside or _END.match(line):
             inside = False
             notes[_SKIPPED] += 1
+        elif _CLOSING_LINE.match(line):  # It may close only one volume of several.
+            while line.strip() and not _END.match(line):
+                notes[_SKIPPED] += 1
+                line = next(lines, "")
+            inside = not _END.match(line)
+        else:
+            yield line
