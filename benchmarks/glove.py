@@ -22,9 +22,7 @@ METHOD = Glove(window=10, min_count=10, epochs=3)
 
 def main() -> None:
     arguments = parser(__doc__)
-    arguments.add_argument(
-        "--glove", type=Path, required=True, help="the folder that holds Stanford's programs"
-    )
+    arguments.add_argument("--glove", type=Path, required=True, help="the folder that holds Stanford's programs")
     options = arguments.parse_args()
     show_machine()
     with tempfile.TemporaryDirectory() as name:
@@ -41,18 +39,12 @@ def main() -> None:
             with (folder / source).open("rb") as stdin, (folder / target).open("wb") as stdout:
                 streams = {"stdin": stdin, "stdout": stdout, "stderr": subprocess.PIPE}
                 done, seconds = timed(
-                    subprocess.run,
-                    [options.glove.resolve() / program, *flags],
-                    cwd=folder,
-                    check=True,
-                    **streams,
+                    subprocess.run, [options.glove.resolve() / program, *flags], cwd=folder, check=True, **streams
                 )
             return done.stderr.decode(), seconds
 
         stanford(f"vocab_count -min-count {METHOD.min_count}", text.name, "vocab")
-        peer_counting = stanford(
-            f"cooccur -vocab-file vocab -window-size {METHOD.window}", text.name, "cells"
-        )[1]
+        peer_counting = stanford(f"cooccur -vocab-file vocab -window-size {METHOD.window}", text.name, "cells")[1]
         peer_counting += stanford("shuffle -seed 1", "cells", "shuffled")[1]
         log, peer_training = stanford(
             f"glove -input-file shuffled -vocab-file vocab -vector-size {METHOD.dim} -iter {METHOD.epochs} "
@@ -61,13 +53,7 @@ def main() -> None:
             "log",
         )
         peer_loss = float(re.findall(r"cost: ([\d.]+)", log)[-1])
-        show(
-            program="firth",
-            cells=counts.nnz,
-            counting_seconds=counting,
-            training_seconds=training,
-            loss=losses[-1],
-        )
+        show(program="firth", cells=counts.nnz, counting_seconds=counting, training_seconds=training, loss=losses[-1])
         cells = (folder / "cells").stat().st_size // 16
         show(
             program="stanford",

@@ -42,9 +42,7 @@ def timed(work: Callable[..., T], *arguments: object, **options: object) -> tupl
 
 
 def show(**figures: object) -> None:
-    rounded = {
-        name: round(value, 4) if isinstance(value, float) else value for name, value in figures.items()
-    }
+    rounded = {name: round(value, 4) if isinstance(value, float) else value for name, value in figures.items()}
     print(json.dumps(rounded), flush=True)
 
 

@@ -22,9 +22,7 @@ SOLVERS = "arpack:float64,arpack:float32,propack:float32"
 
 def main() -> None:
     arguments = parser(__doc__)
-    arguments.add_argument(
-        "--solvers", default=SOLVERS, help="the first is the reference; lobpcg may be added"
-    )
+    arguments.add_argument("--solvers", default=SOLVERS, help="the first is the reference; lobpcg may be added")
     options = arguments.parse_args()
     show_machine("scipy")
     with tempfile.TemporaryDirectory() as folder, threadpool_limits(1):

@@ -39,11 +39,7 @@ def main() -> None:
             ours = overall(vectors, relations)
 
             peer = Word2Vec(
-                vector_size=DIM,
-                window=WINDOW,
-                min_count=MIN_COUNT,
-                sg=name == "sgns",
-                workers=options.threads,
+                vector_size=DIM, window=WINDOW, min_count=MIN_COUNT, sg=name == "sgns", workers=options.threads
             )
             peer.build_vocab(corpus_file=str(text))
             _, peer_seconds = timed(

@@ -39,8 +39,7 @@ def random_sentences(count, words=50, longest=20, seed=0):
     rng = np.random.default_rng(seed)
     zipf = 1 / np.arange(1, words + 1)
     return [
-        [f"w{i}" for i in rng.choice(words, rng.integers(1, longest + 1), p=zipf / zipf.sum())]
-        for _ in range(count)
+        [f"w{i}" for i in rng.choice(words, rng.integers(1, longest + 1), p=zipf / zipf.sum())] for _ in range(count)
     ]
 
 

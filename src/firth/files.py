@@ -50,9 +50,7 @@ class File:
                 if self.member is None:
                     raw: IO[bytes] = stack.enter_context(self.path.open("rb"))
                 else:
-                    raw = stack.enter_context(
-                        stack.enter_context(zipfile.ZipFile(self.path)).open(self.member)
-                    )
+                    raw = stack.enter_context(stack.enter_context(zipfile.ZipFile(self.path)).open(self.member))
                 stream = stack.enter_context(xopen(raw, "rb", threads=0))
             yield io.BufferedReader(_Blamed(self, stream), 1 << 16)
 
@@ -89,9 +87,7 @@ def _blaming(file: File) -> Iterator[None]:
     except FileNotFoundError:
         raise InputError(f"{file} does not exist. Check the path.") from None
     except Exception as error:  # Each decompressor has exceptions of its own, with no common base.
-        raise InputError(
-            f"{file} cannot be read: {error}. Check that it is a whole, readable file."
-        ) from None
+        raise InputError(f"{file} cannot be read: {error}. Check that it is a whole, readable file.") from None
 
 
 class _Blamed(io.RawIOBase):
@@ -110,9 +106,7 @@ class _Blamed(io.RawIOBase):
         return len(data)
 
 
-def undecodable(
-    place: object, encoding: str, error: UnicodeError, remedy: str = ENCODING_REMEDY
-) -> InputError:
+def undecodable(place: object, encoding: str, error: UnicodeError, remedy: str = ENCODING_REMEDY) -> InputError:
     near = ""
     if isinstance(error, UnicodeDecodeError):
         near = f" near {error.object[max(0, error.start - 15) : error.end + 15]!r}"
@@ -202,17 +196,14 @@ def read_marker(folder: Path, kind: str, newest_version: int) -> dict[str, Any]:
         marker: dict[str, Any] = json.loads((folder / MARKER).read_text(encoding="utf-8"))
         found, version = marker["kind"], int(marker["format_version"])
     except (FileNotFoundError, NotADirectoryError):
-        raise InputError(
-            f"{folder} is not a Firth {kind} folder: it has no {MARKER}. Check the path."
-        ) from None
+        raise InputError(f"{folder} is not a Firth {kind} folder: it has no {MARKER}. Check the path.") from None
     except (ValueError, KeyError, TypeError):
         raise InputError(f"{folder / MARKER} is damaged. Make the {kind} again in a new folder.") from None
     if found != kind:
         raise InputError(f"{folder} is a Firth {found} folder, not a {kind} folder. Check the path.")
     if version > newest_version:
         raise InputError(
-            f"{folder} has format version {version}, and this Firth reads up to {newest_version}. "
-            "Upgrade Firth."
+            f"{folder} has format version {version}, and this Firth reads up to {newest_version}. Upgrade Firth."
         )
     return marker
 
@@ -223,6 +214,5 @@ def check_output(folder: Path, kind: str, newest_version: int) -> None:
         read_marker(folder, kind, newest_version)
     elif folder.exists() and (not folder.is_dir() or any(_visible(child.name) for child in folder.iterdir())):
         raise SettingsError(
-            f"{folder} exists and is not a Firth {kind} folder, so it is left alone. "
-            "Choose a new or empty folder."
+            f"{folder} exists and is not a Firth {kind} folder, so it is left alone. Choose a new or empty folder."
         )

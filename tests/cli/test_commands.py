@@ -14,26 +14,17 @@ def test_from_text_to_neighbours_and_analogies(cli, planted, tmp_path):
     cli("export", corpus.path, "-o", tmp_path / "text.gz")
     cli("ingest", tmp_path / "text.gz", "-o", tmp_path / "store", "--format", "tokens")
     info = json.loads(cli("info", tmp_path / "store", "--json").out)
-    assert (info["documents"], info["sentences"], info["tokens"]) == (
-        1,
-        corpus.sentence_count,
-        len(corpus.tokens),
-    )
+    assert (info["documents"], info["sentences"], info["tokens"]) == (1, corpus.sentence_count, len(corpus.tokens))
     assert "median 9, longest 9" in cli("info", tmp_path / "text.gz").out
     assert (
-        "Epoch 15: loss"
-        in cli("train", tmp_path / "store", "-o", tmp_path / "v.vec", "--dim", 48, "--epochs", 15).out
+        "Epoch 15: loss" in cli("train", tmp_path / "store", "-o", tmp_path / "v.vec", "--dim", 48, "--epochs", 15).out
     )
     assert json.loads((tmp_path / "v.vec.json").read_text())["seed"] == 1
 
     word = corpus.words([400])[0]
     nearest = json.loads(cli("neighbors", tmp_path / "v.vec", word, "--top", 3, "--json").out)
-    assert nearest == {
-        word: [list(each) for each in firth.load_vectors(tmp_path / "v.vec").neighbors(word, 3)]
-    }
-    scored = json.loads(
-        cli("analogies", tmp_path / "v.vec", "--relations", f"{tables[0]},builtin", "--json").out
-    )
+    assert nearest == {word: [list(each) for each in firth.load_vectors(tmp_path / "v.vec").neighbors(word, 3)]}
+    scored = json.loads(cli("analogies", tmp_path / "v.vec", "--relations", f"{tables[0]},builtin", "--json").out)
     assert scored[0]["answered"] == 380 and scored[0]["recall_at_1"] > 0.5
     assert scored[1]["recall_at_1"] is None
     assert "380" in cli("analogies", tmp_path / "v.vec", "--relations", tables[0]).out
@@ -64,9 +55,7 @@ def test_from_text_to_neighbours_and_analogies(cli, planted, tmp_path):
         ("report .", "not a Firth study folder"),
     ],
 )
-def test_bad_input_gets_a_short_message_and_leaves_nothing(
-    cli, planted, tmp_path, monkeypatch, arguments, message
-):
+def test_bad_input_gets_a_short_message_and_leaves_nothing(cli, planted, tmp_path, monkeypatch, arguments, message):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "empty.txt").touch()
     (tmp_path / "latin.txt").write_bytes("Grüße".encode("latin-1"))

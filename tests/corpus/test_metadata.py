@@ -41,10 +41,7 @@ def test_file_names_with_or_without_folders_and_suffixes(join, key, column):
 def test_a_shared_column_joins_and_the_table_wins(join, tmp_path):
     (tmp_path / "rows.csv").write_text("id,year,text\n7,1800,a\n8,1801,b\n")
     corpus = join("Year,ID\n,8\n1900,7\n", "rows.csv")
-    assert corpus.metadata().drop(columns="file").to_dict("list") == {
-        "id": ["7", "8"],
-        "year": ["1900", "1801"],
-    }
+    assert corpus.metadata().drop(columns="file").to_dict("list") == {"id": ["7", "8"], "year": ["1900", "1801"]}
     assert corpus.description["notes"]["values of 'year' replaced by the metadata table's"] == 1
 
 

@@ -28,9 +28,7 @@ def test_folders_and_compressed_files(tmp_path):
         corpus = firth.ingest(tmp_path / "in", tmp_path / "in/store")
         assert sentences_of(corpus) == [f"file {index}" for index in range(5)]
     assert corpus.metadata()["file"].tolist() == names
-    assert corpus.quote([2]) == [
-        {"sentence": 2, "text": "File 2.", "document": 2, "metadata": {"file": "b/d.bz2"}}
-    ]
+    assert corpus.quote([2]) == [{"sentence": 2, "text": "File 2.", "document": 2, "metadata": {"file": "b/d.bz2"}}]
 
 
 def test_without_text_the_words_are_quoted(tmp_path):

@@ -150,6 +150,4 @@ def test_what_csv_writes_is_read_back(rows, delimiter, quoting):
 def test_bare_quotation_marks_never_swallow_a_row(rows):
     rows = [["id", "x", "y", "z", "end"], *([str(index), *row, "."] for index, row in enumerate(rows))]
     found = parsed("".join("\t".join(row) + "\n" for row in rows), "\t")
-    assert [[cell.count("a") for cell in row] for row in found] == [
-        [cell.count("a") for cell in row] for row in rows
-    ]
+    assert [[cell.count("a") for cell in row] for row in found] == [[cell.count("a") for cell in row] for row in rows]

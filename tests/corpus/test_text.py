@@ -16,11 +16,7 @@ PARAGRAPHS = [" ".join(SENTENCES[:6]), " ".join(SENTENCES[6:])]
 @pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
 @pytest.mark.parametrize(
     "text",
-    [
-        "\n".join(SENTENCES),
-        "\n".join(PARAGRAPHS) + "\n",
-        "\n\n".join(textwrap.fill(each, 60) for each in PARAGRAPHS),
-    ],
+    ["\n".join(SENTENCES), "\n".join(PARAGRAPHS) + "\n", "\n\n".join(textwrap.fill(each, 60) for each in PARAGRAPHS)],
     ids=["sentences", "paragraphs", "wrapped"],
 )
 def test_every_layout_gives_the_same_sentences(tmp_path, text, newline):
@@ -34,10 +30,7 @@ def test_unpunctuated_lines_of_equal_length_are_not_joined(tmp_path):
 
 def test_tokens_format_only_lower_cases(tmp_path):
     text = "Portugal's <unk>\t</s> A\u00a0B\u2028c\x1cd\r\n\n \nlast."
-    assert read_sentences(text, tmp_path, format="tokens") == [
-        "portugal's <unk> </s> a\u00a0b\u2028c\x1cd",
-        "last.",
-    ]
+    assert read_sentences(text, tmp_path, format="tokens") == ["portugal's <unk> </s> a\u00a0b\u2028c\x1cd", "last."]
 
 
 @pytest.mark.parametrize("part", [7, 64, 1 << 20])
@@ -57,14 +50,9 @@ def test_a_huge_line_without_punctuation_loses_no_word(tmp_path):
     assert " ".join(read_sentences(line, tmp_path)) == line
 
 
-@pytest.mark.parametrize(
-    ("documents", "offsets"), [("files", [0, 4]), ("blocks", [0, 3, 4]), ("lines", [0, 2, 3, 4])]
-)
+@pytest.mark.parametrize(("documents", "offsets"), [("files", [0, 4]), ("blocks", [0, 3, 4]), ("lines", [0, 2, 3, 4])])
 def test_documents(tmp_path, documents, offsets):
     corpus = corpus_of(
-        ["One here. Two here.", "Three.", "", "...", "", "Four."],
-        tmp_path,
-        format="text",
-        documents=documents,
+        ["One here. Two here.", "Three.", "", "...", "", "Four."], tmp_path, format="text", documents=documents
     )
     assert corpus.document_offsets.tolist() == offsets

@@ -27,10 +27,7 @@ def test_token_rule(text, tokens):
 
 
 @given(
-    st.lists(
-        st.text(st.characters(exclude_categories=["Cs"], exclude_characters="\0\r\n"), max_size=30),
-        max_size=6,
-    )
+    st.lists(st.text(st.characters(exclude_categories=["Cs"], exclude_characters="\0\r\n"), max_size=30), max_size=6)
 )
 def test_ingest_applies_the_token_rule_to_any_text(tmp_path, lines):
     lines = ["start", *lines]
@@ -40,15 +37,5 @@ def test_ingest_applies_the_token_rule_to_any_text(tmp_path, lines):
 
 def test_entries_are_normalised_as_the_corpus_was(tmp_path):
     entries = ["Lisbon", "Cafe\u0301", "U.S.", "New York"]
-    assert corpus_of(["x"], tmp_path, format="text").normalize(entries) == [
-        "lisbon",
-        "café",
-        "u_s",
-        "new_york",
-    ]
-    assert corpus_of(["x"], tmp_path, keep_case=True).normalize(entries) == [
-        "Lisbon",
-        "Café",
-        "U.S.",
-        "New_York",
-    ]
+    assert corpus_of(["x"], tmp_path, format="text").normalize(entries) == ["lisbon", "café", "u_s", "new_york"]
+    assert corpus_of(["x"], tmp_path, keep_case=True).normalize(entries) == ["Lisbon", "Café", "U.S.", "New_York"]

@@ -12,9 +12,7 @@ from firth.errors import InputError
 from tests.support import read_sentences, sentences_of
 
 SENTENCES = st.lists(
-    st.lists(st.from_regex(r"[a-zäß][a-zäß&<'-]{0,5}", fullmatch=True), min_size=1, max_size=5),
-    min_size=1,
-    max_size=4,
+    st.lists(st.from_regex(r"[a-zäß][a-zäß&<'-]{0,5}", fullmatch=True), min_size=1, max_size=5), min_size=1, max_size=4
 )
 BREAKS = [
     "-<lb/>",
@@ -29,9 +27,7 @@ BREAKS = [
 
 
 def tei(body, header=""):
-    return (
-        f'<TEI xmlns="http://www.tei-c.org/ns/1.0"><teiHeader>{header}</teiHeader><text>{body}</text></TEI>'
-    )
+    return f'<TEI xmlns="http://www.tei-c.org/ns/1.0"><teiHeader>{header}</teiHeader><text>{body}</text></TEI>'
 
 
 def tcf(forms, layers=""):
@@ -65,11 +61,7 @@ def test_choice_follows_the_layer(tmp_path, layer, expected):
 
 
 @settings(max_examples=40)
-@given(
-    st.lists(
-        st.tuples(st.text("bcä", min_size=1), st.sampled_from(BREAKS), st.text("xyß", min_size=1)), min_size=1
-    )
-)
+@given(st.lists(st.tuples(st.text("bcä", min_size=1), st.sampled_from(BREAKS), st.text("xyß", min_size=1)), min_size=1))
 def test_broken_words_are_joined(tmp_path, words):
     text = tei("<p>" + " ".join(map("".join, words)) + "</p>")
     assert read_sentences(text, tmp_path) == [" ".join(first + last for first, _, last in words)]
@@ -92,9 +84,7 @@ def test_annotated_sentences_come_back(tmp_path, monkeypatch, sentences, gap, ch
 
 def test_each_text_of_a_corpus_is_a_document(tmp_path):
     texts = "".join(tei(f"<p>{name}</p>", f"<title>{name}</title>") for name in "ab")
-    (tmp_path / "a.xml").write_text(
-        f"<teiCorpus><teiHeader><title>All</title></teiHeader>{texts}</teiCorpus>"
-    )
+    (tmp_path / "a.xml").write_text(f"<teiCorpus><teiHeader><title>All</title></teiHeader>{texts}</teiCorpus>")
     corpus = firth.ingest(tmp_path / "a.xml", tmp_path / "store")
     assert corpus.metadata()["title"].tolist() == sentences_of(corpus) == ["a", "b"]
 
@@ -119,19 +109,14 @@ def test_only_internal_entities_are_read(tmp_path):
     assert read_sentences('<!DOCTYPE TEI [<!ENTITY e "ä">]>' + text, tmp_path) == ["aäb"]
     (tmp_path / "other.txt").write_text("other")
     (tmp_path / "other.dtd").write_text('<!ENTITY e "other">')
-    for doctype in (
-        f'[<!ENTITY e SYSTEM "{tmp_path.as_uri()}/other.txt">]',
-        f'SYSTEM "{tmp_path.as_uri()}/other.dtd"',
-    ):
+    for doctype in (f'[<!ENTITY e SYSTEM "{tmp_path.as_uri()}/other.txt">]', f'SYSTEM "{tmp_path.as_uri()}/other.dtd"'):
         with pytest.raises(InputError, match="never loaded"):
             read_sentences(f"<!DOCTYPE TEI {doctype}>{text}", tmp_path)
 
 
 def test_tcf_corrections(tmp_path):
     corrections = [("w0 w1", "replace", "zusammen"), ("w2", "delete", ""), ("w3", "insert_after", "neu")]
-    layer = "".join(
-        '<correction tokenIDs="{}" operation="{}">{}</correction>'.format(*c) for c in corrections
-    )
+    layer = "".join('<correction tokenIDs="{}" operation="{}">{}</correction>'.format(*c) for c in corrections)
     text = tcf(["zu", "sammen", "weg", "alt", ".", "Ende"], f"<orthography>{layer}</orthography>")
     assert read_sentences(text, tmp_path, layer="norm") == ["zusammen alt neu", "ende"]
 

@@ -24,25 +24,19 @@ def test_ranks_equal_a_plain_sort(noisy):
     found, unit = answer(noisy, PAIRS), noisy.unit.astype(float)
     for (given, asked), rank, rival in zip(PAIRS.questions, found.ranks, found.rivals, strict=True):
         a, b, c, d = (int(word[1:]) for word in PAIRS.pairs[given] + PAIRS.pairs[asked])
-        order = [
-            row for row in np.argsort(-unit @ (unit[b] - unit[a] + unit[c])).tolist() if row not in (a, b, c)
-        ]
+        order = [row for row in np.argsort(-unit @ (unit[b] - unit[a] + unit[c])).tolist() if row not in (a, b, c)]
         assert rank == order.index(d) + 1
         assert rival == f"w{next(row for row in order if row != d)}"
     assert 1 in found.ranks and found.ranks.max() > 1
 
 
 def test_a_tie_counts_against_the_answer():
-    vectors = firth.Vectors(
-        ["a", "b", "c", "d", "copy"], [[1, 0, 0], [1, 0, 1], [0, 1, 0], [0, 1, 1], [0, 3, 3]]
-    )
+    vectors = firth.Vectors(["a", "b", "c", "d", "copy"], [[1, 0, 0], [1, 0, 1], [0, 1, 0], [0, 1, 1], [0, 3, 3]])
     assert answer(vectors, firth.Relation("r", [("a", "b"), ("c", "d")])).ranks.tolist() == [2, 1]
 
 
 def test_unknown_words_are_not_answered_and_the_other_special_cases_are_missed():
-    vectors = firth.Vectors(
-        ["a", "b", "c", "d", "zero"], [[1, 0, 0], [1, 0, 1], [0, 1, 0], [0, 1, 1], [0, 0, 0]]
-    )
+    vectors = firth.Vectors(["a", "b", "c", "d", "zero"], [[1, 0, 0], [1, 0, 1], [0, 1, 0], [0, 1, 1], [0, 0, 0]])
     pairs = [("a", "b"), ("c", "d"), ("c", "b"), ("c", "zero"), ("c", "unknown")]
     ranks = answer(vectors, firth.Relation("r", pairs, listed=[(0, 1), (0, 2), (0, 3), (3, 0), (0, 4)])).ranks
     assert ranks.tolist() == [1, ANSWER_IS_INPUT, NO_VECTOR, NO_VECTOR, UNKNOWN]
@@ -69,14 +63,10 @@ def test_things_color_has_428_answers_among_the_inputs(data):
 
 def test_recall_equals_gensims_evaluator(wikipedia, google, tmp_path):
     firth.Cbow(dim=50, min_count=30, epochs=8).train(wikipedia).save(tmp_path / "v.bin")
-    _, sections = KeyedVectors.load_word2vec_format(tmp_path / "v.bin", binary=True).evaluate_word_analogies(
-        google
-    )
+    _, sections = KeyedVectors.load_word2vec_format(tmp_path / "v.bin", binary=True).evaluate_word_analogies(google)
     table = firth.analogies(firth.load_vectors(tmp_path / "v.bin"), google)
     right = (table.recall_at_1.fillna(0) * table.answered).round()
-    assert table.answered.tolist() == [
-        len(each["correct"]) + len(each["incorrect"]) for each in sections[:-1]
-    ]
+    assert table.answered.tolist() == [len(each["correct"]) + len(each["incorrect"]) for each in sections[:-1]]
     assert right.tolist() == [len(each["correct"]) for each in sections[:-1]]
     assert right.sum() > 500
 
@@ -93,27 +83,19 @@ def plain_scores(unit, solver, given, asked, others):
     (a, b), (c, _) = unit[given], unit[asked]
     if solver == "3cosmul":
         return (unit @ b + 1) / 2 * (unit @ c + 1) / 2 / ((unit @ a + 1) / 2 + 0.001)
-    offsets = {
-        "3cosadd": b - a,
-        "nearest-to-c": 0,
-        "3cosavg": (unit[others[:, 1]] - unit[others[:, 0]]).mean(axis=0),
-    }
+    offsets = {"3cosadd": b - a, "nearest-to-c": 0, "3cosavg": (unit[others[:, 1]] - unit[others[:, 0]]).mean(axis=0)}
     return unit @ (c + offsets[solver])
 
 
 @pytest.mark.parametrize("keep_inputs", [False, True])
 @pytest.mark.parametrize("solver", ["3cosadd", "3cosmul", "nearest-to-c", "3cosavg"])
 def test_solvers_equal_their_formulas_with_any_answer(noisy, solver, keep_inputs):
-    relation = firth.Relation(
-        "r", PAIRS.pairs, alternatives=[("absent", f"w{100 + index}") for index in range(9)]
-    )
+    relation = firth.Relation("r", PAIRS.pairs, alternatives=[("absent", f"w{100 + index}") for index in range(9)])
     scoring = Scoring(solver=solver, keep_inputs=keep_inputs, any_answer=True)
     pairs = np.array([[int(word[1:]) for word in pair] for pair in PAIRS.pairs])
     expected = []
     for given, asked in questions_of(relation, scoring):
-        found = plain_scores(
-            noisy.unit.astype(float), solver, pairs[given], pairs[asked], np.delete(pairs, asked, 0)
-        )
+        found = plain_scores(noisy.unit.astype(float), solver, pairs[given], pairs[asked], np.delete(pairs, asked, 0))
         if not keep_inputs:
             found[[pairs[asked, 0], *(pairs[given] if given >= 0 else [])]] = -np.inf
         expected.append(1 + (found > found[[pairs[asked, 1], 100 + asked]].max()).sum())
@@ -127,8 +109,7 @@ def test_logistic_regression_reaches_the_minimum():
 
     def cost(w):
         losses = (
-            np.logaddexp(0, sign * (rows @ w[:-1] + w[-1])).mean()
-            for sign, rows in ((-1, positive), (1, negative))
+            np.logaddexp(0, sign * (rows @ w[:-1] + w[-1])).mean() for sign, rows in ((-1, positive), (1, negative))
         )
         return w @ w / 2 + 20 * sum(losses)
 

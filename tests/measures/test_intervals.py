@@ -48,10 +48,7 @@ def test_between_seeds_it_is_students_interval():
     values = np.array([-0.3, -0.1, -0.25])
     expected = stats.ttest_1samp(values, 0)
     questions = np.argwhere(~np.eye(5, dtype=bool))
-    for found in (
-        over_seeds(values),
-        over_pairs_and_seeds(np.repeat(values[:, None], 20, axis=1), questions),
-    ):
+    for found in (over_seeds(values), over_pairs_and_seeds(np.repeat(values[:, None], 20, axis=1), questions)):
         assert (found.low, found.high, found.p_value) == pytest.approx(
             (*expected.confidence_interval(), expected.pvalue)
         )
@@ -61,9 +58,7 @@ def test_between_seeds_it_is_students_interval():
 def test_a_question_with_one_pair_weighs_that_pairs_count():
     values = np.random.default_rng(0).normal(size=50)
     found = over_pairs_and_seeds(values[None], np.column_stack([np.full(50, -1), np.arange(50)]))
-    assert (found.low, found.high) == pytest.approx(
-        tuple(stats.ttest_1samp(values, 0).confidence_interval()), abs=0.02
-    )
+    assert (found.low, found.high) == pytest.approx(tuple(stats.ttest_1samp(values, 0).confidence_interval()), abs=0.02)
 
 
 def test_holm():

@@ -94,9 +94,7 @@ def test_a_first_row_without_a_score_is_not_dropped_silently(write):
 _words = st.text("abéß'-_", min_size=1, max_size=5) | st.sampled_from(["null", "NA", "nan", "true", "7"])
 
 
-@given(
-    st.lists(st.tuples(_words, _words, st.floats(-99, 99, width=32)), min_size=1), st.sampled_from("\t;, ")
-)
+@given(st.lists(st.tuples(_words, _words, st.floats(-99, 99, width=32)), min_size=1), st.sampled_from("\t;, "))
 def test_any_table_comes_back(write, rows, separator):
     (ratings,) = load_ratings([write("\n".join(separator.join(map(str, row)) for row in rows))])
     assert [(*pair, score) for pair, score in zip(ratings.pairs, ratings.scores, strict=True)] == rows
@@ -104,12 +102,7 @@ def test_any_table_comes_back(write, rows, separator):
 
 @pytest.mark.parametrize(
     "text",
-    [
-        "x y 1\n",
-        "null NA 1\nnull nan 2\n",
-        "null NA 1\nnull nan 1\nnan NA 1\n",
-        "NA NA 1\nnan nan 2\ntrue true 3\n",
-    ],
+    ["x y 1\n", "null NA 1\nnull nan 2\n", "null NA 1\nnull nan 1\nnan NA 1\n", "NA NA 1\nnan nan 2\ntrue true 3\n"],
 )
 def test_too_little_gives_no_score(cli, write, tmp_path, text):
     VECTORS.save(tmp_path / "v.txt")
@@ -133,9 +126,7 @@ def test_the_benchmarks_score_as_in_gensim(data, cli, tmp_path):
     vectors = firth.Vectors(words, random.normal(size=(len(words), 8)))
     vectors.save(tmp_path / "v.bin")
     found = json.loads(cli("similarity", tmp_path / "v.bin", folder, "--json").out)
-    assert [(row["dataset"], row["pairs"]) for row in found] == list(
-        zip(layouts, (3000, 999, 353), strict=True)
-    )
+    assert [(row["dataset"], row["pairs"]) for row in found] == list(zip(layouts, (3000, 999, 353), strict=True))
     for row in found:
         (tmp_path / "plain").write_text("".join("\t".join(cells) + "\n" for cells in tables[row["dataset"]]))
         pearson, spearman, unknown = vectors.to_gensim().evaluate_word_pairs(tmp_path / "plain")

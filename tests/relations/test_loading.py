@@ -14,9 +14,7 @@ QUESTIONS = b": capitals\nLisbon Portugal Rome Italy\nRome Italy Oslo Norway\n"
 
 def test_question_counts_equal_the_papers_table_1(data, google):
     relations = firth.load_relations([google, data / "benchmarks/BATS_3.0"], only="chiang2020")
-    assert [len(relation.questions) for relation in relations] == [506, 4524, 866, 2467, 506, 1599] + [
-        2450
-    ] * 20
+    assert [len(relation.questions) for relation in relations] == [506, 4524, 866, 2467, 506, 1599] + [2450] * 20
     assert [len(relations[index].words) for index in (0, 1, 3, 4, 5)] == [46, 232, 94, 46, 82]
     assert sum(len(relation.questions) for relation in firth.load_relations(google)) == 19_544
 
@@ -25,17 +23,10 @@ def test_bats_as_folder_zip_or_file(data, tmp_path):
     folder = data / "benchmarks/BATS_3.0"
     relations = firth.load_relations(folder)
     assert len(relations) == 40
-    assert (
-        firth.load_relations(shutil.make_archive(tmp_path / "bats", "zip", folder.parent, folder.name))
-        == relations
-    )
+    assert firth.load_relations(shutil.make_archive(tmp_path / "bats", "zip", folder.parent, folder.name)) == relations
     (young,) = firth.load_relations(next(folder.glob("3*/E06*")))
     assert young in relations
-    assert (young.name, young.pairs[0], young.alternatives[0]) == (
-        "animal-young",
-        ("ape", "baby"),
-        ("infant",),
-    )
+    assert (young.name, young.pairs[0], young.alternatives[0]) == ("animal-young", ("ape", "baby"), ("infant",))
 
 
 def test_a_table_gives_all_ordered_pairs_of_distinct_pairs(tmp_path):

@@ -34,9 +34,7 @@ def test_one_table_saved_in_many_ways(tmp_path, content):
     assert load(tmp_path, content) == PAIRS
 
 
-@pytest.mark.parametrize(
-    "top", ["word1,word2", "Country,CAPITAL", "My pairs", "My pairs, 2020\nsource,target"]
-)
+@pytest.mark.parametrize("top", ["word1,word2", "Country,CAPITAL", "My pairs", "My pairs, 2020\nsource,target"])
 def test_a_skipped_row_is_quoted(tmp_path, top):
     with pytest.warns(firth.FirthWarning, match="skipped as a title or header") as caught:
         assert load(tmp_path, f"{top}\n{TABLE}") == PAIRS

@@ -9,14 +9,7 @@ import firth
 from firth.report.escaping import latex, printable
 from tests.support import QUICK, corpus_of, random_sentences
 
-AWKWARD = {
-    "w1": "<b>x</b>",
-    "w2": "=1+1",
-    "w3": "$a_b$",
-    "w4": "50%",
-    "w5": "[red]null",
-    "w6": "\x1b[2j$\\nope{$",
-}
+AWKWARD = {"w1": "<b>x</b>", "w2": "=1+1", "w3": "$a_b$", "w4": "50%", "w5": "[red]null", "w6": "\x1b[2j$\\nope{$"}
 NAME = "../<i>$\\x$ & 50%"
 
 
@@ -46,9 +39,7 @@ def test_csv(result):
 
 
 def test_latex(result):
-    assert (
-        latex("$a_b$ 50% <b> \\ [1]") == r"\$a\_b\$ 50\% \textless{}b\textgreater{} \textbackslash{} {[}1{]}"
-    )
+    assert latex("$a_b$ 50% <b> \\ [1]") == r"\$a\_b\$ 50\% \textless{}b\textgreater{} \textbackslash{} {[}1{]}"
     assert latex(NAME) in (result.path / "tables/recall-cbow.tex").read_text()
 
 

@@ -37,9 +37,10 @@ def test_the_pool_is_held_out_only_when_needed_and_the_report_says_so(planted, t
 def test_the_window_is_10_here_and_5_elsewhere():
     assert firth.Cbow().window == 5
     assert [method.window for method in firth.Ablation(method=["cbow", firth.Sgns(dim=3)]).method] == [10, 10]
-    assert [
-        method.window for method in firth.Ablation(method=["cbow", firth.Sgns(window=5)], window=2).method
-    ] == [2, 5]
+    assert [method.window for method in firth.Ablation(method=["cbow", firth.Sgns(window=5)], window=2).method] == [
+        2,
+        5,
+    ]
 
 
 def test_warnings_come_before_training(tmp_path):
@@ -59,9 +60,7 @@ def test_warnings_come_before_training(tmp_path):
     partly, none, long = (str(warning.message) for warning in caught)
     assert "absent" in partly and "no score" in none and "probably paragraphs" in long
     table = pd.read_csv(result.path / "results.csv")
-    assert table[["relation", "questions", "answered"]].to_numpy().tolist() == [["partly", 20, 12]] * 2 + [
-        ["no", 2, 0]
-    ]
+    assert table[["relation", "questions", "answered"]].to_numpy().tolist() == [["partly", 20, 12]] * 2 + [["no", 2, 0]]
     assert table.recall_at_1.isna().tolist() == [False, False, True]
 
 
@@ -87,9 +86,7 @@ def test_the_tables_agree_with_each_questions_ranks(tmp_path):
     folder = StudyFolder(result.path)
     row = AblationResults(Part(folder, folder.manifest()["parts"][0])).frequency_row(SMALL, "remove")
     assert (row["h_ind"], row["h_co"]) == pytest.approx((h_ind.mean(), h_co.mean()))
-    assert (row["r_h_ind"], row["r_h_pair"]) == pytest.approx(
-        np.corrcoef([change, h_ind, h_co / h_ind])[0, 1:]
-    )
+    assert (row["r_h_ind"], row["r_h_pair"]) == pytest.approx(np.corrcoef([change, h_ind, h_co / h_ind])[0, 1:])
 
 
 def test_a_word_left_without_occurrences_is_missed_and_counted(tmp_path):
@@ -103,21 +100,13 @@ def test_a_word_left_without_occurrences_is_missed_and_counted(tmp_path):
 
 
 def test_known_answer_on_wikipedia(wikipedia, google, tmp_path):
-    options = {
-        "only": "capital-common-countries",
-        "strategies": "remove",
-        "dim": 100,
-        "epochs": 10,
-        "pool": 0,
-    }
+    options = {"only": "capital-common-countries", "strategies": "remove", "dim": 100, "epochs": 10, "pool": 0}
     table = firth.ablate(wikipedia, tmp_path / "out", relations=google, **options).table
     assert table.sentences_removed.tolist() == [0, 1027]
     assert table.recall_at_1.tolist() == pytest.approx([0.55, 0.22], abs=0.1)
 
 
-@pytest.mark.parametrize(
-    "method", [firth.Cbow(dim=100, window=10), firth.Sgns(dim=50, epochs=2)], ids=["cbow", "sgns"]
-)
+@pytest.mark.parametrize("method", [firth.Cbow(dim=100, window=10), firth.Sgns(dim=50, epochs=2)], ids=["cbow", "sgns"])
 def test_twins_of_a_small_removal_share_their_neighbours(wikipedia, method):
     pairs = [("lisbon", "portugal"), ("madrid", "spain"), ("oslo", "norway"), ("cairo", "egypt")]
     view, _ = Ablated(baseline=Baseline(), pairs=pairs, strategy="remove", seed=1).expand(wikipedia)

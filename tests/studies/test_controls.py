@@ -13,22 +13,12 @@ LEARNS = {"dim": 32, "epochs": 15, "window": 8, "jobs": 1}
 
 @pytest.fixture(scope="module")
 def study(planted, tmp_path_factory):
-    options = {
-        "strategies": "remove,placebo",
-        "dose": "0.5,0.9",
-        "corpus_fraction": 0.5,
-        "seeds": 2,
-        "min_count": 25,
-    }
-    return firth.ablate(
-        planted[0], tmp_path_factory.mktemp("study"), relations=planted[1], **options, **LEARNS
-    )
+    options = {"strategies": "remove,placebo", "dose": "0.5,0.9", "corpus_fraction": 0.5, "seeds": 2, "min_count": 25}
+    return firth.ablate(planted[0], tmp_path_factory.mktemp("study"), relations=planted[1], **options, **LEARNS)
 
 
 def test_the_drop_splits_into_rarity_and_shared_sentences(study):
-    changes = study.tables["intervals"].query(
-        "score == 'mean_reciprocal_rank' and relation == 'co-occurrence-only'"
-    )
+    changes = study.tables["intervals"].query("score == 'mean_reciprocal_rank' and relation == 'co-occurrence-only'")
     whole, rarer, shared = changes.change
     assert whole == pytest.approx(rarer + shared) and shared < -0.5 and abs(rarer) < 0.1
     assert study.tables["verdicts"].verdict.tolist() == [SMALL, DEPENDS]
@@ -78,18 +68,14 @@ def test_evidence_quotes_shared_sentences_with_their_documents(study, planted, c
     example = study.tables["examples"].iloc[-1]
     assert {example["first"], example["second"]} <= set(example.text.lower().rstrip(".").split())
     assert example.source == f"document-{example.document:02}.txt"
-    printed = cli(
-        "sentences", planted[0].path, example["first"].upper(), example["second"], "--limit", 100
-    ).out
+    printed = cli("sentences", planted[0].path, example["first"].upper(), example["second"], "--limit", 100).out
     assert example.text in printed and "80 of 80 sentences" in printed
 
 
 def test_a_placebo_with_too_few_sentences_is_called_weak(tmp_path):
     pairs = [(f"a{index}", f"b{index}") for index in range(10)]
     corpus = corpus_of(
-        [[*pair, f"t{pair[0]}"] for pair in pairs] * 30
-        + [[word, "x"] for pair in pairs for word in pair] * 3,
-        tmp_path,
+        [[*pair, f"t{pair[0]}"] for pair in pairs] * 30 + [[word, "x"] for pair in pairs for word in pair] * 3, tmp_path
     )
     result = firth.ablate(
         corpus, tmp_path / "out", relations=firth.Relation("r", pairs), strategies="remove,placebo", sample=0, **QUICK
@@ -106,9 +92,7 @@ def test_any_answer_bans_every_alternative(tmp_path, solver):
     options = {"relations": relation, "strategies": "remove", "solver": solver, "any_answer": True, **QUICK}
     table = firth.ablate(corpus_of(sentences, tmp_path), tmp_path / "out", **options).table
     banned = [{"w20", "w21"}, {"w22", "w23"}, {"w20", "w30"}]
-    assert table.sentences_removed[1] == sum(
-        any(pair <= set(words) for pair in banned) for words in sentences
-    )
+    assert table.sentences_removed[1] == sum(any(pair <= set(words) for pair in banned) for words in sentences)
 
 
 def test_export_writes_what_the_study_trained_on(planted, cli, tmp_path):
@@ -155,25 +139,16 @@ def test_ones_own_view_runs_against_its_twin(planted):
 @pytest.mark.skipif(not shutil.which("chromium"), reason="chromium is not on the PATH")
 def test_the_report_opens_in_a_browser_without_errors_or_requests(study):
     problems = []
-    quiet = [
-        "--disable-background-networking",
-        "--disable-component-update",
-        "--disable-sync",
-        "--no-first-run",
-    ]
+    quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--no-first-run"]
     with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=quiet).new_page()
         page.on("console", lambda message: problems.append(message.text))
         page.on("pageerror", problems.append)
-        page.on(
-            "request", lambda request: request.url == study.report.as_uri() or problems.append(request.url)
-        )
+        page.on("request", lambda request: request.url == study.report.as_uri() or problems.append(request.url))
         page.goto(study.report.as_uri())
         page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
         widths = page.evaluate("[...document.images].map(image => image.naturalWidth)")
-        order = page.evaluate(
-            "[...document.querySelectorAll('.finding, img, table, h2')].map(each => each.tagName)"
-        )
+        order = page.evaluate("[...document.querySelectorAll('.finding, img, table, h2')].map(each => each.tagName)")
     assert not problems
     assert len(widths) == len(list(study.path.glob("figures/*.pdf"))) > 8 and min(widths) > 0
     assert order[:5] == ["P", "P", "IMG", "TABLE", "H2"]

@@ -14,12 +14,7 @@ METHOD = firth.SvdPpmi(min_count=100)
 def test_counts(novels):
     view = View.whole(novels)
     counts = weighted_counts(METHOD, Run(view, METHOD._vocabulary(view), 1))
-    assert (len(novels.tokens), counts.shape[0], counts.nnz, counts.sum()) == (
-        9_162_613,
-        5386,
-        4_823_807,
-        67_636_348,
-    )
+    assert (len(novels.tokens), counts.shape[0], counts.nnz, counts.sum()) == (9_162_613, 5386, 4_823_807, 67_636_348)
 
 
 def test_svd_ppmi_equals_the_dense_answer(novels):

@@ -24,14 +24,10 @@ def test_the_study_equals_sets_of_separately_trained_runs(planted, tmp_path):
     assert result.table.method.unique().tolist() == ["sgns", "glove", "svd-ppmi"]
     runs = [firth.Reliability(dim=16, epochs=1).methods[0].train(corpus, seed=seed) for seed in (1, 2, 3)]
     rows = result.table[result.table.method == "sgns"]
-    assert rows[["anchors", "top_n"]].to_numpy().tolist() == [[250, n] for n in range(1, 11)] + [
-        [100, 5],
-        [200, 5],
-    ]
+    assert rows[["anchors", "top_n"]].to_numpy().tolist() == [[250, n] for n in range(1, 11)] + [[100, 5], [200, 5]]
     for row in rows.iloc[[0, 9, 10]].itertuples():
         sets = [
-            [set(dict(run.neighbors(anchor, row.top_n))) for run in runs]
-            for anchor in runs[0].words[: row.anchors]
+            [set(dict(run.neighbors(anchor, row.top_n))) for run in runs] for anchor in runs[0].words[: row.anchors]
         ]
         shared = np.array([len(set.intersection(*each)) for each in sets])
         pairs = [len(a & b) for each in sets for a, b in itertools.combinations(each, 2)]
@@ -41,17 +37,13 @@ def test_the_study_equals_sets_of_separately_trained_runs(planted, tmp_path):
             np.mean(pairs) / row.top_n,
         )
         assert (row.reliability, row.jaccard, row.pairwise_overlap) == pytest.approx(expected, abs=0.005)
-    assert rows.accuracy.iloc[0] == pytest.approx(
-        np.mean([firth.analogies(run, tables).recall_at_1 for run in runs])
-    )
+    assert rows.accuracy.iloc[0] == pytest.approx(np.mean([firth.analogies(run, tables).recall_at_1 for run in runs]))
 
     consensus = result.tables["consensus"].query("method == 'sgns' and word == @word")
     assert len(consensus) > 10 and consensus.share_of_runs.sum() == pytest.approx(10)
     for row in consensus.itertuples():
         cosines = [run.cosine(word, row.neighbour) for run in runs]
-        assert (row.mean_cosine, row.sd_cosine) == pytest.approx(
-            (np.mean(cosines), np.std(cosines, ddof=1)), abs=1e-5
-        )
+        assert (row.mean_cosine, row.sd_cosine) == pytest.approx((np.mean(cosines), np.std(cosines, ddof=1)), abs=1e-5)
 
 
 @pytest.mark.parametrize(
@@ -74,17 +66,11 @@ def test_a_bootstrap_draws_whole_documents(planted):
 
 
 def test_anchors_by_tag_or_from_a_file(tmp_path):
-    lines = [
-        f"{word}\t{'NOUN' if int(word[1:]) % 2 else 'VERB'}"
-        for words in random_sentences(300)
-        for word in words
-    ]
+    lines = [f"{word}\t{'NOUN' if int(word[1:]) % 2 else 'VERB'}" for words in random_sentences(300) for word in words]
     (tmp_path / "text.vrt").write_text("\n".join([*lines, *["w0\tNOUN"] * 50, "w1\tVERB"]))
     (tmp_path / "anchors.txt").write_text("W7\r\n\r\nw2\nabsent\n")
     options = {"methods": "glove", **QUICK}
-    words = firth.reliability(
-        tmp_path / "text.vrt", tmp_path / "out", pos="NOUN", anchors=2, **options
-    ).tables["words"]
+    words = firth.reliability(tmp_path / "text.vrt", tmp_path / "out", pos="NOUN", anchors=2, **options).tables["words"]
     assert words.word[words.anchor].tolist() == ["w1", "w3"]
     with pytest.warns(firth.FirthWarning, match="absent"):
         result = firth.reliability(

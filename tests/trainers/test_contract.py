@@ -44,10 +44,7 @@ def test_one_seed_gives_the_same_bytes_in_another_process(topics, method, tmp_pa
     in_new_process(
         "train", topics.path, "-o", tmp_path / "v.bin", "--method", method.name, "--dim", TOPICS, "--seed", 7
     )
-    assert (
-        firth.load_vectors(tmp_path / "v.bin").matrix.tobytes()
-        == method.train(topics, seed=7).matrix.tobytes()
-    )
+    assert firth.load_vectors(tmp_path / "v.bin").matrix.tobytes() == method.train(topics, seed=7).matrix.tobytes()
 
 
 def test_a_view_keeps_the_baselines_vocabulary_but_no_vector_for_an_absent_word(topics, method):

@@ -29,8 +29,7 @@ def run_on(view, shared=None, min_count=1):
 
 @given(
     st.lists(
-        st.tuples(st.lists(st.sampled_from("abcdefghij"), min_size=1, max_size=9), st.integers(0, 3)),
-        max_size=12,
+        st.tuples(st.lists(st.sampled_from("abcdefghij"), min_size=1, max_size=9), st.integers(0, 3)), max_size=12
     ),
     st.integers(1, 7),
     st.sampled_from(list(WEIGHTS)),
@@ -69,9 +68,7 @@ def test_counts_from_the_baselines_equal_a_recount_cell_for_cell(tmp_path, strat
             saved.write_bytes(saved.read_bytes()[:500])
     assert derived.data.min() > 0
     words = run_on(view).vocabulary.words
-    assert all(
-        (derived[words.index(a), words.index(b)] == 0) == (strategy != "bootstrap") for a, b in PAIRS[::2]
-    )
+    assert all((derived[words.index(a), words.index(b)] == 0) == (strategy != "bootstrap") for a, b in PAIRS[::2])
 
 
 def test_subsampling_weights_each_pair(tmp_path):

@@ -33,9 +33,7 @@ def test_vectors_equal_a_dense_float64_svd(corpus, options):
     method = firth.SvdPpmi(dim=40, **options)
     vectors, reference = method.train(corpus), dense_svd_ppmi(corpus, method)
     assert vectors.training["converged"]
-    assert vectors.training["singular_values"] == pytest.approx(
-        reference.training["singular_values"], rel=1e-5
-    )
+    assert vectors.training["singular_values"] == pytest.approx(reference.training["singular_values"], rel=1e-5)
     np.testing.assert_allclose(vectors.unit @ vectors.unit.T, reference.unit @ reference.unit.T, atol=2e-3)
 
 

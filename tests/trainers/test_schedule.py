@@ -24,9 +24,7 @@ def scheduled(method, view, epoch=0):
         while start < size:
             part = slice(start, batch.sentence_ends[start])
             columns = batch.words[part], batch.starts[part] - start, batch.stops[part] - start
-            sentences.append(
-                [each.tolist() for each in (*columns, batch.noise_keys[part], batch.rates[part])]
-            )
+            sentences.append([each.tolist() for each in (*columns, batch.noise_keys[part], batch.rates[part])])
             start = part.stop
     return sentences
 
@@ -51,10 +49,7 @@ def test_no_window_crosses_a_sentence_end_and_the_rate_falls(tmp_path):
     sentences = scheduled(method, view) + scheduled(method, view, 1)
     radii = []
     for words, starts, stops, _, _ in sentences:
-        assert all(
-            0 <= starts[i] <= i < stops[i] <= len(words) and stops[i] - starts[i] > 1
-            for i in range(len(words))
-        )
+        assert all(0 <= starts[i] <= i < stops[i] <= len(words) and stops[i] - starts[i] > 1 for i in range(len(words)))
         radii += [stop - 1 - i for i, stop in enumerate(stops) if i + 4 < len(words)]
     assert set(radii) == {1, 2, 3, 4}
     rates = np.concatenate([sentence[4] for sentence in sentences])
@@ -101,14 +96,9 @@ def noise_draws(noise, key, count):
 @pytest.mark.parametrize("exponent", [0.75, 0, -0.5])
 def test_noise_follows_the_view_exactly_and_differs_from_the_baselines_as_little_as_it_can(exponent):
     before, after = np.array([900, 400, 300, 50, 20, 7, 7]), np.array([900, 100, 400, 50, 0, 7, 30])
-    p, q = (
-        np.array([count**exponent if count else 0 for count in counts.astype(float)])
-        for counts in (before, after)
-    )
+    p, q = (np.array([count**exponent if count else 0 for count in counts.astype(float)]) for counts in (before, after))
     p, q = p / p.sum(), q / q.sum()
-    baseline, twin = (
-        noise_draws(noise_tables(before, each, exponent), key_of(1), 10**6) for each in (before, after)
-    )
+    baseline, twin = (noise_draws(noise_tables(before, each, exponent), key_of(1), 10**6) for each in (before, after))
     assert np.bincount(baseline) / 10**6 == pytest.approx(p, abs=0.002)
     assert np.bincount(twin) / 10**6 == pytest.approx(q, abs=0.002)
     assert 4 not in twin

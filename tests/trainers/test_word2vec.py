@@ -66,9 +66,7 @@ def plain_cbow(vectors, contexts, batch, size, negatives, shared):
         centres = range(start, min(start + cbow.STRETCH, batch.sentence_ends[start]))
         means = {i: vectors[batch.words[window(batch, i)]].mean(axis=0) for i in centres}
         gradients = {i: np.zeros(vectors.shape[1]) for i in centres}
-        for _, members in itertools.groupby(
-            centres, lambda i: batch.positions[i] // (cbow.SHARING if shared else 1)
-        ):
+        for _, members in itertools.groupby(centres, lambda i: batch.positions[i] // (cbow.SHARING if shared else 1)):
             examples = [(i, batch.words[i]) for i in members]
             first = examples[0][0]
             loss += learn(contexts, means, gradients, examples, negatives(first, -1), batch.rates[first])
@@ -83,9 +81,7 @@ def plain_cbow(vectors, contexts, batch, size, negatives, shared):
 @pytest.mark.parametrize(("kind", "plain"), [(firth.Cbow, plain_cbow), (firth.Sgns, plain_skipgram)])
 def test_kernels_equal_plain_numpy(tmp_path, kind, plain, dim, width, count, shared):
     view = View.whole(corpus_of(random_sentences(6, longest=110), tmp_path))
-    method = kind(
-        dim=dim, window=width, negatives=count, min_count=2, sample=0.02, share_negatives=shared, rate=0.01
-    )
+    method = kind(dim=dim, window=width, negatives=count, min_count=2, sample=0.02, share_negatives=shared, rate=0.01)
     model, text = word2vec.prepare(method, Run(view, method._vocabulary(view), 1))
     for matrix in (model.word_vectors, model.context_vectors[:-1]):
         matrix[:, :dim] = np.random.default_rng(len(matrix)).normal(size=(len(matrix), dim)) * dim**-0.25
@@ -119,12 +115,7 @@ def test_repetitive_text_without_subsampling_does_not_diverge(tmp_path, kind):
 def test_a_cpu_without_wide_registers_learns_the_same(planted, tmp_path):
     options = ["--dim", "20", "--epochs", "1"]
     in_new_process(
-        "train",
-        planted[0].path,
-        "-o",
-        tmp_path / "v.bin",
-        *options,
-        env=os.environ | {"NUMBA_CPU_NAME": "generic"},
+        "train", planted[0].path, "-o", tmp_path / "v.bin", *options, env=os.environ | {"NUMBA_CPU_NAME": "generic"}
     )
     native = firth.Cbow(dim=20, epochs=1).train(planted[0])
     np.testing.assert_allclose(firth.load_vectors(tmp_path / "v.bin").matrix, native.matrix, atol=1e-3)

@@ -178,15 +178,10 @@ def test_rows_keep_their_words_across_blocks(load, write):
 def some_vectors(draw, letters):
     words = draw(st.lists(st.text(letters, min_size=1, max_size=5), min_size=1, max_size=6, unique=True))
     values = st.floats(width=32, allow_nan=False, allow_infinity=False)
-    return firth.Vectors(
-        words, draw(arrays(np.float32, (len(words), draw(st.integers(1, 5))), elements=values))
-    )
+    return firth.Vectors(words, draw(arrays(np.float32, (len(words), draw(st.integers(1, 5))), elements=values)))
 
 
-@given(
-    some_vectors(st.characters() | st.sampled_from("1.\u00a0\u0085\x1c\ufeff")),
-    st.sampled_from(["v.bin", "v.txt"]),
-)
+@given(some_vectors(st.characters() | st.sampled_from("1.\u00a0\u0085\x1c\ufeff")), st.sampled_from(["v.bin", "v.txt"]))
 def test_any_vectors_come_back_exactly_or_are_refused_before_writing(tmp_path_factory, vectors, name):
     path = tmp_path_factory.mktemp("saved") / name
     try:
@@ -220,13 +215,7 @@ def test_any_damage_gives_finite_vectors_or_an_input_error(load, content, start,
     ("name", "options", "shape", "word", "value"),
     [
         ("fasttext-vec/lee_fasttext.vec", {}, (1762, 10), "the", -0.65992),
-        (
-            "fasttext-vec/pang_lee_polarity_fasttext.head.vec",
-            {"encoding": "cp1252"},
-            (800, 100),
-            ".",
-            -0.0073677,
-        ),
+        ("fasttext-vec/pang_lee_polarity_fasttext.head.vec", {"encoding": "cp1252"}, (800, 100), ".", -0.0073677),
         ("fasttext-vec/wiki.en.vec", {"limit": 99}, (99, 300), ",", -0.023167),
         ("glove/test_glove.txt", {}, (76, 50), "the", 0.418),
         ("word2vec-binary/euclidean_vectors.bin", {}, (2747, 10), "the", 0.421453),
@@ -240,16 +229,13 @@ def test_real_files_give_their_counts_and_gensims_rows(data, name, options, shap
     ours = firth.load_vectors(path, **options)
     assert (ours.matrix.shape, ours.words[0]) == (shape, word)
     assert ours.matrix[0, 0] == pytest.approx(value, rel=1e-5)
-    theirs = KeyedVectors.load_word2vec_format(
-        path, binary="binary" in name, no_header="glove" in name, **options
-    )
+    theirs = KeyedVectors.load_word2vec_format(path, binary="binary" in name, no_header="glove" in name, **options)
     assert (ours.words, ours.matrix.tobytes()) == (tuple(theirs.index_to_key), theirs.vectors.tobytes())
 
 
 def test_real_damaged_files_are_refused_with_the_flag_that_reads_them(data, cli):
     cut, legacy = (
-        data / "formats/fasttext-vec" / name
-        for name in ("wiki.en.vec", "pang_lee_polarity_fasttext.head.vec")
+        data / "formats/fasttext-vec" / name for name in ("wiki.en.vec", "pang_lee_polarity_fasttext.head.vec")
     )
     assert "has 99 rows, but its header says 2,519,370" in cli("neighbors", cut, "the", status=2).err
     assert len(json.loads(cli("neighbors", cut, "the", "--limit", 4, "--json").out)["the"]) == 3

@@ -16,9 +16,7 @@ def test_files_come_back_exactly_and_gensim_agrees(tmp_path, name):
 
 
 def test_neighbours_leave_out_the_query_and_words_without_a_vector():
-    vectors = firth.Vectors(
-        ["twin", "query", "zero", "long", "far"], [[1, 0], [1, 0], [0, 0], [300, 400], [-1, 0]]
-    )
+    vectors = firth.Vectors(["twin", "query", "zero", "long", "far"], [[1, 0], [1, 0], [0, 0], [300, 400], [-1, 0]])
     assert vectors.neighbors("query") == [("twin", 1), ("long", pytest.approx(0.6)), ("far", -1)]
     with pytest.raises(firth.InputError, match="no vector"):
         vectors.neighbors("zero")
@@ -46,9 +44,7 @@ def test_scaling_a_row_changes_no_ranking():
     matrix, words = np.random.default_rng(0).normal(size=(20, 5)), [f"w{row}" for row in range(20)]
     plain = firth.Vectors(words, matrix)
     matrix[3] *= 100
-    assert np.array_equal(
-        plain.nearest(range(20), 19)[0], firth.Vectors(words, matrix).nearest(range(20), 19)[0]
-    )
+    assert np.array_equal(plain.nearest(range(20), 19)[0], firth.Vectors(words, matrix).nearest(range(20), 19)[0])
 
 
 def test_analogies_on_cased_vectors_equal_gensims(tmp_path):

@@ -34,9 +34,7 @@ def test_removal_equals_a_brute_force_filter(tmp_path, sentences, pairs, strateg
     baseline = [words for words, out in zip(sentences, held_out, strict=True) if not out]
     kept = [words for words in baseline if not offenders(words, pairs, strategy)]
     assert [sentences[index] for index in np.flatnonzero(view.repeats)] == kept
-    assert +Counter(dict(zip(corpus.words(), view.word_counts, strict=True))) == Counter(
-        itertools.chain(*kept)
-    )
+    assert +Counter(dict(zip(corpus.words(), view.word_counts, strict=True))) == Counter(itertools.chain(*kept))
     assert view.difference() == {
         "baseline_tokens": sum(map(len, baseline)),
         "baseline_sentences": len(baseline),
@@ -48,9 +46,7 @@ def test_removal_equals_a_brute_force_filter(tmp_path, sentences, pairs, strateg
 
 
 @given(SENTENCES, PAIRS, st.sampled_from(["replace", "replace+"]))
-def test_replacement_adds_clean_pool_sentences_once_and_owns_up_to_the_rest(
-    tmp_path, sentences, pairs, strategy
-):
+def test_replacement_adds_clean_pool_sentences_once_and_owns_up_to_the_rest(tmp_path, sentences, pairs, strategy):
     corpus = corpus_of(sentences, tmp_path)
     view, facts = ablate(corpus, pairs, strategy, pool=0.5)
     pool = Baseline(pool=0.5).held_out(corpus)
@@ -58,9 +54,7 @@ def test_replacement_adds_clean_pool_sentences_once_and_owns_up_to_the_rest(
     assert (view.repeats[~pool] == removed.repeats[~pool]).all()
     assert view.repeats.max() <= 1
 
-    needed = Counter(
-        word for index in np.flatnonzero(~pool) for word in offenders(sentences[index], pairs, strategy)
-    )
+    needed = Counter(word for index in np.flatnonzero(~pool) for word in offenders(sentences[index], pairs, strategy))
     added = [sentences[index] for index in np.flatnonzero(pool & (view.repeats == 1))]
     unused = [sentences[index] for index in np.flatnonzero(pool & (view.repeats == 0))]
     assert not any(offenders(words, pairs, strategy) for words in added)
@@ -87,9 +81,7 @@ def test_possessives_and_hyphens_do_not_escape_removal(tmp_path):
 
 
 @given(SENTENCES, PAIRS, st.sampled_from(["placebo", "placebo+"]))
-def test_a_placebo_keeps_every_banned_sentence_and_reports_its_true_counts(
-    tmp_path, sentences, pairs, strategy
-):
+def test_a_placebo_keeps_every_banned_sentence_and_reports_its_true_counts(tmp_path, sentences, pairs, strategy):
     view, facts = ablate(corpus_of(sentences, tmp_path), pairs, strategy, pool=0.3)
     baseline = [sentences[index] for index in np.flatnonzero(view.baseline.repeats)]
     removed = [sentences[index] for index in np.flatnonzero(view.repeats != view.baseline.repeats)]
@@ -97,9 +89,7 @@ def test_a_placebo_keeps_every_banned_sentence_and_reports_its_true_counts(
     assert not any(offenders(words, pairs, strategy) for words in removed)
     assert (view.repeats <= view.baseline.repeats).all()
     for word, target, taken in zip(*facts["placebo"].values(), strict=True):
-        assert (target, taken) == tuple(
-            sum(words.count(word) for words in each) for each in (banned, removed)
-        )
+        assert (target, taken) == tuple(sum(words.count(word) for words in each) for each in (banned, removed))
 
 
 def test_a_placebo_makes_the_words_as_rare_and_is_drawn_anew_for_each_seed(tmp_path):

@@ -21,8 +21,6 @@ def demo(
     text, relations = write_demo_inputs(folder / "inputs")
     common = {"dim": 48, "relations": relations, "jobs": jobs, "progress": progress}
     return {
-        "ablate": ablate(
-            text, folder / "ablate", epochs=20, seeds=3, strategies="remove,replace,placebo", **common
-        ),
+        "ablate": ablate(text, folder / "ablate", epochs=20, seeds=3, strategies="remove,replace,placebo", **common),
         "reliability": reliability(text, folder / "reliability", anchors=500, **common),
     }

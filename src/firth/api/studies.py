@@ -37,9 +37,7 @@ def run(
     """
     source = Source.of(corpus, ingest_options)
     if ingest_options:
-        raise SettingsError(
-            f"Unknown option {next(iter(ingest_options))!r}. Study options belong to the study."
-        )
+        raise SettingsError(f"Unknown option {next(iter(ingest_options))!r}. Study options belong to the study.")
     return _run(study, {source.name: source}, Path(output), jobs, executor, keep_models, progress)
 
 
@@ -72,9 +70,7 @@ def _run(
 
 def shorthand(kind: type[Study], corpus: Paths, output: PathLike, options: dict[str, Any]) -> StudyResult:
     """Run a study whose options, `ingest`'s and `run`'s are given together."""
-    passed_on = {
-        name: options.pop(name) for name in (*_EXECUTION, *IngestOptions.model_fields) if name in options
-    }
+    passed_on = {name: options.pop(name) for name in (*_EXECUTION, *IngestOptions.model_fields) if name in options}
     return run(kind(**options), output, corpus=corpus, **passed_on)
 
 

@@ -42,9 +42,7 @@ def sentences(corpus: Corpus, words: str | Sequence[str], *, limit: int | None =
     if limit is not None and limit < 1:
         raise SettingsError(f"limit={limit} is not allowed: it should be at least 1.")
     found = np.flatnonzero(_holding(corpus, words))
-    quotes = [
-        quote | {"source": source_of(quote["metadata"])} for quote in corpus.quote(found[:limit].tolist())
-    ]
+    quotes = [quote | {"source": source_of(quote["metadata"])} for quote in corpus.quote(found[:limit].tolist())]
     table = pd.DataFrame(quotes, columns=["sentence", "text", "document", "source", "metadata"])
     table.attrs["total"] = len(found)
     return table
@@ -94,7 +92,5 @@ def strategy_view(
     with _phrased(corpus, [word for pair in pairs for word in pair]) as phrased:
         view, facts = Ablated(baseline=baseline, pairs=pairs, strategy=strategy, seed=seed).expand(phrased)
     if short := facts.get("shortfall"):
-        warn(
-            f"The pool is short of sentences for: {some([f'{word} ({count:,})' for word, count in short.items()])}."
-        )
+        warn(f"The pool is short of sentences for: {some([f'{word} ({count:,})' for word, count in short.items()])}.")
     return View(corpus, view.repeats, twin)

@@ -32,10 +32,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         return _dispatch(sys.argv[1:] if argv is None else list(argv))
     except KeyboardInterrupt:
-        print(
-            "firth: stopped. Finished jobs are kept, and the same command goes on from there.",
-            file=sys.stderr,
-        )
+        print("firth: stopped. Finished jobs are kept, and the same command goes on from there.", file=sys.stderr)
         return 130
     except BrokenPipeError:  # The reader, such as head, has all it wants.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
@@ -43,9 +40,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _dispatch(arguments: list[str]) -> int:
-    parser = argparse.ArgumentParser(
-        "firth", description="A lab for controlled experiments on word embeddings."
-    )
+    parser = argparse.ArgumentParser("firth", description="A lab for controlled experiments on word embeddings.")
     parser.add_argument("--version", action="version", version=f"firth {__version__}")
     commands = parser.add_subparsers(title="commands", dest="command", required=True, metavar="COMMAND")
     for name, (module, summary) in COMMANDS.items():

@@ -18,9 +18,7 @@ Handler = Callable[[Options, "Terminal"], None]
 Parser = argparse.ArgumentParser
 
 
-def add_settings(
-    parser: Parser, title: str, settings: type[Settings], names: Iterable[str] | None = None
-) -> None:
+def add_settings(parser: Parser, title: str, settings: type[Settings], names: Iterable[str] | None = None) -> None:
     group = parser.add_argument_group(title)
     for name in names or settings.model_fields:
         field = settings.model_fields[name]
@@ -30,23 +28,17 @@ def add_settings(
 def add_training(parser: Parser, overridden: Mapping[str, Any] | None = None) -> None:
     group = parser.add_argument_group("training (an option applies to each chosen method that has it)")
     for name in TRAINING_OPTIONS:
-        fields = {
-            key: method.model_fields[name] for key, method in METHODS.items() if name in method.model_fields
-        }
+        fields = {key: method.model_fields[name] for key, method in METHODS.items() if name in method.model_fields}
         owners: dict[str, list[str]] = {}
         for method, field in fields.items():
             owners.setdefault(_shown((overridden or {}).get(name, field.default)), []).append(method)
         everywhere = len(owners) == 1 and len(fields) == len(METHODS)
-        default = "; ".join(
-            value if everywhere else f"{value} for {', '.join(each)}" for value, each in owners.items()
-        )
+        default = "; ".join(value if everywhere else f"{value} for {', '.join(each)}" for value, each in owners.items())
         _add_flag(group, name, field, default)
 
 
 def add_corpus(parser: Parser, count: str | int = "+") -> None:
-    parser.add_argument(
-        "corpus", nargs=count, metavar="CORPUS", help="a corpus store, or raw files, folders or zips"
-    )
+    parser.add_argument("corpus", nargs=count, metavar="CORPUS", help="a corpus store, or raw files, folders or zips")
     add_settings(parser, "reading raw files", IngestOptions)
 
 
@@ -61,9 +53,7 @@ def add_json(parser: Parser) -> None:
 def _add_flag(group: "argparse._ArgumentGroup", name: str, field: FieldInfo, default: str) -> None:
     flag = "--" + name.replace("_", "-")
     choices = ", ".join(_choices(field.annotation))
-    text = (
-        f"{field.description}{f': {choices}' if choices else ''}{f' (default: {default})' if default else ''}"
-    )
+    text = f"{field.description}{f': {choices}' if choices else ''}{f' (default: {default})' if default else ''}"
     if field.annotation is bool:
         action = argparse.BooleanOptionalAction if default else "store_true"
         group.add_argument(flag, action=action, help=text.replace("%", "%%"))
@@ -72,10 +62,7 @@ def _add_flag(group: "argparse._ArgumentGroup", name: str, field: FieldInfo, def
         group.add_argument(flag, nargs="?", const=bare, metavar="F,F", help=f"{text} (alone: {bare})")
     else:
         group.add_argument(
-            flag,
-            required=field.is_required(),
-            metavar=name.split("_")[-1].upper(),
-            help=text.replace("%", "%%"),
+            flag, required=field.is_required(), metavar=name.split("_")[-1].upper(), help=text.replace("%", "%%")
         )
 
 

@@ -40,12 +40,8 @@ def export(parser: Parser) -> Handler:
     add_corpus(parser)
     add_output(parser, "FILE", "the text file; it is compressed if its name ends in .gz, .bz2, .xz or .zst")
     parser.add_argument("--as-written", action="store_true", help="the sentences' own text, not their tokens")
-    add_settings(
-        parser, "the corpus that ablate trains on", Ablation, ["relations", "only", "pool", "any_answer"]
-    )
-    parser.add_argument(
-        "--strategy", metavar="S", help="one of ablate's strategies, or default for its baseline"
-    )
+    add_settings(parser, "the corpus that ablate trains on", Ablation, ["relations", "only", "pool", "any_answer"])
+    parser.add_argument("--strategy", metavar="S", help="one of ablate's strategies, or default for its baseline")
     parser.add_argument("--seed", type=int, metavar="N", help="for replace and placebo (default: 1)")
 
     def run(options: Options, terminal: Terminal) -> None:
@@ -63,9 +59,7 @@ def export(parser: Parser) -> Handler:
 
 def _one_relation(options: Options) -> list["firth.Relation"]:
     if "strategy" not in options:
-        raise firth.SettingsError(
-            f"--{next(iter(options)).replace('_', '-')} needs --strategy. Give both or neither."
-        )
+        raise firth.SettingsError(f"--{next(iter(options)).replace('_', '-')} needs --strategy. Give both or neither.")
     relations = firth.load_relations(options.pop("relations", "builtin"), options.pop("only", ()))
     if len(relations) > 1 and options["strategy"] != "default":
         raise firth.SettingsError(
@@ -98,12 +92,9 @@ def _describe(info: dict[str, Any], terminal: Terminal) -> None:
     if terminal.as_json:
         terminal.json(info)
         return
+    terminal.say(", ".join(f"{info[size]:,} {size}" for size in ("documents", "sentences", "tokens", "words")), "bold")
     terminal.say(
-        ", ".join(f"{info[size]:,} {size}" for size in ("documents", "sentences", "tokens", "words")), "bold"
-    )
-    terminal.say(
-        f"Sentence length: median {info['median_sentence_length']:g}, "
-        f"longest {info['longest_sentence_length']:,}"
+        f"Sentence length: median {info['median_sentence_length']:g}, longest {info['longest_sentence_length']:,}"
     )
     options = info["options"]
     terminal.say(f"Language {options['language']}; {'case kept' if options['keep_case'] else 'lower-cased'}")

@@ -4,16 +4,7 @@ import json
 from typing import TYPE_CHECKING
 
 import firth
-from firth.cli.arguments import (
-    Handler,
-    Options,
-    Parser,
-    add_corpus,
-    add_json,
-    add_output,
-    add_settings,
-    add_training,
-)
+from firth.cli.arguments import Handler, Options, Parser, add_corpus, add_json, add_output, add_settings, add_training
 from firth.cli.terminal import Terminal
 from firth.studies.designs import Ablation, Reliability, Study
 
@@ -26,9 +17,7 @@ def demo(parser: Parser) -> Handler:
     _add_jobs(parser)
 
     def run(options: Options, terminal: Terminal) -> None:
-        terminal.say(
-            "In this synthetic corpus, only the relation co-occurrence-only needs its pairs in one sentence."
-        )
+        terminal.say("In this synthetic corpus, only the relation co-occurrence-only needs its pairs in one sentence.")
         for name, result in firth.demo(**options, progress=terminal.progress).items():
             terminal.say()
             terminal.say(f"firth {name}", "bold underline")
@@ -70,9 +59,7 @@ def _study_command(parser: Parser, kind: type[Study]) -> Handler:
 
 
 def _add_jobs(parser: Parser) -> None:
-    parser.add_argument(
-        "--jobs", type=int, metavar="N", help="models trained at once (default: one for each core)"
-    )
+    parser.add_argument("--jobs", type=int, metavar="N", help="models trained at once (default: one for each core)")
 
 
 def _add_execution(parser: Parser) -> None:

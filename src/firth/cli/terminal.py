@@ -88,9 +88,7 @@ class Terminal:
 
     def table(self, table: Table) -> None:
         self.say(table.caption, "bold")
-        grid = rich.table.Table(
-            box=rich.box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True
-        )
+        grid = rich.table.Table(box=rich.box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
         for column in table.columns:
             label = printable(f"{column.group} {column.label}".strip())
             grid.add_column(label, justify="right" if column.numeric else "left", overflow="fold")

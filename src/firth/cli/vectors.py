@@ -4,16 +4,7 @@ import json
 from pathlib import Path
 
 import firth
-from firth.cli.arguments import (
-    Handler,
-    Options,
-    Parser,
-    add_corpus,
-    add_json,
-    add_output,
-    add_settings,
-    add_training,
-)
+from firth.cli.arguments import Handler, Options, Parser, add_corpus, add_json, add_output, add_settings, add_training
 from firth.cli.terminal import Terminal
 from firth.files import write_json
 from firth.report.blocks import Column, Table, labels, number, percent
@@ -42,9 +33,7 @@ def train(parser: Parser) -> Handler:
         is_binary(output)
         source.protect(output)
         with source.opened(terminal.progress) as corpus:
-            vectors = method.train(
-                corpus, seed=options["seed"], threads=options["threads"], progress=terminal.progress
-            )
+            vectors = method.train(corpus, seed=options["seed"], threads=options["threads"], progress=terminal.progress)
         vectors.save(output)
         write_json(Path(f"{output}.json"), vectors.training)
         if terminal.as_json:
@@ -75,9 +64,7 @@ def _load(options: Options) -> "firth.Vectors":
 def neighbors(parser: Parser) -> Handler:
     _add_vectors(parser)
     parser.add_argument("words", nargs="+", metavar="WORD")
-    parser.add_argument(
-        "--top", type=int, default=10, metavar="N", help="neighbours of each word (default: 10)"
-    )
+    parser.add_argument("--top", type=int, default=10, metavar="N", help="neighbours of each word (default: 10)")
 
     def run(options: Options, terminal: Terminal) -> None:
         vectors = _load(options)
@@ -109,9 +96,7 @@ def analogies(parser: Parser) -> Handler:
         ]
         answered = table.answered.sum()
         overall = scores.mul(table.answered, axis=0).sum() / (answered or float("nan"))
-        rows.append(
-            ["all questions", number(table.questions.sum()), number(answered), *map(percent, overall)]
-        )
+        rows.append(["all questions", number(table.questions.sum()), number(answered), *map(percent, overall)])
         columns = [*labels("relation"), *map(Column, ("questions", "answered", "R@1", "R@10", "R@50", "MRR"))]
         caption = "Recall and mean reciprocal rank, in percent of the questions whose words are all known"
         terminal.table(Table("", caption, columns, rows, [len(rows) - 1]))
@@ -145,10 +130,7 @@ def similarity(parser: Parser) -> Handler:
             ]
             for row in table.itertuples()
         ]
-        columns = [
-            *labels("dataset"),
-            *map(Column, ("pairs", "covered", "coverage %", "Spearman", "Pearson")),
-        ]
+        columns = [*labels("dataset"), *map(Column, ("pairs", "covered", "coverage %", "Spearman", "Pearson"))]
         terminal.table(Table("", "Correlation of cosine and rating, over the covered pairs", columns, rows))
 
     return run

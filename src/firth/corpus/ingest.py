@@ -28,12 +28,7 @@ SERIAL_BATCHES = 6
 
 
 def ingest(
-    source: Ingestible,
-    output: PathLike,
-    *,
-    jobs: int | None = None,
-    progress: Progress = silent,
-    **options: Any,
+    source: Ingestible, output: PathLike, *, jobs: int | None = None, progress: Progress = silent, **options: Any
 ) -> Corpus:
     """Read files, folders, zips, strings, token lists or a DataFrame into a corpus store.
 
@@ -63,9 +58,7 @@ def ingest(
         if table:
             table.finish()
         if writer.raw_text:
-            notes[
-                "characters of unspaced scripts, each taken as a word (segment first; --format tokens)"
-            ] += sum(
+            notes["characters of unspaced scripts, each taken as a word (segment first; --format tokens)"] += sum(
                 int(writer.counts[index])
                 for word, index in writer.ids.items()
                 if word > "\u0e00" and UNSPACED.match(word)
@@ -102,9 +95,7 @@ def _check_replaceable(target: Path) -> None:
     check_output(target, KIND, FORMAT_VERSION)
     own = {MARKER, *ARRAYS, *TABLES, ".DS_Store"}
     if target.is_dir() and (others := sorted({child.name for child in target.iterdir()} - own)):
-        raise SettingsError(
-            f"{target} holds {some(others)}, which a new store would delete. Choose another folder."
-        )
+        raise SettingsError(f"{target} holds {some(others)}, which a new store would delete. Choose another folder.")
 
 
 def _read_files(
@@ -128,9 +119,7 @@ def _read_files(
 def _joined(items: Iterator[Item], table: MetadataTable | None, file: File | None) -> Iterator[Item]:
     if table is None:
         return items
-    return (
-        Document(table.joined(item.metadata, file)) if isinstance(item, Document) else item for item in items
-    )
+    return (Document(table.joined(item.metadata, file)) if isinstance(item, Document) else item for item in items)
 
 
 def _encode_all(work: Iterable[Batch], options: IngestOptions, jobs: int) -> Iterator[Encoded]:

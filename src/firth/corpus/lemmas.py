@@ -20,9 +20,7 @@ def _lemmatizer(language: str) -> Callable[[str], str]:
     try:
         import simplemma
     except ImportError:
-        raise SettingsError(
-            "--lemmatize needs simplemma. Install it with: pip install 'firth[lemmatize]'"
-        ) from None
+        raise SettingsError("--lemmatize needs simplemma. Install it with: pip install 'firth[lemmatize]'") from None
     lookup = partial(simplemma.Lemmatizer().lemmatize, lang=language)
     try:
         lookup("word")

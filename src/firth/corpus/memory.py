@@ -20,9 +20,7 @@ from firth.tables.records import Record, column_names
 if TYPE_CHECKING:
     import pandas as pd
 
-Ingestible: TypeAlias = (
-    "PathLike | Iterable[PathLike] | Iterable[str] | Iterable[Sequence[str]] | pd.DataFrame"
-)
+Ingestible: TypeAlias = "PathLike | Iterable[PathLike] | Iterable[str] | Iterable[Sequence[str]] | pd.DataFrame"
 
 HEAD = 100
 """Whether strings are paths or text is decided on this many."""
@@ -43,9 +41,7 @@ def paths_or_texts(source: Ingestible) -> list[Path] | Texts:
     if hasattr(source, "itertuples"):
         return Texts(source)
     if isinstance(source, Mapping | bytes) or not isinstance(source, Iterable):
-        raise SettingsError(
-            f"A {type(source).__name__} is no corpus. Give paths, strings, token lists or a DataFrame."
-        )
+        raise SettingsError(f"A {type(source).__name__} is no corpus. Give paths, strings, token lists or a DataFrame.")
     rest: Iterator[Any] = iter(source)
     head = list(itertools.islice(rest, HEAD))
     if any(isinstance(item, os.PathLike) for item in head) or _name_files(head):

@@ -52,9 +52,7 @@ class MetadataTable:
             else:
                 places[key], self.rows[key] = place, row
         if not self.rows:
-            raise InputError(
-                f"{self.file} has no row with a key. Give a header, and a row for each document."
-            )
+            raise InputError(f"{self.file} has no row with a key. Give a header, and a row for each document.")
 
     def joined(self, document: dict[str, str], file: File | None) -> dict[str, str]:
         """The document's metadata with its row's. Where both have a value, the table's wins."""

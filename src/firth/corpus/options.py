@@ -32,33 +32,25 @@ def _split(names: object) -> object:
 
 
 class IngestOptions(Settings):
-    format: Format | None = Field(
-        default=None, description="the files' format (default: by name or first bytes)"
-    )
-    layer: Literal["form", "norm", "lemma"] = Field(
-        default="form", description="which layer of annotated text is read"
-    )
-    columns: Annotated[tuple[Literal["form", "norm", "lemma", "pos", "_"], ...], BeforeValidator(_split)] = (
-        Field(default=(), description="the columns of vertical files, in order (default: by their look)")
+    format: Format | None = Field(default=None, description="the files' format (default: by name or first bytes)")
+    layer: Literal["form", "norm", "lemma"] = Field(default="form", description="which layer of annotated text is read")
+    columns: Annotated[tuple[Literal["form", "norm", "lemma", "pos", "_"], ...], BeforeValidator(_split)] = Field(
+        default=(), description="the columns of vertical files, in order (default: by their look)"
     )
     language: str = Field(default="en", description="language code for the sentence splitter")
     keep_case: bool = Field(default=False, description="do not lower-case words")
     encoding: str | None = Field(default=None, description="the files' encoding (default: UTF-8)")
     lines: Literal["wrapped", "paragraphs", "sentences"] | None = Field(
-        default=None,
-        description="what the lines of plain text are (default: wrapped or paragraphs, by their look)",
+        default=None, description="what the lines of plain text are (default: wrapped or paragraphs, by their look)"
     )
     documents: Literal["files", "blocks", "lines"] = Field(
-        default="files",
-        description="what a document is in plain text: a file, a block between blank lines, or a line",
+        default="files", description="what a document is in plain text: a file, a block between blank lines, or a line"
     )
     text_column: str | None = Field(default=None, description="the column of a table that holds the text")
     metadata: Path | None = Field(
         default=None, description="a table of further metadata, with a row for each document or file"
     )
-    lemmatize: bool = Field(
-        default=False, description="lemmatise untagged text with simplemma, in its --language"
-    )
+    lemmatize: bool = Field(default=False, description="lemmatise untagged text with simplemma, in its --language")
     text: bool = Field(default=True, description="keep each sentence as written, for quoting")
 
     @field_validator("encoding")

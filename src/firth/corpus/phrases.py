@@ -26,9 +26,7 @@ def with_phrases(corpus: Corpus, entries: Iterable[str], folder: Path) -> Corpus
     names = sorted({entry for entry in corpus.normalize(list(entries)) if "_" in entry.strip("_")})
     parts = iter(corpus.ids([part for name in names for part in name.split("_")]))
     phrases = {name: np.array([next(parts) for _ in name.split("_")]) for name in names}
-    phrases = {
-        name: ids for name, ids in sorted(phrases.items(), key=lambda each: -len(each[1])) if ids.min() >= 0
-    }
+    phrases = {name: ids for name, ids in sorted(phrases.items(), key=lambda each: -len(each[1])) if ids.min() >= 0}
     stretches = corpus.stretches() if phrases else ()
     found = {name for first, last in stretches for name, _ in _occurrences(corpus, first, last, phrases)}
     if not found:
@@ -40,9 +38,7 @@ def with_phrases(corpus: Corpus, entries: Iterable[str], folder: Path) -> Corpus
     return Corpus(folder / digest)
 
 
-def _occurrences(
-    corpus: Corpus, first: int, last: int, phrases: Phrases
-) -> Iterator[tuple[str, NDArray[np.int64]]]:
+def _occurrences(corpus: Corpus, first: int, last: int, phrases: Phrases) -> Iterator[tuple[str, NDArray[np.int64]]]:
     """For each phrase in these sentences, the positions of its words: shape (occurrences, words)."""
     offsets = corpus.offsets[first : last + 1] - corpus.offsets[first]
     tokens = corpus.tokens[corpus.offsets[first] : corpus.offsets[last]]
@@ -50,9 +46,9 @@ def _occurrences(
     opening_words, used = tokens[openings], np.zeros(len(tokens), np.bool_)
     for name, ids in phrases.items():
         starts = openings[opening_words == ids[0]]
-        spans = starts[
-            starts + len(ids) <= offsets[np.searchsorted(offsets, starts, "right")], None
-        ] + np.arange(len(ids))
+        spans = starts[starts + len(ids) <= offsets[np.searchsorted(offsets, starts, "right")], None] + np.arange(
+            len(ids)
+        )
         kept = []
         for span in spans[(tokens[spans] == ids).all(axis=1)]:
             if not used[span].any():
@@ -67,10 +63,7 @@ def _write(corpus: Corpus, phrases: Phrases, folder: Path, digest: str) -> None:
     words += [name for name, known in zip(phrases, corpus.ids(list(phrases)), strict=True) if known < 0]
     ids = {word: index for index, word in enumerate(words) if word in phrases}
     counts, size, joined = np.zeros(len(words), np.int64), 0, 0
-    with (
-        (folder / "tokens.bin").open("wb") as token_file,
-        (folder / "sentences.bin").open("wb") as offset_file,
-    ):
+    with (folder / "tokens.bin").open("wb") as token_file, (folder / "sentences.bin").open("wb") as offset_file:
         for first, last in corpus.stretches():
             tokens = np.array(corpus.tokens[corpus.offsets[first] : corpus.offsets[last]])
             kept = np.ones(len(tokens), np.bool_)

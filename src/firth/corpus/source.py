@@ -30,12 +30,8 @@ class Source:
         """Takes the options of `ingest` out of `options`."""
         own = {name: options.pop(name) for name in IngestOptions.model_fields if name in options}
         paths = [corpus] if isinstance(corpus, str | os.PathLike) else corpus
-        if not isinstance(paths, list | tuple) or not all(
-            isinstance(path, str | os.PathLike) for path in paths
-        ):
-            raise SettingsError(
-                "A corpus is a store, a path or a list of paths. Pass other text to ingest first."
-            )
+        if not isinstance(paths, list | tuple) or not all(isinstance(path, str | os.PathLike) for path in paths):
+            raise SettingsError("A corpus is a store, a path or a list of paths. Pass other text to ingest first.")
         return cls(tuple(map(Path, paths)), IngestOptions(**own))
 
     @property
@@ -47,15 +43,11 @@ class Source:
         if len(self.paths) == 1 and is_store(self.paths[0]):
             return self._existing_store()
         table = self.options.metadata
-        options = self.options.model_copy(
-            update={"metadata": None}
-        )  # Its bytes count, and not where it lies.
+        options = self.options.model_copy(update={"metadata": None})  # Its bytes count, and not where it lies.
         target = folder / fingerprint(digests(list_files(self.paths, table), table), options, __version__)
         if is_store(target):
             return Corpus(target)
-        return ingest(
-            self.paths, target, jobs=jobs, progress=progress, **self.options.model_dump(exclude_unset=True)
-        )
+        return ingest(self.paths, target, jobs=jobs, progress=progress, **self.options.model_dump(exclude_unset=True))
 
     @contextmanager
     def opened(self, progress: Progress) -> Iterator[Corpus]:

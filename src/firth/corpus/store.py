@@ -109,9 +109,7 @@ class Corpus:
             return [" ".join(self.sentence(sentence)) for sentence in sentences]
         texts = {}
         with pq.ParquetFile(self.path / "text.parquet") as file:
-            firsts = np.cumsum(
-                [0, *(file.metadata.row_group(i).num_rows for i in range(file.num_row_groups))]
-            )
+            firsts = np.cumsum([0, *(file.metadata.row_group(i).num_rows for i in range(file.num_row_groups))])
             groups = np.searchsorted(firsts, sentences, "right") - 1
             for group in np.unique(groups):
                 column = file.read_row_group(group, use_threads=False)["text"]
@@ -139,9 +137,7 @@ class Corpus:
             )
         ]
         internal = ("kind", "sizes", "raw_text")
-        return {key: value for key, value in self.description.items() if key not in internal} | {
-            "samples": samples
-        }
+        return {key: value for key, value in self.description.items() if key not in internal} | {"samples": samples}
 
     def export(self, path: PathLike, as_written: bool = False) -> None:
         """Write one sentence a line: its tokens joined by spaces, or its text as written."""
@@ -162,9 +158,7 @@ class Corpus:
         for first, last in self.stretches():
             offsets = self.offsets[first : last + 1]
             words = self._spellings.take(self.tokens[offsets[0] : offsets[-1]])
-            yield pc.binary_join(
-                pa.LargeListArray.from_arrays(offsets - offsets[0], words), pa.scalar(" ", words.type)
-            )
+            yield pc.binary_join(pa.LargeListArray.from_arrays(offsets - offsets[0], words), pa.scalar(" ", words.type))
 
     def _written_lines(self) -> Iterator[pa.Array]:
         with pq.ParquetFile(self.path / "text.parquet") as file:

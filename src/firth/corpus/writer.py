@@ -29,13 +29,9 @@ class StoreWriter(ExitStack[None]):
         self.folder, self.notes = folder, notes
         self.arrays = {name: self.enter_context((folder / name).open("wb")) for name in ARRAYS}
         self.text = self.enter_context(
-            pq.ParquetWriter(
-                folder / "text.parquet", _TEXT, use_dictionary=False, write_statistics=False, **PARQUET
-            )
+            pq.ParquetWriter(folder / "text.parquet", _TEXT, use_dictionary=False, write_statistics=False, **PARQUET)
         )
-        self.metadata = self.enter_context(
-            pq.ParquetWriter(folder / "metadata.parquet", _METADATA, **PARQUET)
-        )
+        self.metadata = self.enter_context(pq.ParquetWriter(folder / "metadata.parquet", _METADATA, **PARQUET))
         self.ids: defaultdict[str, int] = defaultdict(itertools.count().__next__)
         self.counts = np.zeros(0, np.int64)
         self.tags: Counter[tuple[int, str]] = Counter()
@@ -126,7 +122,4 @@ def _sentence_lengths(offsets: NDArray[np.int64]) -> dict[str, float]:
     lengths = np.array(sorted(histogram))
     reached = np.cumsum([histogram[length] for length in lengths])
     middle = np.searchsorted(reached, [(reached[-1] + 1) // 2, reached[-1] // 2 + 1])
-    return {
-        "median_sentence_length": float(lengths[middle].mean()),
-        "longest_sentence_length": int(lengths[-1]),
-    }
+    return {"median_sentence_length": float(lengths[middle].mean()), "longest_sentence_length": int(lengths[-1])}

@@ -65,17 +65,13 @@ class Posed:
 def answer(vectors: Vectors, relation: Relation, scoring: Scoring = PAPER, exact: bool = False) -> Answers:
     """Rank each question's answer among all words but its inputs."""
     posed = Posed(vectors, relation, scoring, exact)
-    answers = np.where(
-        (posed.answers[:, :, None] == posed.excluded[:, None, :]).any(axis=2), -1, posed.answers
-    )
+    answers = np.where((posed.answers[:, :, None] == posed.excluded[:, None, :]).any(axis=2), -1, posed.answers)
     ranks = np.where(posed.known, np.where((answers >= 0).any(axis=1), NO_VECTOR, ANSWER_IS_INPUT), UNKNOWN)
     rivals = np.full(len(ranks), -1)
     if (able := posed.can_answer(vectors.present, answers)).any():
         right, inputs = np.where(vectors.present[answers], answers, -1)[able], posed.inputs[able]
         if scoring.by_pair:
-            found = rank_by_pair(
-                vectors, scoring.solver, posed.pairs, posed.asked[able], right, posed.excluded[able]
-            )
+            found = rank_by_pair(vectors, scoring.solver, posed.pairs, posed.asked[able], right, posed.excluded[able])
         else:
             inputs = inputs[:, [2, 2, 2]] if scoring.solver == "nearest-to-c" else inputs
             found = rank_answers(vectors, inputs, right, posed.excluded[able], scoring.solver == "3cosmul")
@@ -108,9 +104,7 @@ def scores(ranks: NDArray[np.int64]) -> dict[str, float | None]:
         "answer_is_input": int((ranks == ANSWER_IS_INPUT).sum()),
         "no_vector": int((ranks == NO_VECTOR).sum()),
     }
-    return counts | {
-        name: float(each.mean()) if len(each) else None for name, each in credit(answered).items()
-    }
+    return counts | {name: float(each.mean()) if len(each) else None for name, each in credit(answered).items()}
 
 
 def overall(vectors: Vectors, relations: Sequence[Relation]) -> dict[str, float | None]:

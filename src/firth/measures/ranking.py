@@ -33,9 +33,7 @@ def rank_answers(
     local, queries = local.reshape(inputs.shape), unit[words]
     answer_words, columns = np.unique(answers, return_inverse=True)
     targets = np.empty(len(inputs), np.float32)
-    _best_answers(
-        queries @ unit[answer_words].T, local, np.where(answers < 0, -1, columns), multiply, targets
-    )
+    _best_answers(queries @ unit[answer_words].T, local, np.where(answers < 0, -1, columns), multiply, targets)
 
     ranks, rivals = np.ones(len(inputs), np.int64), np.full(len(inputs), -1)
     rival_scores = np.full(len(inputs), _NOTHING / 2, np.float32)
@@ -43,9 +41,7 @@ def rank_answers(
     for first in range(0, len(unit), _COLUMNS):
         block = slice(first, first + _COLUMNS)
         cosines, present = queries @ unit[block].T, vectors.present[block]
-        _count_rivals(
-            cosines, present, first, local, skipped, multiply, targets, scratch, ranks, rivals, rival_scores
-        )
+        _count_rivals(cosines, present, first, local, skipped, multiply, targets, scratch, ranks, rivals, rival_scores)
     return ranks, rivals
 
 
@@ -53,9 +49,7 @@ def rank_answers(
 def _score(a: np.float32, b: np.float32, c: np.float32, multiply: bool) -> np.float32:
     """3CosAdd, or 3CosMul on cosines shifted to [0, 1] with epsilon 0.001 (Levy and Goldberg 2014)."""
     one, half = np.float32(1), np.float32(0.5)
-    return (
-        (b + one) * half * (c + one) * half / ((a + one) * half + np.float32(1e-3)) if multiply else b - a + c
-    )
+    return (b + one) * half * (c + one) * half / ((a + one) * half + np.float32(1e-3)) if multiply else b - a + c
 
 
 @kernel

@@ -15,8 +15,7 @@ class Scoring(Settings):
     )
     keep_inputs: bool = Field(default=False, description="leave a question's own words among the candidates")
     any_answer: bool = Field(
-        default=False,
-        description="count any of a BATS pair's answers as right; an ablation then bans them all",
+        default=False, description="count any of a BATS pair's answers as right; an ablation then bans them all"
     )
 
     @property

@@ -34,9 +34,7 @@ def rank_by_pair(
         if solver == "3cosavg":
             scores = unit @ (c + unit[others[:, 1]].mean(axis=0) - unit[others[:, 0]].mean(axis=0))
         else:
-            weights = logistic_regression(
-                unit[others[:, 1]], unit[np.concatenate([others[:, 0], background])]
-            )
+            weights = logistic_regression(unit[others[:, 1]], unit[np.concatenate([others[:, 0], background])])
             scores = expit(unit @ weights[:-1].astype(np.float32) + weights[-1]) * (unit @ c)
         right, skipped = (rows[rows >= 0] for rows in (answers[question], excluded[question]))
         target = scores[right].max()
@@ -52,9 +50,7 @@ def _background(vectors: Vectors, pairs: NDArray[np.int64]) -> NDArray[np.int64]
     return order[vectors.present[order] & ~np.isin(order, pairs)][: len(pairs)]
 
 
-def logistic_regression(
-    positive: NDArray[np.floating], negative: NDArray[np.floating]
-) -> NDArray[np.float64]:
+def logistic_regression(positive: NDArray[np.floating], negative: NDArray[np.floating]) -> NDArray[np.float64]:
     """Weights and, last, the bias that minimise |w|^2 / 2 plus the log loss, with the two classes weighing the same."""
     inputs = np.pad(np.vstack([positive, negative]).astype(float), ((0, 0), (0, 1)), constant_values=1)
     labels = np.arange(len(inputs)) < len(positive)

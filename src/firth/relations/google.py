@@ -5,10 +5,7 @@ from pathlib import Path
 
 from firth.errors import InputError
 
-URL = (
-    "https://raw.githubusercontent.com/tmikolov/word2vec/"
-    "20c129af10659f7c50e86e3be406df663beff438/questions-words.txt"
-)
+URL = "https://raw.githubusercontent.com/tmikolov/word2vec/20c129af10659f7c50e86e3be406df663beff438/questions-words.txt"
 SHA256 = "8c29b3332afc46f3fb8be04cb5297bf96f39aa7131272dff57869b4485b22a36"
 
 
@@ -18,9 +15,7 @@ def google_file() -> Path:
     cache = os.environ.get("FIRTH_CACHE") or pooch.os_cache("firth")
     downloader = pooch.HTTPDownloader(timeout=20)
     try:
-        return Path(
-            pooch.retrieve(URL, f"sha256:{SHA256}", "questions-words.txt", cache, downloader=downloader)
-        )
+        return Path(pooch.retrieve(URL, f"sha256:{SHA256}", "questions-words.txt", cache, downloader=downloader))
     except OSError as error:
         cause = f"could not be downloaded ({type(error).__name__})"
     except ValueError:

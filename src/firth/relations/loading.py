@@ -33,9 +33,7 @@ def load_relations(
     `only` selects by name; "chiang2020" stands for the 26 relations of Chiang et al. (2020).
     """
     relations = [relation for source in source_list(sources) for relation in _load(source)]
-    if twice := [
-        name for name, count in Counter(relation.name for relation in relations).items() if count > 1
-    ]:
+    if twice := [name for name, count in Counter(relation.name for relation in relations).items() if count > 1]:
         raise InputError(f"Two relations are named {some(twice)}. Rename one, or give its source once.")
     return _select(relations, as_list(only)) if only else relations
 
@@ -82,7 +80,5 @@ def _select(relations: list[Relation], names: Sequence[str]) -> list[Relation]:
                 warn(remedy)
             selected += found
         else:
-            raise SettingsError(
-                f"There is no relation {name!r}. {suggest(name, [r.name for r in relations])}"
-            )
+            raise SettingsError(f"There is no relation {name!r}. {suggest(name, [r.name for r in relations])}")
     return list(dict.fromkeys(selected))

@@ -52,8 +52,7 @@ def _google(file: File, rows: Iterable[Row]) -> list[Relation]:
             raise InputError(f"{file}: the section {name!r} has no question. Remove its heading.")
         pairs: dict[tuple[str, str], int] = {}
         listed = tuple(
-            (pairs.setdefault((a, b), len(pairs)), pairs.setdefault((c, d), len(pairs)))
-            for a, b, c, d in questions
+            (pairs.setdefault((a, b), len(pairs)), pairs.setdefault((c, d), len(pairs))) for a, b, c, d in questions
         )
         relations.append(Relation(name, tuple(pairs), "Google", listed))
     return relations

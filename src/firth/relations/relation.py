@@ -25,16 +25,10 @@ class Relation:
     """For each pair, the other answers that the source accepts."""
 
     def __post_init__(self) -> None:
-        for name in (
-            "pairs",
-            "listed",
-            "alternatives",
-        ):  # Lists, as JSON and callers give them, are not hashable.
+        for name in ("pairs", "listed", "alternatives"):  # Lists, as JSON and callers give them, are not hashable.
             if (rows := getattr(self, name)) is not None:
                 object.__setattr__(self, name, tuple(map(tuple, rows)))
-        if any(
-            len(pair) != 2 or not all(isinstance(word, str) and word for word in pair) for pair in self.pairs
-        ):
+        if any(len(pair) != 2 or not all(isinstance(word, str) and word for word in pair) for pair in self.pairs):
             raise InputError(f"Each pair of the relation {self.name!r} must be two words.")
         if self.listed is None and not 2 <= len(self.pairs) <= MOST_PAIRS:
             raise InputError(

@@ -65,9 +65,7 @@ def _delimiter(lines: Sequence[str]) -> str:
 def pair_rows(file: File, rows: Sequence[Row]) -> list[Row]:
     """Rows of two cells, without titles, a header, empty columns, remarks or row numbers."""
     rows = _without_remarks(file, _without_row_numbers(file, rows))
-    filled = [
-        [" ".join(unicodedata.normalize("NFC", cell).split()) for cell in row.cells if cell] for row in rows
-    ]
+    filled = [[" ".join(unicodedata.normalize("NFC", cell).split()) for cell in row.cells if cell] for row in rows]
     start = next((index for index, cells in enumerate(filled[: MOST_TITLE_ROWS + 1]) if len(cells) == 2), 0)
     pairs = [Row(row.place, cells) for row, cells in zip(rows, filled, strict=True)][start:]
     for place, cells in pairs:

@@ -31,9 +31,7 @@ def latex(text: str) -> str:
 
 def column_groups(table: Table) -> list[tuple[str, int]]:
     """The upper header row as labels and spans, or nothing if no column has a group."""
-    groups = [
-        (name, len(list(span))) for name, span in itertools.groupby(column.group for column in table.columns)
-    ]
+    groups = [(name, len(list(span))) for name, span in itertools.groupby(column.group for column in table.columns)]
     return groups if any(name for name, _ in groups) else []
 
 
@@ -45,9 +43,7 @@ def latex_table(table: Table) -> str:
         r"\toprule",
     ]
     if groups := column_groups(table):
-        lines.append(
-            " & ".join(rf"\multicolumn{{{span}}}{{c}}{{{latex(name)}}}" for name, span in groups) + r" \\"
-        )
+        lines.append(" & ".join(rf"\multicolumn{{{span}}}{{c}}{{{latex(name)}}}" for name, span in groups) + r" \\")
     lines += [" & ".join(latex(column.label) for column in table.columns) + r" \\", r"\midrule"]
     for index, row in enumerate(table.rows):
         cells = [rf"\textbf{{{latex(cell)}}}" if index in table.totals else latex(cell) for cell in row]

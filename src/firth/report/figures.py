@@ -21,13 +21,7 @@ GREY = "#777777"
 @cache
 def _style() -> Any:
     """PDFs draw other scripts from whichever of these fonts are installed; browsers use their own."""
-    wanted = (
-        "Noto Sans CJK JP",
-        "Noto Sans Devanagari",
-        "Noto Sans Thai",
-        "Arial Unicode MS",
-        "Microsoft YaHei",
-    )
+    wanted = ("Noto Sans CJK JP", "Noto Sans Devanagari", "Noto Sans Thai", "Arial Unicode MS", "Microsoft YaHei")
     installed = {font.name for font in fontManager.ttflist}
     return {
         "font.family": ["DejaVu Sans", *(name for name in wanted if name in installed), "sans-serif"],

@@ -21,9 +21,7 @@ def status(parts: Sequence[Part], failures: Mapping[str, str]) -> Iterator[Text]
         by_cause.setdefault(cause, []).append(f"({label})")
     for cause, failed in by_cause.items():
         yield Text(f"Failed: {some(failed, 20)}. {cause}", "warning")
-    for message in dict.fromkeys(
-        text for _, record in _records(parts) for text in record.get("warnings", ())
-    ):
+    for message in dict.fromkeys(text for _, record in _records(parts) for text in record.get("warnings", ())):
         yield Text(message, "warning")
 
 
@@ -37,9 +35,7 @@ def _records(parts: Sequence[Part]) -> Iterator[tuple[str, dict[str, Any]]]:
 def provenance(manifest: Mapping[str, Any], parts: Sequence[Part]) -> Iterator[Block]:
     settings = dict(manifest["settings"])
     settings.pop("corpora", None)
-    methods = {
-        name: settings.pop(name) for name in dict.fromkeys(part.method for part in parts) if name in settings
-    }
+    methods = {name: settings.pop(name) for name in dict.fromkeys(part.method for part in parts) if name in settings}
     yield Heading("How this was made")
     for name, info in manifest["corpora"].items():
         yield Text(
@@ -51,10 +47,7 @@ def provenance(manifest: Mapping[str, Any], parts: Sequence[Part]) -> Iterator[B
         options = dict.fromkeys(option for method in methods.values() for option in method)
         rows = [[option, *(_value(method.get(option)) for method in methods.values())] for option in options]
         yield Table(
-            "training",
-            "Training options for each method.",
-            labels("Option") + list(map(Column, methods)),
-            rows,
+            "training", "Training options for each method.", labels("Option") + list(map(Column, methods)), rows
         )
 
     facts = {name: _value(value) for name, value in (settings | manifest["versions"]).items()}
@@ -65,9 +58,7 @@ def provenance(manifest: Mapping[str, Any], parts: Sequence[Part]) -> Iterator[B
         )
         facts |= {f"{name}: {note}": number(count) for note, count in info["notes"].items()}
     caption = "study.toml holds these settings; firth.json also holds each input file's SHA-256."
-    yield Fold(
-        "Settings, versions and inputs", [Table("", caption, labels("Name", "Value"), list(facts.items()))]
-    )
+    yield Fold("Settings, versions and inputs", [Table("", caption, labels("Name", "Value"), list(facts.items()))])
 
     losses = [[label, *_losses(record["losses"])] for label, record in _records(parts) if "losses" in record]
     if losses:
@@ -81,11 +72,7 @@ def _losses(losses: Sequence[float | None]) -> list[str]:
 
 def _value(value: Any) -> str:
     if isinstance(value, dict):
-        return (
-            value["name"]
-            if "pairs" in value
-            else ", ".join(f"{key}={_value(each)}" for key, each in value.items())
-        )
+        return value["name"] if "pairs" in value else ", ".join(f"{key}={_value(each)}" for key, each in value.items())
     if isinstance(value, list):
         return some(list(map(_value, value)), 30) or NO_VALUE
     return NO_VALUE if value is None else str(value).lower() if isinstance(value, bool) else str(value)

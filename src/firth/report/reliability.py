@@ -83,10 +83,7 @@ def _summary(methods: Methods) -> Table:
         "which does not shrink as runs are added."
     ) + " Accuracy is recall@1 on the analogies." * scored
     return Table(
-        "reliability",
-        caption,
-        [*labels("Method"), *map(Column, ["Runs", *scores, *["Accuracy"] * scored])],
-        rows,
+        "reliability", caption, [*labels("Method"), *map(Column, ["Runs", *scores, *["Accuracy"] * scored])], rows
     )
 
 
@@ -97,9 +94,7 @@ def _blocks(methods: Methods, summary: Table) -> Iterator[Block]:
         "Reliability against the size of the neighbourhood (the paper's Figure 1).",
         "Nearest neighbours compared",
         methods,
-        lambda results: (
-            results.table[results.table.anchors == results.anchors].set_index("top_n").reliability
-        ),
+        lambda results: results.table[results.table.anchors == results.anchors].set_index("top_n").reliability,
     )
     yield summary
     yield Heading("Neighbours to cite")
@@ -116,18 +111,14 @@ def _blocks(methods: Methods, summary: Table) -> Iterator[Block]:
         f"Reliability@{first.curve_top} against the number of anchors, most frequent first (the paper's Figure 2).",
         "Anchor words",
         methods,
-        lambda results: (
-            results.table[results.table.top_n == results.curve_top].set_index("anchors").reliability
-        ),
+        lambda results: results.table[results.table.top_n == results.curve_top].set_index("anchors").reliability,
     )
     if first.word_table["count"].notna().all():
         caption = (
             f"Reliability@{first.top} against frequency, for the anchors and for words from all over the vocabulary, "
             f"in up to {_FREQUENCY_BINS} bands. words.csv has each word."
         )
-        yield _curves(
-            "reliability-by-frequency", caption, "Occurrences of the word", methods, _by_frequency, log=True
-        )
+        yield _curves("reliability-by-frequency", caption, "Occurrences of the word", methods, _by_frequency, log=True)
 
 
 def _by_frequency(results: ReliabilityResults) -> pd.Series:
@@ -148,14 +139,7 @@ def _curves(
         axes = canvas.subplots()
         for results, colour, marker in zip(methods, COLOURS, MARKERS, strict=False):
             points = curve(results).sort_index()
-            axes.plot(
-                points.index,
-                100 * points,
-                color=colour,
-                marker=marker,
-                markersize=4,
-                label=results.part.method,
-            )
+            axes.plot(points.index, 100 * points, color=colour, marker=marker, markersize=4, label=results.part.method)
         axes.set(xlabel=across, ylabel="Reliability in %", ylim=(0, 103))
         if log:
             axes.set_xscale("log")

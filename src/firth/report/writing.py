@@ -71,12 +71,8 @@ def write_report(folder: StudyFolder) -> StudyResult:
         *(Text(finding, "finding") for finding in chapter.findings),
         *(Text(condition, "note") for condition in dict.fromkeys(chapter.conditions)),
     ]
-    warnings = [
-        Text(text, "warning") for text in dict.fromkeys(text for part in parts for text in part.warnings)
-    ]
-    cautions: Sequence[Block] = (
-        warnings if len(warnings) < 3 else [Fold(f"{len(warnings)} warnings", warnings)]
-    )
+    warnings = [Text(text, "warning") for text in dict.fromkeys(text for part in parts for text in part.warnings)]
+    cautions: Sequence[Block] = warnings if len(warnings) < 3 else [Fold(f"{len(warnings)} warnings", warnings)]
     blocks = _named([*opening, *cautions, *chapter.blocks, *provenance(manifest, parts)], Counter())
 
     files: dict[str, bytes] = {}
@@ -109,14 +105,10 @@ def _over_corpora(write_chapter: Callable[[Sequence[Part]], Chapter], parts: lis
         whole.findings += [prefix + finding for finding in chapter.findings]
         whole.conditions += [prefix + condition for condition in chapter.conditions]
         whole.blocks += [Heading(f"Corpus {name}", 1), *chapter.blocks] if prefix else chapter.blocks
-        whole.summaries += [
-            dataclasses.replace(table, caption=prefix + table.caption) for table in chapter.summaries
-        ]
+        whole.summaries += [dataclasses.replace(table, caption=prefix + table.caption) for table in chapter.summaries]
     for file in dict.fromkeys(file for chapter in chapters.values() for file in chapter.files):
         tables = [
-            chapter.files[file].assign(corpus=name)
-            for name, chapter in chapters.items()
-            if file in chapter.files
+            chapter.files[file].assign(corpus=name) for name, chapter in chapters.items() if file in chapter.files
         ]
         whole.files[file] = pd.concat(tables, ignore_index=True)
     return whole

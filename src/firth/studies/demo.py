@@ -15,9 +15,7 @@ from pathlib import Path
 from firth.files import written
 
 CORPUS_NAME = "firth-synthetic-corpus"
-SYNTHETIC = (
-    "The corpus is synthetic: invented words with planted answers. It shows nothing about any language."
-)
+SYNTHETIC = "The corpus is synthetic: invented words with planted answers. It shows nothing about any language."
 PAIRS, DOCUMENTS = 20, 60
 RELATIONS = ("separate-contexts", "co-occurrence-only")
 

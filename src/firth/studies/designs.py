@@ -40,9 +40,7 @@ class Study(Settings):
         known = [*cls.model_fields, *TRAINING_OPTIONS]
         for name in given:
             if name not in known:
-                raise SettingsError(
-                    f"Unknown option {name!r}. {suggest(name, [*known, *IngestOptions.model_fields])}"
-                )
+                raise SettingsError(f"Unknown option {name!r}. {suggest(name, [*known, *IngestOptions.model_fields])}")
         own = {name: value for name, value in given.items() if name in cls.model_fields}
         training = {name: value for name, value in given.items() if name not in own}
         methods = as_list(own.get(cls.method_option, cls.model_fields[cls.method_option].default))
@@ -58,9 +56,7 @@ class Ablation(Scoring, Study):
     relations: RelationSources = Field(
         default=("builtin",), min_length=1, description="builtin, google, or files, folders or zips"
     )
-    only: Several[str] = Field(
-        default=(), description="only these relations; chiang2020 names the paper's 26"
-    )
+    only: Several[str] = Field(default=(), description="only these relations; chiang2020 names the paper's 26")
     strategies: Several[Strategy] = Field(
         default=("remove", "replace", "remove+", "replace+", "placebo"),
         min_length=1,
@@ -75,9 +71,7 @@ class Ablation(Scoring, Study):
     method: Methods = Field(default=(Cbow(),), description="training method, or several")
     seeds: int = Field(default=1, ge=1, le=1000, description="train every model with the seeds 1 to this")
     dose: Shares = Field(
-        default=(),
-        examples=[(0.25, 0.5, 0.75)],
-        description="also remove just these shares of the shared sentences",
+        default=(), examples=[(0.25, 0.5, 0.75)], description="also remove just these shares of the shared sentences"
     )
     corpus_fraction: Shares = Field(
         default=(), examples=[(0.25, 0.5)], description="repeat the study on these shares of the corpus"
@@ -94,9 +88,7 @@ class Ablation(Scoring, Study):
     @model_validator(mode="after")
     def _options_that_go_together(self) -> "Ablation":
         if self.dose and "remove" not in self.strategies:
-            raise SettingsError(
-                "dose removes a share of what the strategy remove does. Add it to --strategies."
-            )
+            raise SettingsError("dose removes a share of what the strategy remove does. Add it to --strategies.")
         if 0 in self.corpus_fraction:
             raise SettingsError("corpus_fraction=0 leaves no text. Give shares above 0.")
         if self._replaces and self.pool == 0:
@@ -125,12 +117,9 @@ class Reliability(Study):
         default="none", description="what each run draws anew, with replacement"
     )
     anchors: Annotated[PositiveInt | Path | tuple[str, ...], BeforeValidator(_anchors)] = Field(
-        default=1000,
-        description="the words measured: a number of most frequent ones, a file with one a line, or A,B",
+        default=1000, description="the words measured: a number of most frequent ones, a file with one a line, or A,B"
     )
-    pos: str | None = Field(
-        default=None, description="anchors are the most frequent words whose commonest tag is this"
-    )
+    pos: str | None = Field(default=None, description="anchors are the most frequent words whose commonest tag is this")
     words: Several[str] = Field(default=(), description="words whose neighbours the report shows")
     top: int = Field(default=10, ge=1, le=100, description="the largest neighbourhood compared")
     relations: RelationSources = Field(default=(), description="score each method on these analogies too")

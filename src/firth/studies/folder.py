@@ -87,8 +87,4 @@ class Part:
         return self._read[address]
 
     def unfinished(self) -> list[dict[str, Any]]:
-        return [
-            job
-            for job in self.jobs
-            if any(self.result(role, **job["tags"]) is None for role in job["required"])
-        ]
+        return [job for job in self.jobs if any(self.result(role, **job["tags"]) is None for role in job["required"])]

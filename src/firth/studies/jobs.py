@@ -149,9 +149,7 @@ class Trial:
         vectors = self.folder.read_model(key)
         if vectors is None:
             view = self.view if recipe == job.recipe else recipe.expand(self.corpus)[0]
-            vectors = job.method._train(
-                Run(view, job.method._vocabulary(view), seed, 1, self.progress, self.shared)
-            )
+            vectors = job.method._train(Run(view, job.method._vocabulary(view), seed, 1, self.progress, self.shared))
             if self.keep_models:
                 self.folder.write_model(key, vectors)
         return vectors

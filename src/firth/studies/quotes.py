@@ -12,13 +12,9 @@ from firth.draws import draws, key_of
 LONGEST_QUOTE = 600
 
 
-def sample_quotes(
-    corpus: Corpus, groups: Sequence[NDArray[np.int64]], most: int
-) -> list[list[dict[str, Any]]]:
+def sample_quotes(corpus: Corpus, groups: Sequence[NDArray[np.int64]], most: int) -> list[list[dict[str, Any]]]:
     """A few sentences from each group, chosen by a hash rather than by their place in the corpus."""
-    chosen = [
-        np.sort(group[np.argsort(draws(key_of("examples"), group))[:most]]).tolist() for group in groups
-    ]
+    chosen = [np.sort(group[np.argsort(draws(key_of("examples"), group))[:most]]).tolist() for group in groups]
     quotes = iter(corpus.quote([sentence for group in chosen for sentence in group]))
     return [[_shortened(next(quotes)) for _ in group] for group in chosen]
 
@@ -38,7 +34,5 @@ def source_of(metadata: Mapping[str, str]) -> str:
     known = {name.lower(): value for name, value in metadata.items() if value}
     described = [known[name] for name in ("author", "title", "year", "date") if name in known]
     return ", ".join(
-        described
-        if "title" in known
-        else [*described, *(known[name] for name in ("id", "file") if name in known)]
+        described if "title" in known else [*described, *(known[name] for name in ("id", "file") if name in known)]
     )[:120]

@@ -17,9 +17,7 @@ from firth.studies.jobs import Job, perform
 from firth.workers import local_pool
 
 _POLL_SECONDS = 0.25
-_WORKER_DIED = (
-    "Its process was killed, most often for lack of memory. Try fewer --jobs or a higher --min-count."
-)
+_WORKER_DIED = "Its process was killed, most often for lack of memory. Try fewer --jobs or a higher --min-count."
 
 
 @dataclass
@@ -57,14 +55,10 @@ def attempt(job: Job, folder: StudyFolder, keep_models: bool, progress: Progress
 class Runner:
     """Does the jobs whose results are missing, and collects the failures by job label."""
 
-    def __init__(
-        self, jobs: Sequence[Job], folder: StudyFolder, keep_models: bool, progress: Progress
-    ) -> None:
+    def __init__(self, jobs: Sequence[Job], folder: StudyFolder, keep_models: bool, progress: Progress) -> None:
         self.folder, self.keep_models, self.progress = folder, keep_models, progress
         self.pending = [
-            job
-            for job in jobs
-            if job.missing(folder) or (keep_models and not folder.model_path(job.key).exists())
+            job for job in jobs if job.missing(folder) or (keep_models and not folder.model_path(job.key).exists())
         ]
         self.task = f"Running {len(self.pending)} of {len(jobs)} jobs"
         self.finished = 0
@@ -100,9 +94,7 @@ class Runner:
         """Run the queue until it is empty or the executor breaks; returns the jobs lost in that case."""
         running: dict[Future[str | None], tuple[Job, Heartbeat]] = {}
         lost: list[Job] = []
-        with tempfile.TemporaryDirectory(
-            prefix=".partial-", dir=self.folder.path, ignore_cleanup_errors=True
-        ) as beats:
+        with tempfile.TemporaryDirectory(prefix=".partial-", dir=self.folder.path, ignore_cleanup_errors=True) as beats:
             try:
                 while running or (queue and not lost):
                     while queue and not lost and len(running) < at_once:
@@ -119,9 +111,7 @@ class Runner:
                         if isinstance(error, BrokenExecutor):
                             lost.append(job)
                         else:
-                            self._finish(
-                                job, f"{type(error).__name__}: {error}" if error else future.result()
-                            )
+                            self._finish(job, f"{type(error).__name__}: {error}" if error else future.result())
                     self._report(sum(beat.share_done() for _, beat in running.values()))
             finally:
                 for future in running:

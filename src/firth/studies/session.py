@@ -56,9 +56,7 @@ def claimed(path: Path, study: Study) -> Iterator[StudyFolder]:
     with locked(path):
         new, before = not (path / MARKER).exists(), {child.name for child in path.iterdir()} - {_LOCK}
         if new:
-            write_json(
-                path / MARKER, {"kind": KIND, "format_version": FORMAT_VERSION, "study": study.command}
-            )
+            write_json(path / MARKER, {"kind": KIND, "format_version": FORMAT_VERSION, "study": study.command})
         elif (other := folder.manifest()["study"]) != study.command:
             raise SettingsError(f"{path} holds a study made by firth {other}. Choose another folder.")
         for leftover in list(path.rglob(".partial-*")):
@@ -67,9 +65,7 @@ def claimed(path: Path, study: Study) -> Iterator[StudyFolder]:
             yield folder
         except FirthError:
             if new and not any(path.glob("results/*/*")):
-                for child in (
-                    [each for each in path.iterdir() if each.name not in before] if existed else [path]
-                ):
+                for child in [each for each in path.iterdir() if each.name not in before] if existed else [path]:
                     _remove(child)
             raise
 
@@ -90,9 +86,7 @@ def open_corpora(
     }
 
 
-def plan(
-    study: Study, planner: Planner, corpora: Mapping[str, Corpus]
-) -> tuple[list[dict[str, Any]], list[Job]]:
+def plan(study: Study, planner: Planner, corpora: Mapping[str, Corpus]) -> tuple[list[dict[str, Any]], list[Job]]:
     """The manifest's parts, one for each corpus and method, and all their jobs."""
     parts: list[dict[str, Any]] = []
     jobs = []
@@ -100,12 +94,7 @@ def plan(
         for method in study.trainers:
             planned = planner.plan(corpus, method)
             own = [job.within(name) for job in planned.jobs] if len(corpora) > 1 else planned.jobs
-            entry = {
-                "corpus": name,
-                "method": method.name,
-                "design": planned.design,
-                "warnings": planned.warnings,
-            }
+            entry = {"corpus": name, "method": method.name, "design": planned.design, "warnings": planned.warnings}
             parts.append(entry | {"jobs": [job.planned() for job in own]})
             jobs += own
     for message in dict.fromkeys(message for part in parts for message in part["warnings"]):
@@ -151,9 +140,4 @@ def conduct(
 
 def _versions() -> dict[str, str]:
     libraries = {name: version(name) for name in ("numba", "numpy", "scipy", "sentencex")}
-    return {
-        "firth": __version__,
-        "python": platform.python_version(),
-        **libraries,
-        "cpu": get_host_cpu_name(),
-    }
+    return {"firth": __version__, "python": platform.python_version(), **libraries, "cpu": get_host_cpu_name()}

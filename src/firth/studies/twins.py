@@ -33,8 +33,7 @@ def run_twins(
         with threadpool_limits(1):
             found = measure(method.train(own, seed=seed))
         return {
-            name: float(value)
-            for name, value in (found if isinstance(found, Mapping) else {"measure": found}).items()
+            name: float(value) for name, value in (found if isinstance(found, Mapping) else {"measure": found}).items()
         }
 
     runs = [view.baseline, view] * seeds, [seed for seed in range(1, seeds + 1) for _ in "ab"]

@@ -76,9 +76,7 @@ def _delimited(file: File, lines: Iterator[str], usual: str, expected: Collectio
     def fit(delimiter: str) -> tuple[float, ...]:
         head: list[Row] = []
         with suppress(InputError):  # The sample may end inside a cell. A real fault is met again.
-            head.extend(
-                itertools.islice((r for r in delimited_rows(file, start, delimiter) if r.cells), HEAD_ROWS)
-            )
+            head.extend(itertools.islice((r for r in delimited_rows(file, start, delimiter) if r.cells), HEAD_ROWS))
         if not head:
             return (False, False, 0, False, 0, delimiter == usual)
         index, named = _find_header(head, expected)
@@ -93,9 +91,7 @@ def _delimited(file: File, lines: Iterator[str], usual: str, expected: Collectio
 def _find_header(head: Sequence[Row], expected: Collection[str]) -> tuple[int, bool]:
     """The header's index, and whether it holds an expected name. A title is narrower than its header."""
     widths = [len(row.cells) for row in head]
-    named = [
-        index for index, row in enumerate(head) if any(column_key(cell) in expected for cell in row.cells)
-    ]
+    named = [index for index, row in enumerate(head) if any(column_key(cell) in expected for cell in row.cells)]
     for index in named:
         if widths[index] > max([1, *widths[:index]]):
             return index, True
@@ -104,9 +100,7 @@ def _find_header(head: Sequence[Row], expected: Collection[str]) -> tuple[int, b
     return next((index for index, width in enumerate(widths) if width > 1), 0), False
 
 
-def _under_header(
-    file: File, rows: Iterator[Row], expected: Collection[str], notes: Counter[str]
-) -> Iterator[Record]:
+def _under_header(file: File, rows: Iterator[Row], expected: Collection[str], notes: Counter[str]) -> Iterator[Record]:
     def filled() -> Iterator[Row]:
         for row in rows:
             if row.cells:

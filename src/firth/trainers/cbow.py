@@ -70,9 +70,7 @@ def _gather_group(batch: Batch, first: int, start: int, stop: int, group: Group)
 
 
 @step
-def _mean_contexts(
-    vectors: Matrix, batch: Batch, start: int, stop: int, low: int, high: int, scratch: Scratch
-) -> None:
+def _mean_contexts(vectors: Matrix, batch: Batch, start: int, stop: int, low: int, high: int, scratch: Scratch) -> None:
     words, starts, stops = batch.words[low:high], batch.starts[start:stop], batch.stops[start:stop]
     sums = scratch.sums
     for d in range(0, vectors.shape[1], WIDTH):

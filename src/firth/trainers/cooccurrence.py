@@ -47,9 +47,7 @@ def weighted_counts(settings: CountModel, run: Run) -> sparse.csr_array:
     weights = window_weights(settings.window, settings.weighting)
     counts = view_counts(run, weights)
     if not counts.nnz:
-        raise SettingsError(
-            "No sentence holds two words of the vocabulary. Use more text or a lower --min-count."
-        )
+        raise SettingsError("No sentence holds two words of the vocabulary. Use more text or a lower --min-count.")
     values = counts.data / weights[0]
     if settings.sample:
         words = run.view.word_counts[run.vocabulary.ids]
@@ -71,10 +69,7 @@ def view_counts(run: Run, weights: NDArray[np.int64]) -> sparse.csr_array:
 
 def _baseline_counts(run: Run, weights: NDArray[np.int64], folder: Path) -> sparse.csr_array:
     baseline = run.view.reference
-    arrays = [
-        hashlib.sha256(array.tobytes()).hexdigest()
-        for array in (baseline.repeats, run.vocabulary.ids, weights)
-    ]
+    arrays = [hashlib.sha256(array.tobytes()).hexdigest() for array in (baseline.repeats, run.vocabulary.ids, weights)]
     path = folder / f"counts-{fingerprint(baseline.corpus.digest, *arrays, CountModel.version)}.npz"
     folder.mkdir(exist_ok=True)
     with filelock.FileLock(path.with_suffix(".lock")):
@@ -95,12 +90,8 @@ def count(
     size = len(vocabulary)
     sums = [sparse.csr_array((size, size), dtype=np.int64)]
     for first, last in corpus.stretches(STRETCH):
-        sums.append(
-            _count_stretch(corpus, first, times[first:last].astype(np.int16), vocabulary, weights).T.tocsr()
-        )
-        while (
-            len(sums) > 1 and sums[-2].nnz <= 2 * sums[-1].nnz
-        ):  # Adding like to like keeps the work near linear.
+        sums.append(_count_stretch(corpus, first, times[first:last].astype(np.int16), vocabulary, weights).T.tocsr())
+        while len(sums) > 1 and sums[-2].nnz <= 2 * sums[-1].nnz:  # Adding like to like keeps the work near linear.
             sums.append(sums.pop() + sums.pop())
     while len(sums) > 1:
         sums.append(sums.pop() + sums.pop())

@@ -73,9 +73,7 @@ def cut_into_tiles(counts: sparse.csr_array, settings: Glove, vocabulary: Vocabu
     word_groups, context_groups = ((each % groups).astype(np.int64) for each in keys)
     cells, starts = np.empty(counts.nnz, CELL), np.zeros(groups**2 + 2, np.int64)
     logs = np.log(counts.data).astype(np.float32)
-    weights = np.minimum(1, counts.data / settings.x_max).astype(np.float32) ** np.float32(
-        settings.weight_exponent
-    )
+    weights = np.minimum(1, counts.data / settings.x_max).astype(np.float32) ** np.float32(settings.weight_exponent)
     _deal(counts.indptr, counts.indices, logs, weights, word_groups, context_groups, groups, starts, cells)
     for tile in np.split(cells, starts[1:-2]):
         order = np.empty(len(tile), np.uint64)
@@ -119,10 +117,7 @@ def _tile_of(word_group: int, context_group: int, groups: int) -> int:
 
 @kernel
 def _hash_cells(
-    cells: NDArray[Any],
-    word_keys: NDArray[np.uint64],
-    context_keys: NDArray[np.uint64],
-    out: NDArray[np.uint64],
+    cells: NDArray[Any], word_keys: NDArray[np.uint64], context_keys: NDArray[np.uint64], out: NDArray[np.uint64]
 ) -> None:
     """Each cell's hash in the upper half, and its index in the lower."""
     for k in range(len(cells)):
@@ -141,9 +136,7 @@ def train_tiles(
     for tile in range(len(losses)):
         loss = 0.0
         for k in range(starts[tile], starts[tile + 1]):
-            loss += _train_cell(
-                cells[k], cells[min(k + _AHEAD, len(cells) - 1)], words, contexts, np.float32(rate)
-            )
+            loss += _train_cell(cells[k], cells[min(k + _AHEAD, len(cells) - 1)], words, contexts, np.float32(rate))
         losses[tile] = loss
 
 
@@ -186,9 +179,7 @@ def round_order(seed: int, epoch: int, groups: int) -> NDArray[np.int64]:
 def fit_counts(settings: Glove, run: Run, counts: sparse.csr_array) -> tuple[Side, Side, list[float]]:
     """The parameters, and the mean cost of a cell in each epoch."""
     cells, starts, groups = cut_into_tiles(counts, settings, run.vocabulary, run.seed)
-    words, contexts = (
-        start_side(run.vocabulary, settings.dim, run.seed, side) for side in ("word", "context")
-    )
+    words, contexts = (start_side(run.vocabulary, settings.dim, run.seed, side) for side in ("word", "context"))
     untrained_loss = 0.5 * np.mean(cells["weight"] * cells["log"] ** 2)
     tile_losses, losses = np.zeros(groups**2), []
     shares = np.linspace(0, groups, min(run.threads, groups) + 1).astype(int)

@@ -41,9 +41,7 @@ class Multiplier:
 
     def __init__(self, matrix: sparse.csr_array, pool: Executor | None = None) -> None:
         self.matrix, self.map = matrix, pool.map if pool else map
-        self.bounds = np.searchsorted(
-            matrix.indptr, np.linspace(0, matrix.nnz, _CHUNKS, endpoint=False)
-        ).tolist()
+        self.bounds = np.searchsorted(matrix.indptr, np.linspace(0, matrix.nnz, _CHUNKS, endpoint=False)).tolist()
         self.bounds.append(matrix.shape[0])
         self.source, self.result = (aligned_rows(size, BLOCK) for size in matrix.shape[::-1])
 
@@ -51,11 +49,7 @@ class Multiplier:
         def multiply(first: int, last: int) -> None:
             matrix = self.matrix
             _multiply(
-                matrix.indptr[first : last + 1],
-                matrix.indices,
-                matrix.data,
-                self.source,
-                self.result[first:last],
+                matrix.indptr[first : last + 1], matrix.indices, matrix.data, self.source, self.result[first:last]
             )
 
         product = np.empty((self.matrix.shape[0], dense.shape[1]), np.float32)
@@ -76,10 +70,7 @@ def _multiply(
     result: Matrix,
 ) -> None:
     for i in range(len(result)):
-        own_columns, own_values = (
-            columns[pointers[i] : pointers[i + 1]],
-            values[pointers[i] : pointers[i + 1]],
-        )
+        own_columns, own_values = (columns[pointers[i] : pointers[i + 1]], values[pointers[i] : pointers[i + 1]])
         for d in range(0, BLOCK, WIDTH):
             lanes = zeros()
             for k in range(len(own_values)):
@@ -101,35 +92,22 @@ def truncated_svd(
     """At most `rank` triplets, from a start drawn with `rng`. `report` hears the share that has converged."""
     size = matrix.shape[0]
     forward, backward = Multiplier(matrix, pool), Multiplier(matrix.T.tocsr(), pool)
-    if (
-        size <= basis_size(rank) + 4 * BLOCK
-    ):  # The basis would span everything, so take a random one that does.
+    if size <= basis_size(rank) + 4 * BLOCK:  # The basis would span everything, so take a random one that does.
         basis = linalg.qr(rng.standard_normal((size, size)))[0]
-        left, converged = (
-            basis @ linalg.svd(basis.T @ matrix.toarray(), full_matrices=False)[0][:, :rank],
-            True,
-        )
+        left, converged = (basis @ linalg.svd(basis.T @ matrix.toarray(), full_matrices=False)[0][:, :rank], True)
     else:
-        left, converged = _leading_eigenvectors(
-            lambda block: forward(backward(block)), size, rank, rng, report
-        )
+        left, converged = _leading_eigenvectors(lambda block: forward(backward(block)), size, rank, rng, report)
     left = left.astype(np.float32) * np.sign(left[abs(left).argmax(axis=0), np.arange(left.shape[1])]).astype(
         np.float32
     )
     scaled = backward(left)
     values = np.sqrt(np.einsum("ij,ij->j", scaled, scaled, dtype=float))
     order = np.argsort(-values, kind="stable")[: np.count_nonzero(values > RANK_TOLERANCE * values.max())]
-    return Decomposition(
-        left[:, order], values[order], scaled[:, order] / values[order].astype(np.float32), converged
-    )
+    return Decomposition(left[:, order], values[order], scaled[:, order] / values[order].astype(np.float32), converged)
 
 
 def _leading_eigenvectors(
-    apply: Callable[[Matrix], Matrix],
-    size: int,
-    rank: int,
-    rng: np.random.Generator,
-    report: Callable[[float], None],
+    apply: Callable[[Matrix], Matrix], size: int, rank: int, rng: np.random.Generator, report: Callable[[float], None]
 ) -> tuple[Matrix, bool]:
     most = basis_size(rank)
     basis = np.empty((most + BLOCK, size), np.float32)
@@ -139,14 +117,10 @@ def _leading_eigenvectors(
     share = 0.0
     while True:
         start, end = end, end + BLOCK
-        block, projected[:end, start:end], remainder = _extend(
-            basis[:end], apply(basis[start:end].T), coupled, rng
-        )
+        block, projected[:end, start:end], remainder = _extend(basis[:end], apply(basis[start:end].T), coupled, rng)
         basis[end : end + BLOCK], coupled = block.T, start
         report(share)
-        if end < most and (
-            (most - end) % (_BLOCKS_PER_TEST * BLOCK) or end < rank + 4 * BLOCK or not restarts
-        ):
+        if end < most and ((most - end) % (_BLOCKS_PER_TEST * BLOCK) or end < rank + 4 * BLOCK or not restarts):
             continue
         values, vectors = linalg.eigh(projected[:end, :end], lower=False, driver="evd")
         values, vectors = values[::-1], vectors[:, ::-1]
@@ -183,9 +157,7 @@ def _extend(
             return block, along, remainder
 
 
-def _normalised(
-    block: Matrix, negligible: float, rng: np.random.Generator
-) -> tuple[Matrix, NDArray[np.float64]]:
+def _normalised(block: Matrix, negligible: float, rng: np.random.Generator) -> tuple[Matrix, NDArray[np.float64]]:
     """Q and S with block = Q S. A direction that has vanished is replaced by a random one, with no part in S."""
     precise = block.astype(float)
     squares, directions = linalg.eigh(precise.T @ precise)

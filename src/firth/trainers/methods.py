@@ -22,12 +22,8 @@ if TYPE_CHECKING:
 
 Epochs = Annotated[int, Field(ge=1, description="passes over the data")]
 Rate = Annotated[float, Field(gt=0, description="initial learning rate")]
-Sample = Annotated[
-    float, Field(ge=0, lt=1, description="subsampling threshold for frequent words; 0 for none")
-]
-Weighting = Annotated[
-    Literal["flat", "linear", "harmonic"], Field(description="how counts fall off in the window")
-]
+Sample = Annotated[float, Field(ge=0, lt=1, description="subsampling threshold for frequent words; 0 for none")]
+Weighting = Annotated[Literal["flat", "linear", "harmonic"], Field(description="how counts fall off in the window")]
 AddContext = Annotated[bool, Field(description="add each word's context vector to its word vector")]
 
 
@@ -52,9 +48,7 @@ class Method(Settings):
     dim: int = Field(default=300, ge=1, le=10_000, description="dimensions")
     window: int = Field(default=5, ge=1, le=10_000, description="context words on each side")
     min_count: int = Field(default=5, ge=1, description="leave out words that occur less often")
-    max_words: int | None = Field(
-        default=None, ge=2, description="keep only this many of the most frequent words"
-    )
+    max_words: int | None = Field(default=None, ge=2, description="keep only this many of the most frequent words")
 
     def train(
         self, corpus: "Corpus | View", *, seed: int = 1, threads: int = 1, progress: Progress = silent
@@ -116,9 +110,7 @@ class Word2Vec(Descent):
     rate: Rate = 0.025
     sample: Sample = 1e-3
     negatives: int = Field(default=5, ge=1, le=1000, description="negative samples for each example")
-    noise_exponent: float = Field(
-        default=0.75, ge=-2, le=2, description="negatives are drawn by count to this power"
-    )
+    noise_exponent: float = Field(default=0.75, ge=-2, le=2, description="negatives are drawn by count to this power")
     share_negatives: bool = Field(
         default=True, description="neighbouring examples share their negatives, which is faster"
     )
@@ -178,12 +170,8 @@ class SvdPpmi(CountModel):
 
     weighting: Weighting = "flat"
     add_context: AddContext = False
-    context_smoothing: float = Field(
-        default=0.75, gt=0, le=1, description="context counts are raised to this power"
-    )
-    shift: float = Field(
-        default=1.0, ge=1, description="ln(shift) is subtracted from the PMI; 1 for no shift"
-    )
+    context_smoothing: float = Field(default=0.75, gt=0, le=1, description="context counts are raised to this power")
+    shift: float = Field(default=1.0, ge=1, description="ln(shift) is subtracted from the PMI; 1 for no shift")
     eigenvalue_exponent: float = Field(
         default=0.0, ge=-1, le=2, description="dimensions weigh their singular value to this power"
     )

@@ -80,9 +80,7 @@ def queue_negatives(model: Model, group: Group, key: Key) -> None:
 
 
 @step
-def learn(
-    model: Model, group: Group, size: int, inputs: Matrix, gradients: Matrix, rate: np.float32
-) -> float:
+def learn(model: Model, group: Group, size: int, inputs: Matrix, gradients: Matrix, rate: np.float32) -> float:
     """Step the context vectors, add each example's input step to its row of `gradients`, and return the loss."""
     loss = 0.0
     for first in range(0, model.negatives, PANEL):
@@ -112,9 +110,7 @@ def _score(model: Model, group: Group, size: int, first: int, inputs: Matrix) ->
     for j in range(size):
         weights[j * SLOTS] = np.float32(first == 0)
         for k in range(PANEL):
-            weights[j * SLOTS + 1 + k] = -np.float32(
-                (words[k] != group.examples[j, TARGET]) & (words[k] != unused)
-            )
+            weights[j * SLOTS + 1 + k] = -np.float32((words[k] != group.examples[j, TARGET]) & (words[k] != unused))
     for slot in range(WIDTH):
         weights[size * SLOTS + slot] = 0
     c1, c2, c3 = row(contexts, words[0]), row(contexts, words[1]), row(contexts, words[2])
@@ -164,13 +160,7 @@ def _update(model: Model, group: Group, size: int, first: int, inputs: Matrix, g
             moved = fma(g5, c5, fma(g4, c4, fma(g3, c3, fma(g2, c2, fma(g1, c1, load(gradient, d))))))
             store(gradient, d, fma(g0, c0, moved))
             store(target, d, fma(g0, x, c0))
-            u1, u2, u3, u4, u5 = (
-                fma(g1, x, u1),
-                fma(g2, x, u2),
-                fma(g3, x, u3),
-                fma(g4, x, u4),
-                fma(g5, x, u5),
-            )
+            u1, u2, u3, u4, u5 = (fma(g1, x, u1), fma(g2, x, u2), fma(g3, x, u3), fma(g4, x, u4), fma(g5, x, u5))
         n1, n2, n3 = row(contexts, words[0]), row(contexts, words[1]), row(contexts, words[2])
         n4, n5 = row(contexts, words[3]), row(contexts, words[4])
         store(n1, d, load(n1, d) + u1)

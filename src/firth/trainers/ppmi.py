@@ -32,9 +32,7 @@ def ppmi(counts: sparse.csr_array, context_smoothing: float, shift: float) -> sp
     values /= contexts[counts.indices]
     np.log(values, out=values)
     values[values < _ROUNDING] = 0
-    matrix = sparse.csr_array(
-        (values.astype(np.float32), counts.indices.copy(), counts.indptr.copy()), counts.shape
-    )
+    matrix = sparse.csr_array((values.astype(np.float32), counts.indices.copy(), counts.indptr.copy()), counts.shape)
     matrix.eliminate_zeros()
     return matrix
 
@@ -66,23 +64,17 @@ def fit(settings: SvdPpmi, run: Run) -> tuple[Matrix, dict[str, Any]]:
         vectors = vectors + _without_noise(found.right, found, matrix.T)
     warnings = []
     if not found.converged:
-        warnings.append(
-            "The SVD did not converge, so its last dimensions are approximate. Try another --dim."
-        )
+        warnings.append("The SVD did not converge, so its last dimensions are approximate. Try another --dim.")
     if len(found.values) < settings.dim:
         warnings.append(
             f"The PPMI matrix has rank {len(found.values)}, so the vectors have that many dimensions, not {settings.dim}."
         )
     record = {"singular_values": found.values.tolist(), "converged": found.converged, "warnings": warnings}
-    return vectors * (found.values**settings.eigenvalue_exponent).astype(np.float32), record | {
-        "repeatable": True
-    }
+    return vectors * (found.values**settings.eigenvalue_exponent).astype(np.float32), record | {"repeatable": True}
 
 
 def _without_noise(vectors: Matrix, found: Decomposition, matrix: sparse.sparray) -> Matrix:
     """A row that the kept directions miss altogether is rounding error, and would get arbitrary neighbours."""
     lengths = np.sqrt(matrix.power(2).sum(axis=1))
     captured = np.linalg.norm(vectors * found.values.astype(np.float32), axis=1)
-    return np.where(
-        ((captured > _NOTHING_CAPTURED * lengths) & (lengths > 0))[:, None], vectors, np.float32(0)
-    )
+    return np.where(((captured > _NOTHING_CAPTURED * lengths) & (lengths > 0))[:, None], vectors, np.float32(0))

@@ -101,13 +101,7 @@ def look_up(text: Text, key: Key, first_place: int, sentences: NDArray[np.int64]
 
 @kernel
 def fill_batch(
-    text: Text,
-    epoch: Epoch,
-    first_place: int,
-    sentences: NDArray[np.int64],
-    index: int,
-    repeat: int,
-    batch: Batch,
+    text: Text, epoch: Epoch, first_place: int, sentences: NDArray[np.int64], index: int, repeat: int, batch: Batch
 ) -> tuple[int, int, int]:
     """Schedule `sentences` from `index` on, or as many as fit.
 
@@ -132,9 +126,7 @@ def fill_batch(
     return size, index, repeat
 
 
-def batches(
-    text: Text, epoch: Epoch, batch: Batch, thread: int = 0, threads: int = 1
-) -> Iterator[tuple[int, float]]:
+def batches(text: Text, epoch: Epoch, batch: Batch, thread: int = 0, threads: int = 1) -> Iterator[tuple[int, float]]:
     """Fill `batch` again and again with one thread's share of an epoch; yields its size and the share done."""
     for first_place in range(thread * TURN, epoch.places, threads * TURN):
         sentences = np.empty(min(TURN, epoch.places - first_place), np.int64)
@@ -161,9 +153,7 @@ def _subsample(tokens: NDArray[np.uint32], text: Text, key: Key, batch: Batch, e
 
 
 @step
-def _draw_windows(
-    batch: Batch, start: int, end: int, key: Key, epoch: Epoch, rate: float, fall: float
-) -> None:
+def _draw_windows(batch: Batch, start: int, end: int, key: Key, epoch: Epoch, rate: float, fall: float) -> None:
     for i in range(start, end):
         position = batch.positions[i]
         radius = 1 + below(draw(key, 2 * position), epoch.window)  # Subsampling used the draw's other half.

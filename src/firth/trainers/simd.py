@@ -145,9 +145,7 @@ def store_totals(builder: Any, pointer: Any, column: Any, eight: Any) -> None:
             builder.fadd(_pick(builder, picks, x, y), _pick(builder, [i + shift for i in picks], x, y))
             for x, y in zip(level[::2], level[1::2], strict=True)
         ]
-    builder.store(
-        level[0], builder.bitcast(builder.gep(pointer, [column]), level[0].type.as_pointer()), align=32
-    )
+    builder.store(level[0], builder.bitcast(builder.gep(pointer, [column]), level[0].type.as_pointer()), align=32)
 
 
 @_instruction(_LANES, _LANES, _LANES)
@@ -168,9 +166,7 @@ def square_root(builder: Any, lanes: Any) -> Any:
 
 def _define_operator(function: Callable[[Any, Any], Any], name: str) -> None:
     type_callable(function)(lambda context: lambda x, y: _LANES if x == y == _LANES else None)
-    lower_builtin(function, _LANES, _LANES)(
-        lambda context, builder, _, values: getattr(builder, name)(*values)
-    )
+    lower_builtin(function, _LANES, _LANES)(lambda context, builder, _, values: getattr(builder, name)(*values))
 
 
 _define_operator(operator.add, "fadd")

@@ -49,21 +49,15 @@ def epoch_plan(settings: Word2Vec, seed: int, epoch: int, sentences: int) -> Epo
     rates = np.linspace(settings.rate, min(settings.rate, FINAL_RATE), settings.epochs + 1)
     sharing = cbow.SHARING if isinstance(settings, Cbow) and settings.share_negatives else 1
     keys = key_of(seed, "order", epoch), key_of(seed, "draws", epoch)
-    return Epoch(
-        *keys, places(sentences), float(rates[epoch]), float(rates[epoch + 1]), settings.window, sharing
-    )
+    return Epoch(*keys, places(sentences), float(rates[epoch]), float(rates[epoch + 1]), settings.window, sharing)
 
 
 def batch_kernel(settings: Word2Vec, model: Model) -> Callable[[Model, Batch, int], tuple[float, int]]:
     """The kernel for these settings, with scratch space of its own."""
     group = empty_group(model, max(2 * settings.window + 1, cbow.SHARING))
     if isinstance(settings, Cbow):
-        return partial(
-            cbow.train_cbow, group=group, scratch=cbow.empty_scratch(settings.dim, settings.window)
-        )
-    return partial(
-        skipgram.train_shared if settings.share_negatives else skipgram.train_unshared, group=group
-    )
+        return partial(cbow.train_cbow, group=group, scratch=cbow.empty_scratch(settings.dim, settings.window))
+    return partial(skipgram.train_shared if settings.share_negatives else skipgram.train_unshared, group=group)
 
 
 def fit(settings: Word2Vec, run: Run) -> tuple[Matrix, dict[str, Any]]:
@@ -98,9 +92,7 @@ def fit(settings: Word2Vec, run: Run) -> tuple[Matrix, dict[str, Any]]:
         finally:
             stopped.set()
     if not any(loss is not None for loss in losses):
-        raise SettingsError(
-            "No sentence kept two words to train on. Use more text, a lower --min-count or --sample 0."
-        )
+        raise SettingsError("No sentence kept two words to train on. Use more text, a lower --min-count or --sample 0.")
     if not np.isfinite(model.word_vectors).all():
         raise settings.diverged(settings.epochs - 1)
     run.progress(f"Training {settings.name}", settings.epochs, settings.epochs)

@@ -132,9 +132,7 @@ def binary_rows(stream: IO[bytes], file: File, encoding: str, limit: int | None)
     _check_count(file, found, count, limit)
 
 
-def _records(
-    stream: IO[bytes], file: File, encoding: str, count: int, dim: int
-) -> Iterator[tuple[str, bytearray]]:
+def _records(stream: IO[bytes], file: File, encoding: str, count: int, dim: int) -> Iterator[tuple[str, bytearray]]:
     data = bytearray()
     for row in itertools.count(1):
         while (space := data.find(b" ")) < 0 or len(data) < space + 1 + 4 * dim:
@@ -168,9 +166,7 @@ def _stop(count: int | None, limit: int | None) -> int | None:
 
 def _check_count(file: File, found: int, count: int | None, limit: int | None) -> None:
     if count is not None and found not in (count, _stop(count, limit)):
-        raise InputError(
-            f"{file} has {found:,} rows, but its header says {count:,}. {_way_out(min(found, count))}"
-        )
+        raise InputError(f"{file} has {found:,} rows, but its header says {count:,}. {_way_out(min(found, count))}")
 
 
 def _way_out(rows: int) -> str:

@@ -24,12 +24,7 @@ class Vectors:
     """
 
     def __init__(
-        self,
-        words: Sequence[str],
-        matrix: ArrayLike,
-        training: Mapping[str, Any] | None = None,
-        *,
-        copy: bool = True,
+        self, words: Sequence[str], matrix: ArrayLike, training: Mapping[str, Any] | None = None, *, copy: bool = True
     ) -> None:
         self.words = tuple(words)
         self.matrix: NDArray[np.float32] = np.array(matrix, np.float32, order="C", copy=copy or None)
@@ -43,9 +38,7 @@ class Vectors:
             )
         sums = np.einsum("ij->i", self.matrix, dtype=np.float64)  # Spares a mask as large as the matrix.
         if len(broken := np.flatnonzero(~np.isfinite(sums))):
-            raise InputError(
-                f"The vector of {self.words[broken[0]]!r} holds NaN or infinity. Remove that row."
-            )
+            raise InputError(f"The vector of {self.words[broken[0]]!r} holds NaN or infinity. Remove that row.")
 
     def __len__(self) -> int:
         return len(self.words)
@@ -108,11 +101,7 @@ class Vectors:
         if top < 1:
             raise SettingsError(f"top={top} is not allowed: it should be at least 1.")
         rows, cosines = self.nearest([self._row(word)], min(top, len(self)))
-        return [
-            (self.words[row], float(cosine))
-            for row, cosine in zip(rows[0], cosines[0], strict=True)
-            if row >= 0
-        ]
+        return [(self.words[row], float(cosine)) for row, cosine in zip(rows[0], cosines[0], strict=True) if row >= 0]
 
     def nearest(
         self, rows: Sequence[int] | NDArray[np.integer], top: int
@@ -156,9 +145,7 @@ class Vectors:
     def from_gensim(cls, keyed_vectors: Any) -> Self:
         """A copy of gensim's KeyedVectors, in their order. Keys that are integers become their digits."""
         if not hasattr(keyed_vectors, "index_to_key"):
-            raise InputError(
-                f"from_gensim takes KeyedVectors, not a {type(keyed_vectors).__name__}. Give model.wv."
-            )
+            raise InputError(f"from_gensim takes KeyedVectors, not a {type(keyed_vectors).__name__}. Give model.wv.")
         # gensim marks a row that it allocated and never filled with the key None.
         keys = {row: str(key) for row, key in enumerate(keyed_vectors.index_to_key) if key is not None}
         return cls(list(keys.values()), keyed_vectors.vectors[list(keys)], copy=False)

@@ -47,9 +47,7 @@ class Ban:
         self.status = np.zeros(corpus.sentence_count, np.uint8)
         """UNRELATED, MENTION or BANNED for each sentence of the store."""
         seen = np.full(len(self.words), -1)
-        _classify(
-            corpus.tokens, corpus.offsets, self._lookup, self._forbidden, seen, seen.copy(), self.status
-        )
+        _classify(corpus.tokens, corpus.offsets, self._lookup, self._forbidden, seen, seen.copy(), self.status)
 
     def mentions(self, selected: NDArray[np.bool_]) -> Mentions:
         """The occurrences in the selected sentences."""
@@ -58,9 +56,7 @@ class Ban:
         most = int(corpus.counts[self.ids[self.ids >= 0]].sum())  # Pages that are never written cost nothing.
         arrays = np.empty(most, np.int64), np.empty(most, np.int32), np.empty(most, np.bool_)
         scratch = np.zeros((2, len(self.words)), np.int64)
-        size = _gather(
-            corpus.tokens, corpus.offsets, self._lookup, self._forbidden, sentences, scratch, *arrays
-        )
+        size = _gather(corpus.tokens, corpus.offsets, self._lookup, self._forbidden, sentences, scratch, *arrays)
         return Mentions(arrays[0][:size], arrays[1][:size], arrays[2][:size])
 
     def counts_in(self, word_counts: NDArray[np.int64]) -> NDArray[np.int64]:
@@ -70,9 +66,7 @@ class Ban:
     def sentences_with(self, mentions: Mentions, left: str, right: str) -> NDArray[np.int64]:
         """The sentences among `mentions` that hold both words."""
         if left != right:
-            return np.intersect1d(
-                mentions.sentences_of(self.index[left]), mentions.sentences_of(self.index[right])
-            )
+            return np.intersect1d(mentions.sentences_of(self.index[left]), mentions.sentences_of(self.index[right]))
         sentences, times = np.unique(mentions.sentence[mentions.word == self.index[left]], return_counts=True)
         return sentences[times > 1]
 

@@ -23,9 +23,7 @@ def placebo(
     starts = np.flatnonzero(np.diff(offered.sentence, prepend=-1, append=-1))
     sentences = offered.sentence[starts[:-1]]
     owed, taken = target.copy(), np.zeros(len(sentences), np.bool_)
-    _take_greedily(
-        np.argsort(draws(key, sentences)), starts, offered.word, 1 / np.maximum(target, 1), owed, taken
-    )
+    _take_greedily(np.argsort(draws(key, sentences)), starts, offered.word, 1 / np.maximum(target, 1), owed, taken)
     chosen = np.zeros(len(present), np.bool_)
     chosen[sentences[taken]] = True
     return chosen, {"words": ban.words, "target": target, "taken": target - owed}

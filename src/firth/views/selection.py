@@ -30,14 +30,10 @@ def in_documents(corpus: Corpus, documents: ArrayLike) -> NDArray[np.bool_]:
     return np.repeat(chosen, np.diff(corpus.document_offsets))
 
 
-def satisfying(
-    corpus: Corpus, rule: Callable[[list[str]], bool], among: NDArray[np.bool_]
-) -> NDArray[np.bool_]:
+def satisfying(corpus: Corpus, rule: Callable[[list[str]], bool], among: NDArray[np.bool_]) -> NDArray[np.bool_]:
     """Those of the marked sentences whose words satisfy the rule."""
     words = np.array(corpus.words(), object)
     selected = np.zeros_like(among)
     for index in np.flatnonzero(among):
-        selected[index] = rule(
-            words[corpus.tokens[corpus.offsets[index] : corpus.offsets[index + 1]]].tolist()
-        )
+        selected[index] = rule(words[corpus.tokens[corpus.offsets[index] : corpus.offsets[index + 1]]].tolist())
     return selected

@@ -82,9 +82,7 @@ def _malformed(reading: Reading, line: int, cause: str) -> InputError:
         remedy = "Write the character itself; external entities and DTDs are never loaded."
     elif "encoding" in cause.lower():
         remedy = "Correct the encoding in its XML declaration or, if it declares none, give --encoding."
-    return InputError(
-        f"{reading.file}, line {line}: not well-formed XML: {cause.strip().rstrip('.')}. {remedy}"
-    )
+    return InputError(f"{reading.file}, line {line}: not well-formed XML: {cause.strip().rstrip('.')}. {remedy}")
 
 
 def subtree(start: Event, events: Iterator[Event]) -> Element:

@@ -56,13 +56,9 @@ def _text_column(place: str, names: Sequence[str], wanted: str | None) -> str:
         return found[0]
     listed = some([repr(name[:40]) for name in names], 30)
     if wanted:
-        raise InputError(
-            f"{place}: no single column is named {wanted!r}. Give --text-column one of {listed}."
-        )
+        raise InputError(f"{place}: no single column is named {wanted!r}. Give --text-column one of {listed}.")
     if len(names) != 1:
-        raise InputError(
-            f"{place}: any of the columns {listed} could be the text. Name it with --text-column."
-        )
+        raise InputError(f"{place}: any of the columns {listed} could be the text. Name it with --text-column.")
     if len(names[0].split()) > 3 or names[0].endswith((".", "!", "?")):
         raise InputError(
             f"{place}: the header {listed} looks like text. Put a row that says 'text' above it, "
@@ -87,9 +83,7 @@ def text_pieces(place: str, value: object, options: IngestOptions, notes: Counte
         yield Sentence(text) if options.lines == "sentences" else Passage(text)
         return
     own: Counter[str] = Counter()
-    reading = Reading(
-        _Text(Path(place), content=text), options.model_copy(update={"documents": "files"}), own
-    )
+    reading = Reading(_Text(Path(place), content=text), options.model_copy(update={"documents": "files"}), own)
     items = read_tokens(reading) if options.format == "tokens" else read_text(reading)
     yield from (item for item in items if not isinstance(item, Document))
     notes.update({note.replace("files", "texts", 1): count for note, count in own.items()})
@@ -102,7 +96,5 @@ class _Text(File):
     content: str = ""
 
     @contextmanager
-    def text(
-        self, encoding: str | None = None, newline: str | None = None, remedy: str = ""
-    ) -> Iterator[IO[str]]:
+    def text(self, encoding: str | None = None, newline: str | None = None, remedy: str = "") -> Iterator[IO[str]]:
         yield io.StringIO(self.content, newline)

@@ -40,9 +40,7 @@ def token(form: str, value: str | None = None, tag: str = "") -> Token:
     if _PUNCTUATION_TAG.fullmatch(tag) or (not _WORD.search(form) and _SYMBOL_TAG.fullmatch(tag)):
         return Token(form, "", tag, tag in _FINAL_TAGS or bool(_FINAL.fullmatch(form)), False)
     unannotated = value is not None and value.strip() in _NO_LEMMA
-    return Token(
-        form, "_".join((form if value is None or unannotated else value).split()), tag, False, unannotated
-    )
+    return Token(form, "_".join((form if value is None or unannotated else value).split()), tag, False, unannotated)
 
 
 def missing_layer(reading: Reading, layers: Iterable[str]) -> InputError:

@@ -23,17 +23,13 @@ def read_tcf(reading: Reading) -> Iterator[Item]:
     layer = reading.options.layer
     metadata, layers = _read_layers(reading)
     if "tokens" not in layers:
-        raise InputError(
-            f"{reading.file} has no <tokens> layer of TCF. Tokenise it, or give another --format."
-        )
+        raise InputError(f"{reading.file} has no <tokens> layer of TCF. Tokenise it, or give another --format.")
     if _LAYERS[layer] not in layers:
         raise missing_layer(reading, [name for name, element in _LAYERS.items() if element in layers])
     forms = {name: entry.text for entry in layers.pop("tokens") for name in entry.ids}
     for element, entries in layers.items():
         if unknown := next((name for entry in entries for name in entry.ids if name not in forms), None):
-            raise InputError(
-                f"{reading.file}: <{element}> points at {unknown}, which is no token. Mend the file."
-            )
+            raise InputError(f"{reading.file}: <{element}> points at {unknown}, which is no token. Mend the file.")
     sentences = {name: index for index, entry in enumerate(layers.get("sentences", [])) for name in entry.ids}
     tags = {name: entry.text for entry in layers.get("POStags", []) for name in entry.ids}
     values = _values(layers.get(_LAYERS[layer], []), forms)
@@ -72,9 +68,7 @@ def _read_layers(reading: Reading) -> tuple[dict[str, str], dict[str, list[_Entr
             layers[name] = []
     tokens = layers.get("tokens", [])
     if len({entry.ids[0] for entry in tokens if entry.ids}) < len(tokens):
-        raise InputError(
-            f"{reading.file}: a <token> has no ID, or shares it with another. Give each its own."
-        )
+        raise InputError(f"{reading.file}: a <token> has no ID, or shares it with another. Give each its own.")
     return metadata, layers
 
 

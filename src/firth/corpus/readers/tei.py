@@ -9,40 +9,16 @@ import regex
 
 from firth.corpus.items import Document, Item, Reading
 from firth.corpus.readers.markup import Event, read_events, replay, subtree
-from firth.corpus.readers.tagged import (
-    LONGEST_PIECE,
-    SentenceBuilder,
-    already_annotated,
-    missing_layer,
-    token,
-)
+from firth.corpus.readers.tagged import LONGEST_PIECE, SentenceBuilder, already_annotated, missing_layer, token
 from firth.corpus.readers.tei_header import header_metadata
-from firth.corpus.readers.typography import (
-    BLOCK_END,
-    HYPHENS,
-    INSIDE_WORD,
-    LINE_END,
-    join_broken_words,
-    modernize,
-)
+from firth.corpus.readers.typography import BLOCK_END, HYPHENS, INSIDE_WORD, LINE_END, join_broken_words, modernize
 from firth.corpus.sentences import paragraph
 from firth.corpus.tokens import TOKEN
 from firth.errors import InputError
 
 _SKIPPED = {"note", "fw", "del", "figDesc", "formula", "metamark", "desc", "index", "binaryObject"}
 _BLOCKS = {
-    *(
-        "text",
-        "front",
-        "body",
-        "back",
-        "div",
-        *(f"div{level}" for level in range(8)),
-        "p",
-        "ab",
-        "head",
-        "lg",
-    ),
+    *("text", "front", "body", "back", "div", *(f"div{level}" for level in range(8)), "p", "ab", "head", "lg"),
     *("sp", "speaker", "stage", "u", "list", "item", "table", "row", "cell", "figure", "castItem", "trailer"),
     *("titlePage", "titlePart", "byline", "docImprint", "opener", "closer", "dateline", "salute", "signed"),
     *("epigraph", "argument", "postscript", "entry", "s"),
@@ -79,9 +55,7 @@ def read_tei(reading: Reading) -> Iterator[Item]:
             yield Document(metadata)
             yield from text.read(events)
     if not found:
-        raise InputError(
-            f"{reading.file} has no <text> element of TEI. Leave it out, or give another --format."
-        )
+        raise InputError(f"{reading.file} has no <text> element of TEI. Leave it out, or give another --format.")
     if reading.options.layer not in text.layers:
         raise missing_layer(reading, sorted(text.layers))
 
@@ -103,9 +77,7 @@ class _Text:
         for event in content:
             kind, name, _ = event
             if kind != "text" and name in _BLOCKS:
-                if (
-                    not self.annotated and self._ends_in_hyphen()
-                ):  # Some editions close the paragraph at each page end.
+                if not self.annotated and self._ends_in_hyphen():  # Some editions close the paragraph at each page end.
                     self.parts.append(BLOCK_END)
                 else:
                     yield from self._flush()

@@ -28,9 +28,7 @@ def read_text(reading: Reading) -> Iterator[Item]:
         if options.lines is None and options.documents != "lines" and _looks_wrapped(head):
             lines = "wrapped"
             reading.notes["files taken as hard-wrapped, their lines joined (--lines overrules)"] += 1
-        for starts_document, unit in _units(
-            itertools.chain(head, parts), options.documents, lines == "wrapped"
-        ):
+        for starts_document, unit in _units(itertools.chain(head, parts), options.documents, lines == "wrapped"):
             if starts_document:
                 yield Document({})
             if isinstance(unit, str) and lines == "sentences":
@@ -38,17 +36,13 @@ def read_text(reading: Reading) -> Iterator[Item]:
             elif isinstance(unit, str) and len(unit) <= LONGEST_PASSAGE:
                 yield Passage(unit)
             else:
-                yield from paragraph(
-                    [unit] if isinstance(unit, str) else unit, options.language, reading.notes
-                )
+                yield from paragraph([unit] if isinstance(unit, str) else unit, options.language, reading.notes)
 
 
 def read_tokens(reading: Reading) -> Iterator[Item]:
     """One sentence a line, already split into words."""
     with reading.file.text(reading.options.encoding) as stream:
-        for starts_document, line in _units(
-            _parts(stream, reading), reading.options.documents, wrapped=False
-        ):
+        for starts_document, line in _units(_parts(stream, reading), reading.options.documents, wrapped=False):
             if starts_document:
                 yield Document({})
             for index, words in enumerate([line] if isinstance(line, str) else _whole_words(line)):

@@ -12,13 +12,9 @@ INSIDE_WORD = "\x01"
 HYPHENS = "-‐¬⸗=\u00ad"
 
 _MARKED = regex.compile(rf"[{HYPHENS}]?\s*+\x01[\s\x01]*")
-_BROKEN = regex.compile(
-    rf"(?<=(\p{{L}})\p{{M}}*)(?:[{HYPHENS}][^\S\v\f]*+([\v\f])|[¬\u00ad]\s)\s*(?=(\p{{L}}+\.?))"
-)
+_BROKEN = regex.compile(rf"(?<=(\p{{L}})\p{{M}}*)(?:[{HYPHENS}][^\S\v\f]*+([\v\f])|[¬\u00ad]\s)\s*(?=(\p{{L}}+\.?))")
 _CONJUNCTIONS = {"und", "vnd", "oder", "u.", "sowie", "and"}
-_OLD_LETTERS = {"ſ": "s", "ꝛ": "r"} | {
-    old + "\u0364": new for old, new in zip("aouAOU", "äöüÄÖÜ", strict=True)
-}
+_OLD_LETTERS = {"ſ": "s", "ꝛ": "r"} | {old + "\u0364": new for old, new in zip("aouAOU", "äöüÄÖÜ", strict=True)}
 
 
 def join_broken_words(text: str, notes: Counter[str]) -> str:

@@ -88,9 +88,7 @@ class _Documents:
 
     def start(self) -> Document:
         self.started, self._at_top, self._empty = True, False, False
-        return Document(
-            {key: value for attributes in self._open.values() for key, value in attributes.items()}
-        )
+        return Document({key: value for attributes in self._open.values() for key, value in attributes.items()})
 
 
 def _attributes(text: str | None) -> dict[str, str]:
@@ -107,9 +105,7 @@ def _parse(line: str, columns: tuple[str, ...], layer: str) -> Token | None:
     cells = dict(zip(columns, (unescape(cell.strip()) for cell in line.split("\t")), strict=False))
     if any(name in columns and name not in cells for name in ("form", layer, "pos")):
         return None
-    return token(
-        cells.get("form", cells[layer]), None if layer == "form" else cells[layer], cells.get("pos", "")
-    )
+    return token(cells.get("form", cells[layer]), None if layer == "form" else cells[layer], cells.get("pos", ""))
 
 
 def _guess_columns(head: list[str], reading: Reading) -> tuple[str, ...]:

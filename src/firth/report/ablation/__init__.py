@@ -45,9 +45,7 @@ def chapter(parts: Sequence[Part]) -> Chapter:
     return whole
 
 
-def _sections(
-    results: AblationResults, files: dict[str, pd.DataFrame]
-) -> Iterator[tuple[str, Iterable[Block]]]:
+def _sections(results: AblationResults, files: dict[str, pd.DataFrame]) -> Iterator[tuple[str, Iterable[Block]]]:
     yield "Recall under each strategy", _strategies(results, files)
     for kind, title in (("dose", "Dose"), ("corpus_fraction", "Corpus size")):
         if results.part.design[kind]:
@@ -62,8 +60,7 @@ def _strategies(results: AblationResults, files: dict[str, pd.DataFrame]) -> Ite
     yield Fold("Intervals for every change", [controls.interval_table(results, files["intervals"])])
     yield from _folded("How well the placebo matched", controls.match_table(results, files["placebo"]))
     yield Fold(
-        "Sentences removed and added, and the pool's shortfall",
-        [tables.change_table(results, files["shortfall"])],
+        "Sentences removed and added, and the pool's shortfall", [tables.change_table(results, files["shortfall"])]
     )
     for strategy in results.strategies:
         yield from _folded(f"The relative drop under {strategy}", figures.drop_figure(results, strategy))
@@ -80,10 +77,7 @@ def _frequency(results: AblationResults) -> Iterator[Block]:
 def _relations(results: AblationResults, files: dict[str, pd.DataFrame]) -> Iterator[Block]:
     yield tables.relation_table(results)
     for relation in results.answerable:
-        blocks = [
-            *figures.plane_figure(results, relation),
-            *evidence(relation.name, files["pairs"], files["examples"]),
-        ]
+        blocks = [*figures.plane_figure(results, relation), *evidence(relation.name, files["pairs"], files["examples"])]
         yield from _folded(relation.name, blocks)
 
 

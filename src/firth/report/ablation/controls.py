@@ -43,27 +43,17 @@ def effect_figure(results: AblationResults) -> Iterator[Figure]:
             values, margins = 100 * np.array([(each.value, each.high - each.value) for each in found]).T
             places = np.arange(len(found)) + 0.3 * (index - (len(strategies) - 1) / 2)
             axes.errorbar(
-                values,
-                places,
-                xerr=margins,
-                fmt=MARKERS[index],
-                markersize=5,
-                color=COLOURS[1 - index],
-                label=strategy,
+                values, places, xerr=margins, fmt=MARKERS[index], markersize=5, color=COLOURS[1 - index], label=strategy
             )
         axes.set_yticks(range(len(changes)), list(map(short, changes)))
-        axes.set(
-            ylim=(len(changes) - 0.5, -0.5), xlabel="Change in mean reciprocal rank, in percentage points"
-        )
+        axes.set(ylim=(len(changes) - 0.5, -0.5), xlabel="Change in mean reciprocal rank, in percentage points")
         axes.axvline(0, color=GREY, linewidth=0.8)
         axes.grid()
         canvas.legend(loc="outside upper center", ncols=2)
 
     if any(map(any, changes.values())):
         caption = f"Each relation's change from the baseline, {results.part.method}, with its 95% interval."
-        caption += " The placebo makes the words as rare, but keeps their shared sentences." * (
-            len(strategies) > 1
-        )
+        caption += " The placebo makes the words as rare, but keeps their shared sentences." * (len(strategies) > 1)
         yield Figure(f"effects-{results.part.method}", caption, (7.5, 1.3 + 0.28 * len(changes)), draw)
 
 
@@ -92,14 +82,7 @@ def verdict_table(results: AblationResults, verdicts: Mapping[Relation, Verdict]
         f"hold both words ({removal} minus {control}). The verdict and its Holm-adjusted p-value concern the last. "
         f"An effect is small if its interval lies within {SMALL_SHARE:.0%} of the baseline."
     )
-    columns = [
-        *labels("Relation"),
-        Column("Baseline"),
-        *changes,
-        Column("p"),
-        Column("Match %"),
-        *labels("Verdict"),
-    ]
+    columns = [*labels("Relation"), Column("Baseline"), *changes, Column("p"), Column("Match %"), *labels("Verdict")]
     return Table(f"verdicts-{results.part.method}", caption, columns, rows)
 
 
@@ -109,9 +92,7 @@ def interval_table(results: AblationResults, intervals: pd.DataFrame) -> Table:
         for key, group in intervals.groupby(["relation", "strategy", "against"], sort=False)
     ]
     columns = labels("Relation", "Strategy", "Against") + list(map(Column, SCORE_NAMES.values()))
-    return Table(
-        f"intervals-{results.part.method}", "Changes in percentage points, with 95% intervals.", columns, rows
-    )
+    return Table(f"intervals-{results.part.method}", "Changes in percentage points, with 95% intervals.", columns, rows)
 
 
 def match_table(results: AblationResults, placebo: pd.DataFrame) -> Iterator[Table]:
@@ -154,9 +135,7 @@ def spillover_blocks(results: AblationResults, spillover: pd.DataFrame) -> Itera
     if len(results.answerable) > 1:
         for strategy in sorted(results.strategies, key=lambda each: each != results.main_strategy):
             figure = _heat_map(results, spillover[spillover.strategy == strategy], strategy)
-            yield (
-                figure if strategy == results.main_strategy else Fold(f"The same under {strategy}", [figure])
-            )
+            yield (figure if strategy == results.main_strategy else Fold(f"The same under {strategy}", [figure]))
 
 
 def _heat_map(results: AblationResults, table: pd.DataFrame, strategy: str) -> Figure:
@@ -167,16 +146,12 @@ def _heat_map(results: AblationResults, table: pd.DataFrame, strategy: str) -> F
 
     def draw(canvas: Canvas) -> None:
         axes = canvas.subplots()
-        cells = axes.pcolormesh(
-            changes, cmap=colormaps["RdBu"].with_extremes(bad="#bbbbbb"), vmin=-reach, vmax=reach
-        )
+        cells = axes.pcolormesh(changes, cmap=colormaps["RdBu"].with_extremes(bad="#bbbbbb"), vmin=-reach, vmax=reach)
         for (row, column), value in np.ndenumerate(changes):
             if abs(value) >= 1 or len(names) <= 10:
                 colour = "white" if abs(value) > 0.6 * reach else "black"
                 label = number(value, ".1f" if len(names) <= 10 else ".0f")
-                axes.text(
-                    column + 0.5, row + 0.5, label, ha="center", va="center", fontsize=7.5, color=colour
-                )
+                axes.text(column + 0.5, row + 0.5, label, ha="center", va="center", fontsize=7.5, color=colour)
         axes.set_xticks(np.arange(len(names)) + 0.5, names, rotation=45, ha="right", rotation_mode="anchor")
         axes.set_yticks(np.arange(len(names)) + 0.5, names)
         axes.set(xlabel="Scored on", ylabel="Ablated", ylim=(len(names), 0))
@@ -186,8 +161,7 @@ def _heat_map(results: AblationResults, table: pd.DataFrame, strategy: str) -> F
 
     caption = f"The change in mean reciprocal rank on each relation, under {strategy} of each relation."
     caption += (
-        " Grey is not measured: that model was discarded before the relation was added, or is not done."
-        * unmeasured
+        " Grey is not measured: that model was discarded before the relation was added, or is not done." * unmeasured
     )
     side = 0.27 * len(names)
     return Figure(f"spillover-{results.part.method}-{strategy}", caption, (4.6 + side, 2.6 + side), draw)
@@ -217,9 +191,7 @@ def curve_blocks(results: AblationResults, curves: pd.DataFrame, kind: str) -> I
                 band = (100 * (line.baseline + line[end]).clip(0, 1) for end in ("low", "high"))
                 axes.fill_between(line["at"], *band, color=colour, alpha=0.15, linewidth=0)
             axes.set(
-                title=f"{short(name, 24)} ({points.questions.iloc[0]:,} questions)",
-                xlim=(-0.03, 1.03),
-                ylim=(0, None),
+                title=f"{short(name, 24)} ({points.questions.iloc[0]:,} questions)", xlim=(-0.03, 1.03), ylim=(0, None)
             )
         canvas.supxlabel(axis, fontsize=9)
         canvas.supylabel("Mean reciprocal rank in %", fontsize=9)

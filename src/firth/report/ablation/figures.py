@@ -30,14 +30,10 @@ def drop_figure(results: AblationResults, strategy: str) -> Iterator[Figure]:
         axes, places = canvas.subplots(), np.arange(len(drops))
         for index, k in enumerate(CUTOFFS):
             widths = [values[index] for values in drops.values()]
-            bars = axes.barh(
-                places + 0.27 * (index - 1), widths, 0.27, color=COLOURS[index], label=f"Recall@{k}"
-            )
+            bars = axes.barh(places + 0.27 * (index - 1), widths, 0.27, color=COLOURS[index], label=f"Recall@{k}")
             axes.bar_label(bars, fmt="%.0f", padding=2, fontsize=7)
         axes.set_yticks(places, list(map(short, drops)))
-        axes.set(
-            ylim=(len(drops) - 0.5, -0.5), xlabel=f"Decrease under {strategy}, in % of the baseline's score"
-        )
+        axes.set(ylim=(len(drops) - 0.5, -0.5), xlabel=f"Decrease under {strategy}, in % of the baseline's score")
         axes.axvline(0, color=GREY, linewidth=0.8)
         axes.grid(axis="x")
         canvas.legend(loc="outside upper center", ncols=3)
@@ -53,9 +49,7 @@ def drop_figure(results: AblationResults, strategy: str) -> Iterator[Figure]:
 
 def plane_figure(results: AblationResults, relation: Relation) -> Iterator[Figure]:
     strategy = results.main_strategy
-    before, after = (
-        results.result(f"plane:{relation.name}", relation, each) for each in (BASELINE, strategy)
-    )
+    before, after = (results.result(f"plane:{relation.name}", relation, each) for each in (BASELINE, strategy))
     if not before or not after:
         return
     counts = (results.frequencies(relation) or {}).get("words", {})
@@ -63,9 +57,7 @@ def plane_figure(results: AblationResults, relation: Relation) -> Iterator[Figur
     pairs.sort(key=lambda pair: -min(counts.get(word, 0) for word in pair))
     if not pairs:
         return
-    left, right = (
-        np.array([[points[word] for word in pair] for pair in pairs]) for points in (before, after)
-    )
+    left, right = (np.array([[points[word] for word in pair] for pair in pairs]) for points in (before, after))
     right = right @ procrustes(right.reshape(-1, 2), left.reshape(-1, 2))
 
     def draw(canvas: Canvas) -> None:
@@ -92,11 +84,7 @@ def _draw_pairs(axes: Axes, points: NDArray[np.float64], pairs: list[tuple[str, 
     room = np.ptp(points.reshape(-1, 2), axis=0) * (0.16, 0.04)
     taken: list[NDArray[np.float64]] = []
     for pair, ends in zip(pairs, points, strict=True):
-        if len(taken) < 2 * LABELLED_PAIRS and not any(
-            (abs(ends - other) < room).all(axis=1).any() for other in taken
-        ):
+        if len(taken) < 2 * LABELLED_PAIRS and not any((abs(ends - other) < room).all(axis=1).any() for other in taken):
             taken += list(ends)
             for word, point in zip(pair, ends, strict=True):
-                axes.annotate(
-                    short(word, 18), point, (0, 4), textcoords="offset points", ha="center", fontsize=7.5
-                )
+                axes.annotate(short(word, 18), point, (0, 4), textcoords="offset points", ha="center", fontsize=7.5)

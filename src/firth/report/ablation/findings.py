@@ -25,10 +25,7 @@ MOST_SENTENCES = 4
 
 def findings(results: AblationResults, verdicts: Mapping[Relation, Verdict]) -> list[str]:
     strategy = results.main_strategy
-    scored = {
-        relation: results.before_and_after(relation, strategy, "recall_at_1")
-        for relation in results.relations
-    }
+    scored = {relation: results.before_and_after(relation, strategy, "recall_at_1") for relation in results.relations}
     scored = {relation: pair for relation, pair in scored.items() if np.isfinite(pair).all()}
     if len(scored) <= MOST_SENTENCES:
         found = [_sentence(results, relation, verdicts[relation], *scored[relation]) for relation in scored]
@@ -43,13 +40,9 @@ def findings(results: AblationResults, verdicts: Mapping[Relation, Verdict]) -> 
     return found
 
 
-def _sentence(
-    results: AblationResults, relation: Relation, verdict: Verdict, before: float, after: float
-) -> str:
+def _sentence(results: AblationResults, relation: Relation, verdict: Verdict, before: float, after: float) -> str:
     strategy, (removal, control) = results.main_strategy, results.contrast
-    action = ACTIONS[strategy].format(
-        counted(results.mean(relation, strategy, "sentences_removed"), "sentence")
-    )
+    action = ACTIONS[strategy].format(counted(results.mean(relation, strategy, "sentences_removed"), "sentence"))
     reason = f", since {verdict.reason}" if verdict.reason else ""
     text = f"{relation.name}: {verdict.text}{reason}. {action} {_moved(before, after)}."
     placebo = results.before_and_after(relation, control, "recall_at_1")[1]
@@ -62,9 +55,7 @@ def _moved(before: float, after: float) -> str:
     if percent(before) == percent(after):
         return f"left recall@1 at {percent(before)}%"
     relative = (
-        f", a {'drop' if after < before else 'rise'} of {percent(abs(1 - after / before), '.0f')}%"
-        if before
-        else ""
+        f", a {'drop' if after < before else 'rise'} of {percent(abs(1 - after / before), '.0f')}%" if before else ""
     )
     return f"took recall@1 from {percent(before)}% to {percent(after)}%{relative}"
 
@@ -84,9 +75,7 @@ def conditions(results: AblationResults) -> list[str]:
         if len(results.seeds) > 1
         else "the choice of pairs only: with one seed, seed noise is not covered (try --seeds 3)."
     )
-    protocol = ", ".join(
-        f"{name}={value}" for name, value in results.scoring if value != getattr(PAPER, name)
-    )
+    protocol = ", ".join(f"{name}={value}" for name, value in results.scoring if value != getattr(PAPER, name))
     return [
         f"Recall@1 is the share of analogy questions answered rightly at the first try. {baseline}",
         f"Intervals and verdicts hold for this corpus. They cover {noise}",

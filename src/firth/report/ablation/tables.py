@@ -18,10 +18,7 @@ Form = Callable[[float], str]
 
 
 def with_averages(
-    name: str,
-    caption: str,
-    columns: Sequence[tuple[Column, Form]],
-    values: dict[Relation, Sequence[float | None]],
+    name: str, caption: str, columns: Sequence[tuple[Column, Form]], values: dict[Relation, Sequence[float | None]]
 ) -> Table:
     """Relations by data set, each set followed by its average.
 
@@ -31,9 +28,7 @@ def with_averages(
     totals = []
 
     def add(dataset: str, label: str, numbers: Sequence[float]) -> None:
-        rows.append(
-            [dataset, label, *(form(value) for (_, form), value in zip(columns, numbers, strict=True))]
-        )
+        rows.append([dataset, label, *(form(value) for (_, form), value in zip(columns, numbers, strict=True))])
 
     for dataset in dict.fromkeys(relation.dataset for relation in values):
         members = [relation for relation in values if relation.dataset == dataset]
@@ -48,9 +43,7 @@ def with_averages(
                 "Average" + (f" of {len(complete)}" if len(complete) < len(members) else ""),
                 list(complete.mean(axis=0)),
             )
-    return Table(
-        name, caption, labels("Data set", "Relation") + [column for column, _ in columns], rows, totals
-    )
+    return Table(name, caption, labels("Data set", "Relation") + [column for column, _ in columns], rows, totals)
 
 
 def relation_table(results: AblationResults) -> Table:
@@ -77,8 +70,7 @@ def recall_table(results: AblationResults) -> Table:
     for strategy in results.strategies:
         removals.setdefault(strategy.replace("replace", "remove"), []).append(strategy)
     columns: list[tuple[Column, Form]] = [
-        (Column("/".join(SHORT[each] for each in same), "Sentences removed"), number)
-        for same in removals.values()
+        (Column("/".join(SHORT[each] for each in same), "Sentences removed"), number) for same in removals.values()
     ]
     columns += [(Column(SHORT[each], f"Recall@{k}"), percent) for k in CUTOFFS for each in strategies]
     values: dict[Relation, Sequence[float | None]] = {
@@ -139,18 +131,13 @@ def change_table(results: AblationResults, shortfall: pd.DataFrame) -> Table:
         for strategy in results.strategies:
             size = {name: results.mean(relation, strategy, name) for name in results.table.columns[6:]}
             short = shortfalls[(shortfalls.relation == relation.name) & (shortfalls.strategy == strategy)]
-            words = [
-                f"{word} {count:,}" for word, count in zip(short.word, short.sentences_short, strict=True)
-            ]
+            words = [f"{word} {count:,}" for word, count in zip(short.word, short.sentences_short, strict=True)]
             if not np.isnan(size["sentences_removed"]):
                 share = percent(size["tokens_removed"] / size["baseline_tokens"], ".2f")
                 counts = [
-                    number(size[name])
-                    for name in ("sentences_added", "shortfall", "words_without_vector", "no_vector")
+                    number(size[name]) for name in ("sentences_added", "shortfall", "words_without_vector", "no_vector")
                 ]
-                rows.append(
-                    [relation.name, strategy, number(size["sentences_removed"]), share, *counts, some(words)]
-                )
+                rows.append([relation.name, strategy, number(size["sentences_removed"]), share, *counts, some(words)])
     columns = [
         *labels("Relation", "Strategy"),
         Column("Sentences", "Removed"),

@@ -30,12 +30,7 @@ class Plane(Measure):
 
     def take(self, trial: Trial) -> Result:
         vectors = trial.vectors
-        rows = [
-            row
-            for word in self.relation.words
-            for row in vectors.rows(word, exact=True)
-            if vectors.present[row]
-        ]
+        rows = [row for word in self.relation.words for row in vectors.rows(word, exact=True) if vectors.present[row]]
         points = principal_plane(vectors.unit[rows]).round(5)
         return {vectors.words[row]: point for row, point in zip(rows, points, strict=True)}
 

@@ -60,9 +60,7 @@ class AblationPlanner:
             "dose": doses,
             "corpus_fraction": fractions,
         }
-        return Plan(
-            design, jobs, _missing_words(relations, answerable, known, method) + _long_sentences(corpus)
-        )
+        return Plan(design, jobs, _missing_words(relations, answerable, known, method) + _long_sentences(corpus))
 
 
 class _Grid:
@@ -88,30 +86,20 @@ class _Grid:
                 yield self._ablated(relation, strategy, seed, corpus_fraction=fraction)
 
     def _baseline(self, seed: int, **point: float) -> Job:
-        measures = (
-            self.always | self.ranks | (self.planes | self.frequencies if seed == 1 and not point else {})
-        )
+        measures = self.always | self.ranks | (self.planes | self.frequencies if seed == 1 and not point else {})
         tags = {"strategy": BASELINE, "seed": seed, **point}
         return self.job(
-            Baseline(pool=self.study.pool_share, **point),
-            seed=seed,
-            tags=tags,
-            measures=measures,
-            keep_model=True,
+            Baseline(pool=self.study.pool_share, **point), seed=seed, tags=tags, measures=measures, keep_model=True
         )
 
     def _ablated(self, relation: Relation, strategy: str, seed: int, **point: float) -> Job:
         """A `point` on the dose or size curve gets only its own ranks."""
         baseline = Baseline(pool=self.study.pool_share, corpus_fraction=point.get("corpus_fraction", 1.0))
         pairs = relation.banned_pairs(self.study.any_answer)
-        recipe = Ablated(
-            baseline=baseline, pairs=pairs, strategy=strategy, seed=seed, dose=point.get("dose", 1.0)
-        )
+        recipe = Ablated(baseline=baseline, pairs=pairs, strategy=strategy, seed=seed, dose=point.get("dose", 1.0))
         ranks, plane = f"ranks:{relation.name}", f"plane:{relation.name}"
         measures = (
-            self.always
-            | {ranks: self.ranks[ranks]}
-            | ({plane: self.planes[plane]} if seed == 1 and not point else {})
+            self.always | {ranks: self.ranks[ranks]} | ({plane: self.planes[plane]} if seed == 1 and not point else {})
         )
         spillover = {role: measure for role, measure in self.ranks.items() if role != ranks and not point}
         tags = {"relation": relation.name, "strategy": strategy, "seed": seed, **point}
@@ -123,9 +111,7 @@ def _answerable(relation: Relation, known: set[str], scoring: Scoring) -> bool:
     return bool(Posed(Vectors(words, np.ones((len(words), 1))), relation, scoring, exact=True).known.any())
 
 
-def _missing_words(
-    relations: list[Relation], answerable: list[Relation], known: set[str], method: Method
-) -> list[str]:
+def _missing_words(relations: list[Relation], answerable: list[Relation], known: set[str], method: Method) -> list[str]:
     return [
         f"{relation.name}: {len(missing)} of {len(relation.words)} words are not in the vocabulary "
         f"(min_count={method.min_count}), so "

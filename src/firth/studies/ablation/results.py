@@ -36,9 +36,7 @@ def _quality(difference: Result) -> Result:
     placebo = difference.get("placebo")
     return {
         "shortfall": sum(difference.get("shortfall", {}).values()),
-        "placebo_match": match(np.array(placebo["target"]), np.array(placebo["taken"]))
-        if placebo
-        else np.nan,
+        "placebo_match": match(np.array(placebo["target"]), np.array(placebo["taken"])) if placebo else np.nan,
     }
 
 
@@ -48,9 +46,7 @@ class AblationResults:
         self.relations = [Relation(**stored) for stored in part.design["relations"]]
         self.strategies: list[str] = part.design["strategies"]
         self.seeds = range(1, part.design["seeds"] + 1)
-        self.answerable = [
-            relation for relation in self.relations if relation.name in part.design["answerable"]
-        ]
+        self.answerable = [relation for relation in self.relations if relation.name in part.design["answerable"]]
         self.scoring = Scoring(**part.design["scoring"])
         removal = max(("remove", "remove+"), key=self._merit)
         self.contrast = removal, removal.replace("remove", "placebo")
@@ -63,9 +59,7 @@ class AblationResults:
     def questions(self, relation: Relation) -> NDArray[np.int64]:
         return questions_of(relation, self.scoring)
 
-    def result(
-        self, role: str, relation: Relation, strategy: str, seed: int = 1, **tags: object
-    ) -> Result | None:
+    def result(self, role: str, relation: Relation, strategy: str, seed: int = 1, **tags: object) -> Result | None:
         """A measure of the model that had this relation ablated, or of the baseline."""
         if strategy != BASELINE:
             tags["relation"] = relation.name
@@ -143,9 +137,9 @@ class AblationResults:
         answered = ranks[0, 0] != UNKNOWN
         questions = self.questions(relation)[answered]
         questions = np.where(questions < 0, questions[:, ::-1], questions)  # A lone pair stands for both.
-        words = np.array([[counts["words"][word] for word in pair] for pair in relation.pairs])[
-            questions
-        ].reshape(-1, 4)
+        words = np.array([[counts["words"][word] for word in pair] for pair in relation.pairs])[questions].reshape(
+            -1, 4
+        )
         pairs = np.array(counts["pairs"])[questions]
         change = (frequency.capped(ranks[1]) - frequency.capped(ranks[0])).mean(axis=0)[answered]
         h_ind, h_pair = frequency.h_ind(words), frequency.h_pair(words, pairs)

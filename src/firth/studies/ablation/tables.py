@@ -38,12 +38,7 @@ def ranks(results: AblationResults) -> pd.DataFrame:
         if found := results.result(f"ranks:{relation.name}", relation, strategy, seed):
             words = np.array([*relation.pairs, ("", "")], object)[results.questions(relation)].reshape(-1, 4)
             numbers = pd.Series(found["ranks"], dtype="Int64")
-            labels = {
-                "method": results.part.method,
-                "relation": relation.name,
-                "strategy": strategy,
-                "seed": seed,
-            }
+            labels = {"method": results.part.method, "relation": relation.name, "strategy": strategy, "seed": seed}
             outcome = {
                 "rank": numbers.where(numbers > 0),
                 "status": [STATUS.get(rank, "ranked") for rank in found["ranks"]],
@@ -58,9 +53,7 @@ def shortfall(results: AblationResults) -> pd.DataFrame:
     rows = (
         (relation.name, strategy, seed, word, short)
         for relation, strategy, seed in _cells(results, *results.strategies)
-        for word, short in (results.result("difference", relation, strategy, seed) or {})
-        .get("shortfall", {})
-        .items()
+        for word, short in (results.result("difference", relation, strategy, seed) or {}).get("shortfall", {}).items()
     )
     return _table(results, rows, "strategy", "seed", "word", "sentences_short")
 
@@ -78,10 +71,7 @@ def placebo(results: AblationResults) -> pd.DataFrame:
 
 def intervals(results: AblationResults) -> pd.DataFrame:
     """Each strategy against the baseline, and each removal against its placebo."""
-    contrasts = [(each, BASELINE) for each in results.strategies] + [
-        ("remove", "placebo"),
-        ("remove+", "placebo+"),
-    ]
+    contrasts = [(each, BASELINE) for each in results.strategies] + [("remove", "placebo"), ("remove+", "placebo+")]
     rows = (
         (relation.name, strategy, against, score, *dataclasses.astuple(change))
         for relation in results.relations
@@ -120,9 +110,7 @@ def spillover(results: AblationResults) -> pd.DataFrame:
         for strategy in results.strategies
         for scored in results.answerable
     )
-    return _table(
-        results, rows, "strategy", "scored_on", "seeds", *(f"change_in_{score}" for score in SCORES)
-    )
+    return _table(results, rows, "strategy", "scored_on", "seeds", *(f"change_in_{score}" for score in SCORES))
 
 
 def curves(results: AblationResults) -> pd.DataFrame:
@@ -131,10 +119,7 @@ def curves(results: AblationResults) -> pd.DataFrame:
     design = results.part.design
     for relation in results.answerable:
         if doses := design["dose"]:
-            points: list[_Point] = [
-                (0.0, BASELINE, {}),
-                *((dose, "remove", {"dose": dose}) for dose in doses),
-            ]
+            points: list[_Point] = [(0.0, BASELINE, {}), *((dose, "remove", {"dose": dose}) for dose in doses)]
             rows += _curve(results, relation, "dose", [*points, (1.0, "remove", {})])
         if fractions := design["corpus_fraction"]:
             points = [
@@ -150,13 +135,10 @@ def curves(results: AblationResults) -> pd.DataFrame:
 _Point = tuple[float, str, dict[str, float]]
 
 
-def _curve(
-    results: AblationResults, relation: Relation, name: str, points: list[_Point]
-) -> Iterator[tuple[Any, ...]]:
+def _curve(results: AblationResults, relation: Relation, name: str, points: list[_Point]) -> Iterator[tuple[Any, ...]]:
     """Each point is compared with the last baseline listed before it."""
     by_seed = [
-        [results.ranks(relation, strategy, seed, **tags) for _, strategy, tags in points]
-        for seed in results.seeds
+        [results.ranks(relation, strategy, seed, **tags) for _, strategy, tags in points] for seed in results.seeds
     ]
     found = np.array([each for each in by_seed if all(ranks is not None for ranks in each)])
     answered = (found != UNKNOWN).all(axis=(0, 1)) if len(found) else np.zeros(0, bool)
@@ -201,10 +183,7 @@ def pairs(results: AblationResults) -> pd.DataFrame:
                 own_ranks = both[:, :, own].reshape(2, -1)
                 medians = np.median(np.where(own_ranks > 0, own_ranks, np.inf), axis=1)
                 wrong = Counter(filter(None, instead[:, own].ravel().tolist())).most_common(3)
-                outcome = [
-                    *np.where(np.isfinite(medians), medians, np.nan),
-                    *credit(own_ranks)[SCORE].mean(axis=1),
-                ]
+                outcome = [*np.where(np.isfinite(medians), medians, np.nan), *credit(own_ranks)[SCORE].mean(axis=1)]
                 outcome.append(", ".join(word for word, _ in wrong))
             frequencies = *(counts["words"][word] for word in pair), counts["pairs"][index]
             rows.append((relation.name, strategy, *pair, *frequencies, *outcome))

@@ -56,10 +56,7 @@ def _decide(evidence: Evidence, p_holm: float) -> tuple[str, str]:
     if effect is None:
         return INCONCLUSIVE, "there is no placebo to compare the removal with"
     if evidence.match < WEAK_MATCH:
-        return (
-            INCONCLUSIVE,
-            f"the placebo is weak (it matches {evidence.match:.0%} of the occurrences removed)",
-        )
+        return (INCONCLUSIVE, f"the placebo is weak (it matches {evidence.match:.0%} of the occurrences removed)")
     if max(-effect.low, effect.high) <= SMALL_SHARE * evidence.baseline:
         return SMALL, ""
     if p_holm >= ALPHA:
@@ -76,11 +73,7 @@ def verdicts(results: AblationResults) -> dict[Relation, Verdict]:
     evidence = []
     for relation in results.relations:
         ranks = results.paired(relation, BASELINE)
-        answered = (
-            results.questions(relation)[ranks[0, 0] != UNKNOWN]
-            if ranks is not None
-            else np.zeros((0, 2), int)
-        )
+        answered = results.questions(relation)[ranks[0, 0] != UNKNOWN] if ranks is not None else np.zeros((0, 2), int)
         pairs, baseline = len(np.unique(answered[answered >= 0])), results.mean(relation, BASELINE, SCORE)
         effect = results.change(relation, SCORE, control, removal)
         evidence.append(

@@ -51,9 +51,7 @@ class Consensus(Measure):
             rows = self.neighbours.rows(vectors)
             lists.append(vectors.nearest(rows, self.neighbours.top)[0])
         word, neighbour, times = tally(np.array(lists))
-        cosines = np.ma.masked_invalid(
-            [_cosines(trial.model(*run), rows[word], neighbour) for run in self.runs]
-        )
+        cosines = np.ma.masked_invalid([_cosines(trial.model(*run), rows[word], neighbour) for run in self.runs])
         return {
             "word": [self.neighbours.words[index] for index in word],
             "neighbour": [vectors.words[row] for row in neighbour],

@@ -66,45 +66,33 @@ class ReliabilityPlanner:
         def known(words: Sequence[str], option: str) -> list[str]:
             spelled = dict.fromkeys(normalize(words))
             if missing := [word for word in spelled if word not in counts]:
-                warnings.append(
-                    f"Of {option}, these are not in the vocabulary and are left out: {some(missing)}."
-                )
+                warnings.append(f"Of {option}, these are not in the vocabulary and are left out: {some(missing)}.")
             return [word for word in spelled if word in counts]
 
         if isinstance(self.anchors, int):
             anchors = eligible[: self.anchors]
             if 0 < len(anchors) < self.anchors:
-                warnings.append(
-                    f"The vocabulary gives only {len(anchors):,} anchor words, not {self.anchors:,}."
-                )
+                warnings.append(f"The vocabulary gives only {len(anchors):,} anchor words, not {self.anchors:,}.")
         else:
             listed = set(known(self.anchors, "anchors"))
             anchors = [word for word in counts if word in listed]
         if not anchors:
             wanted = f"tagged {study.pos}" if isinstance(self.anchors, int) else f"of {some(self.anchors)}"
-            raise SettingsError(
-                f"No anchor: no word {wanted} is in the vocabulary. Check --anchors and --min-count."
-            )
+            raise SettingsError(f"No anchor: no word {wanted} is in the vocabulary. Check --anchors and --min-count.")
         if len(counts) <= study.top:
             raise SettingsError(
                 f"top={study.top} needs more words than the vocabulary's {len(counts)}. Lower it or --min-count."
             )
         shown = known(study.words, "words") or anchors[:SHOWN_WORDS]
-        probes = [
-            eligible[rank - 1] for rank in np.unique(np.geomspace(1, len(eligible), PROBES).astype(int))
-        ]
+        probes = [eligible[rank - 1] for rank in np.unique(np.geomspace(1, len(eligible), PROBES).astype(int))]
         neighbours = Neighbours(tuple(dict.fromkeys([*anchors, *shown, *probes])), study.top)
 
         measures: dict[str, Measure] = {"training": TrainingRecord(), "neighbours": neighbours}
         if self.relations:
-            measures["accuracy"] = Accuracy(
-                tuple(relation.respelled(normalize) for relation in self.relations)
-            )
+            measures["accuracy"] = Accuracy(tuple(relation.respelled(normalize) for relation in self.relations))
         jobs = [job(recipe, seed=seed, tags={"run": seed}, measures=measures) for recipe, seed in runs]
         consensus = Consensus(Neighbours(tuple(dict.fromkeys([*anchors, *shown])), study.top), tuple(runs))
-        jobs.append(
-            job(runs[0][0], seed=1, tags={"run": "consensus"}, measures={"consensus": consensus}, stage=1)
-        )
+        jobs.append(job(runs[0][0], seed=1, tags={"run": "consensus"}, measures={"consensus": consensus}, stage=1))
         design = {
             "words": neighbours.words,
             "counts": [counts[word] for word in neighbours.words],
@@ -119,11 +107,7 @@ class ReliabilityPlanner:
     def _check_resampling(self, corpus: Corpus) -> list[str]:
         unit = self.study.resample
         size = corpus.document_count if unit == "documents" else corpus.sentence_count
-        remedy = (
-            "Use --resample sentences, or ingest with --documents blocks or lines."
-            if unit == "documents"
-            else ""
-        )
+        remedy = "Use --resample sentences, or ingest with --documents blocks or lines." if unit == "documents" else ""
         if unit == "none" or size >= FEW_UNITS:
             return []
         if size < FEWEST_UNITS:
@@ -150,7 +134,5 @@ def _words_tagged(corpus: Corpus, tag: str) -> list[int]:
         )
     if tag not in tags:
         raise SettingsError(f"This corpus has no tag {tag!r}. {suggest(tag.upper(), tags)}")
-    commonest = (
-        corpus.tag_counts().sort_values(["count", "tag"], ascending=[False, True]).drop_duplicates("word")
-    )
+    commonest = corpus.tag_counts().sort_values(["count", "tag"], ascending=[False, True]).drop_duplicates("word")
     return list(commonest.word[commonest.tag == tag])

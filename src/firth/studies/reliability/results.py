@@ -22,9 +22,7 @@ class ReliabilityResults:
         self.anchors: int = part.design["anchors"]
         self.curve_top = min(ANCHOR_CURVE_TOP, self.top)
         found = {run: part.result("neighbours", run=run) for run in range(1, part.design["runs"] + 1)}
-        self.runs: dict[int, list[list[str]]] = {
-            run: each["neighbours"] for run, each in found.items() if each
-        }
+        self.runs: dict[int, list[list[str]]] = {run: each["neighbours"] for run, each in found.items() if each}
         self.measured = len(self.runs) > 1
 
     @cached_property
@@ -38,11 +36,7 @@ class ReliabilityResults:
 
     @cached_property
     def _scores(self) -> dict[int, dict[str, NDArray[np.float64]]]:
-        return (
-            {n: agreement(self._neighbours[:, :, :n]) for n in range(1, self.top + 1)}
-            if self.measured
-            else {}
-        )
+        return {n: agreement(self._neighbours[:, :, :n]) for n in range(1, self.top + 1)} if self.measured else {}
 
     @cached_property
     def vanished(self) -> int:
@@ -67,9 +61,7 @@ class ReliabilityResults:
             [*labels, size, n, *(self._scores[n][score][:size].mean() for score in SCORES), self.accuracy[0]]
             for size, n in (cells if self.measured else [])
         ]
-        return pd.DataFrame(
-            rows, columns=["method", "resample", "runs", "anchors", "top_n", *SCORES, "accuracy"]
-        )
+        return pd.DataFrame(rows, columns=["method", "resample", "runs", "anchors", "top_n", *SCORES, "accuracy"])
 
     def score(self, name: str, top: int) -> float:
         return float(self._scores[top][name][: self.anchors].mean()) if top in self._scores else np.nan
