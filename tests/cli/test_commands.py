@@ -71,7 +71,8 @@ def test_every_command_has_help(cli, name):
 
 
 def test_help_imports_no_kernel_and_every_public_name_resolves():
-    script = "import sys, firth.cli\ntry: firth.cli.main(['--help'])\nfinally: assert not {'numba', 'numpy'} & {*sys.modules}"
+    check = "assert not {'numba', 'numpy'} & {*sys.modules}"
+    script = f"import sys, firth.cli\ntry: firth.cli.main(['--help'])\nfinally: {check}"
     assert subprocess.run([sys.executable, "-c", script], check=False, capture_output=True).returncode == 0
     assert [getattr(firth, name).__name__ for name in firth.__all__] == firth.__all__
 

@@ -26,7 +26,7 @@ def load_ratings(paths: Sequence[PathLike]) -> list[Ratings]:
     """One dataset for each file, named as the file is. A folder or a zip gives all its files."""
     if not paths:
         raise SettingsError("No ratings were given. Name a file of word, word and score, or a folder.")
-    found = []
+    found: list[tuple[str, File]] = []
     for path in map(Path, paths):
         files = dict(files_under(path))
         prose = [name for name, file in files.items() if file.plain_name.name.lower().startswith(_PROSE)]

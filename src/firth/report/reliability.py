@@ -41,10 +41,10 @@ def chapter(parts: Sequence[Part]) -> Chapter:
 
 def _finding(results: ReliabilityResults) -> str:
     accuracy, answered = results.accuracy
+    widest, nearest = (percent(results.score("reliability", top)) for top in (results.top, 1))
     text = (
-        f"{results.part.method}: all {len(results.runs)} runs agree on {percent(results.score('reliability', results.top))}% "
-        f"of a word's {results.top} nearest neighbours, and on the very nearest for "
-        f"{percent(results.score('reliability', 1))}% of the words."
+        f"{results.part.method}: all {len(results.runs)} runs agree on {widest}% of a word's {results.top} nearest "
+        f"neighbours, and on the very nearest for {nearest}% of the words."
     )
     return text + (f" It answers {percent(accuracy)}% of {answered:,} analogies." if answered > 0 else "")
 

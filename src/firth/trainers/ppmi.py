@@ -66,9 +66,8 @@ def fit(settings: SvdPpmi, run: Run) -> tuple[Matrix, dict[str, Any]]:
     if not found.converged:
         warnings.append("The SVD did not converge, so its last dimensions are approximate. Try another --dim.")
     if len(found.values) < settings.dim:
-        warnings.append(
-            f"The PPMI matrix has rank {len(found.values)}, so the vectors have that many dimensions, not {settings.dim}."
-        )
+        rank = len(found.values)
+        warnings.append(f"The PPMI matrix has rank {rank}, so the vectors have {rank} dimensions, not {settings.dim}.")
     record = {"singular_values": found.values.tolist(), "converged": found.converged, "warnings": warnings}
     return vectors * (found.values**settings.eigenvalue_exponent).astype(np.float32), record | {"repeatable": True}
 

@@ -80,7 +80,10 @@ def recall_table(results: AblationResults) -> Table:
     }
     key = "; ".join(f"{SHORT[each]}: {each}" for each in strategies)
     seeds = f", mean of {len(results.seeds)} seeds" if len(results.seeds) > 1 else ""
-    caption = f"Recall in percent of the answered questions, {results.part.method}{seeds} (the paper's Tables 2, 3, 5 and 6). {key}."
+    caption = (
+        f"Recall in percent of the answered questions, {results.part.method}{seeds} "
+        f"(the paper's Tables 2, 3, 5 and 6). {key}."
+    )
     return with_averages(f"recall-{results.part.method}", caption, columns, values)
 
 
