@@ -48,6 +48,17 @@ def planted(tmp_path_factory):
     return firth.ingest(text, folder / "store"), tables
 
 
+@pytest.fixture(scope="session")
+def long_study(planted, tmp_path_factory):
+    """A study file of nine jobs, long enough to be interrupted, and the folder of an undisturbed run."""
+    import firth
+
+    folder = tmp_path_factory.mktemp("undisturbed")
+    options = {"dim": 32, "epochs": 12, "seeds": 3, "strategies": "remove,placebo", "jobs": 1}
+    firth.ablate(planted[0], folder, relations=planted[1][1], **options)
+    return folder / "study.toml", folder
+
+
 @pytest.fixture
 def cli(capsys):
     """Runs a command in this process, checks its exit status, and returns what it printed."""

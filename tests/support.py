@@ -3,6 +3,7 @@
 import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 import numpy as np
@@ -71,3 +72,24 @@ def dense_svd_ppmi(corpus, method):
     values = np.sqrt(squares)
     vectors = (left + method.add_context * matrix.T @ left / values) * values**method.eigenvalue_exponent
     return firth.Vectors(vocabulary.words, vectors, {"singular_values": values[::-1]})
+
+
+def stored_results(folder):
+    """Each result file's bytes and time of writing."""
+    return {
+        path.relative_to(folder): (path.read_bytes(), path.stat().st_mtime_ns)
+        for path in folder.glob("results/*/[!.]*")
+    }
+
+
+def assert_same_results(folder, reference):
+    ours, theirs = ({path: each[0] for path, each in stored_results(own).items()} for own in (folder, reference))
+    assert ours == theirs
+    assert (folder / "results.csv").read_bytes() == (reference / "results.csv").read_bytes()
+
+
+def wait_until(condition, seconds=180):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from firth.api.scoring import analogies as analogies
     from firth.api.similarity import similarity as similarity
     from firth.api.studies import ablate as ablate
+    from firth.api.studies import compare as compare
     from firth.api.studies import reliability as reliability
     from firth.api.studies import run as run
     from firth.api.studies import write_report as write_report
@@ -30,6 +31,7 @@ if TYPE_CHECKING:
     from firth.relations.relation import Relation as Relation
     from firth.report.writing import StudyResult as StudyResult
     from firth.studies.designs import Ablation as Ablation
+    from firth.studies.designs import Comparison as Comparison
     from firth.studies.designs import Reliability as Reliability
     from firth.studies.twins import run_twins as run_twins
     from firth.trainers.methods import Cbow as Cbow
@@ -44,7 +46,7 @@ else:
         "api.demo": "demo",
         "api.scoring": "analogies",
         "api.similarity": "similarity",
-        "api.studies": "ablate reliability run write_report",
+        "api.studies": "ablate compare reliability run write_report",
         "api.views": "remove_sentences sentences strategy_view",
         "corpus.ingest": "ingest",
         "corpus.store": "Corpus",
@@ -52,7 +54,7 @@ else:
         "relations.loading": "load_relations",
         "relations.relation": "Relation",
         "report.writing": "StudyResult",
-        "studies.designs": "Ablation Reliability",
+        "studies.designs": "Ablation Comparison Reliability",
         "studies.twins": "run_twins",
         "trainers.methods": "Cbow Glove Sgns SvdPpmi",
         "vectors.reading": "load_vectors",

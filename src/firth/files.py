@@ -9,6 +9,7 @@ import shutil
 import tempfile
 import uuid
 import zipfile
+import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
@@ -23,6 +24,8 @@ PathLike = str | os.PathLike[str]
 COMPRESSED = (".gz", ".bz2", ".xz", ".zst")
 MARKER = "firth.json"
 """The file that makes a folder Firth's, and gives its kind and format version."""
+UNREADABLE = (OSError, EOFError, ValueError, KeyError, NotImplementedError, zlib.error, zipfile.BadZipFile)
+"""What reading a missing or damaged .json.gz or .npz file raises."""
 ENCODING_REMEDY = "Give its encoding with --encoding, such as cp1252, latin-1 or utf-16."
 
 
@@ -186,8 +189,11 @@ def _partial(target: Path) -> Path:
 
 
 def write_json(path: Path, value: object) -> None:
-    with written(path) as partial:
-        partial.write_text(json.dumps(value, indent=1, ensure_ascii=False) + "\n", encoding="utf-8")
+    """On the disk before it is renamed, since a folder whose marker a power cut emptied is no longer Firth's."""
+    with written(path) as partial, partial.open("w", encoding="utf-8") as file:
+        file.write(json.dumps(value, indent=1, ensure_ascii=False) + "\n")
+        file.flush()
+        os.fsync(file.fileno())
 
 
 def read_marker(folder: Path, kind: str, newest_version: int) -> dict[str, Any]:

@@ -6,14 +6,70 @@ import threading
 import time
 from collections.abc import Iterator
 from concurrent.futures import Executor
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
 
 import loky
+import psutil
+from threadpoolctl import threadpool_limits
 
 
 def usable_cores() -> int:
     """Cores allowed by the affinity mask and the container's quota."""
     return int(loky.cpu_count())
+
+
+def memory_limit() -> int:
+    """The machine's bytes of memory, or the lower limit of a container, a batch job or ulimit."""
+    limits = [psutil.virtual_memory().total, *control_group_limits(Path("/"))]
+    if hasattr(psutil, "RLIMIT_AS"):
+        limits += [psutil.Process().rlimit(kind)[0] for kind in (psutil.RLIMIT_AS, psutil.RLIMIT_DATA)]
+    return min(limit for limit in limits if limit > 0)
+
+
+def control_group_limits(root: Path) -> Iterator[int]:
+    """The memory limits of this process's Linux control group and of those above it, in version 1 or 2."""
+    membership = root / "proc/self/cgroup"
+    for line in membership.read_text().splitlines() if membership.exists() else ():
+        _, controllers, group = line.split(":", 2)
+        name = "memory.limit_in_bytes" if controllers else "memory.max"
+        for level in (Path(group), *Path(group).parents):
+            with suppress(OSError, ValueError):  # No such controller, or "max".
+                yield int((root / "sys/fs/cgroup" / controllers / level.relative_to("/") / name).read_text())
+
+
+def workers_for(job_bytes: int) -> int:
+    """How many jobs of this size to run at once."""
+    free = min(memory_limit(), psutil.virtual_memory().available)
+    return max(1, min(usable_cores(), free // max(job_bytes, 1)))
+
+
+class _OneThread:
+    """Holds BLAS to one thread, since it rounds differently on different numbers of them.
+
+    The limit is the whole process's, so it lasts until the last job in any thread has left.
+    """
+
+    def __init__(self) -> None:
+        self._lock, self._limits, self._users = threading.Lock(), ExitStack(), 0
+
+    def __enter__(self) -> None:
+        with self._lock:
+            self._limits.enter_context(threadpool_limits(1))  # Each time, for a library that was loaded since.
+            self._users += 1
+
+    def __exit__(self, *exception: object) -> None:
+        with self._lock:
+            self._users -= 1
+            if not self._users:
+                self._limits.close()
+
+
+_ONE_THREAD = _OneThread()
+
+
+def one_thread() -> _OneThread:
+    return _ONE_THREAD
 
 
 @contextmanager

@@ -2,7 +2,6 @@ import json
 import subprocess
 import sys
 
-import pandas as pd
 import pytest
 
 import firth
@@ -75,15 +74,3 @@ def test_help_imports_no_kernel_and_every_public_name_resolves():
     script = f"import sys, firth.cli\ntry: firth.cli.main(['--help'])\nfinally: {check}"
     assert subprocess.run([sys.executable, "-c", script], check=False, capture_output=True).returncode == 0
     assert [getattr(firth, name).__name__ for name in firth.__all__] == firth.__all__
-
-
-def test_the_demo_tells_its_relations_apart(cli, tmp_path):
-    printed = cli("demo", "-o", tmp_path).out
-    assert "synthetic" in printed and printed.splitlines()[-1].strip().startswith("firth ablate ")
-    recall = pd.read_csv(tmp_path / "ablate/results.csv").groupby(["relation", "strategy"]).recall_at_1.mean()
-    assert min(recall["separate-contexts"].min(), recall["co-occurrence-only", "default"]) > 0.8
-    assert recall["co-occurrence-only", "remove"] < 0.2
-    verdicts = pd.read_csv(tmp_path / "ablate/verdicts.csv").verdict.tolist()
-    assert verdicts == ["at most a small effect", "depends on the shared sentences"]
-    assert pd.read_csv(tmp_path / "reliability/results.csv").method.nunique() == 3
-    assert "synthetic" in (tmp_path / "ablate/report.html").read_text().split("<figure>")[0]

@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
-from firth.api.studies import ablate, reliability
+from firth.api.studies import ablate, compare, reliability
 from firth.files import MARKER, PathLike, check_output, write_json
 from firth.progress import Progress, silent
 from firth.report.writing import StudyResult
-from firth.studies.demo import write_demo_inputs
+from firth.studies.demo import TURN, write_demo_inputs
 
 _KIND, _FORMAT_VERSION = "demo", 1
 
@@ -19,8 +19,10 @@ def demo(
     check_output(folder, _KIND, _FORMAT_VERSION)
     write_json(folder / MARKER, {"kind": _KIND, "format_version": _FORMAT_VERSION})
     text, relations = write_demo_inputs(folder / "inputs")
-    common = {"dim": 48, "relations": relations, "jobs": jobs, "progress": progress}
+    common = {"dim": 48, "jobs": jobs, "progress": progress}
+    scored = common | {"relations": relations}
     return {
-        "ablate": ablate(text, folder / "ablate", epochs=20, seeds=3, strategies="remove,replace,placebo", **common),
-        "reliability": reliability(text, folder / "reliability", anchors=500, **common),
+        "ablate": ablate(text, folder / "ablate", epochs=20, seeds=3, strategies="remove,replace,placebo", **scored),
+        "reliability": reliability(text, folder / "reliability", anchors=500, **scored),
+        "compare": compare(text, folder / "compare", by="year", split=TURN, words="changed,thinned", **common | {"dim": 64}),
     }

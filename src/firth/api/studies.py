@@ -1,7 +1,6 @@
 """Running studies and writing their reports."""
 
-from collections.abc import Mapping
-from concurrent.futures import Executor
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -11,51 +10,51 @@ from firth.errors import JobsFailed, SettingsError
 from firth.files import PathLike
 from firth.progress import Progress, silent
 from firth.report import writing
+from firth.report.forecast import describe
 from firth.report.writing import StudyResult
-from firth.studies.designs import Ablation, Reliability, Study
+from firth.studies.designs import Ablation, Comparison, Reliability, Study
+from firth.studies.execution import PLACES, Execution
 from firth.studies.folder import StudyFolder
+from firth.studies.forecast import forecast
 from firth.studies.session import claimed, conduct
+from firth.studies.study_file import read_study
 
-_EXECUTION = ("jobs", "executor", "keep_models", "progress")
+Corpora = Paths | Mapping[str, Paths]
 
 
 def run(
-    study: Study,
+    study: Study | PathLike,
     output: PathLike,
     *,
-    corpus: Paths,
-    jobs: int | None = None,
-    executor: Executor | None = None,
-    keep_models: bool = False,
+    corpus: Corpora | None = None,
     progress: Progress = silent,
-    **ingest_options: Any,
+    **options: Any,
 ) -> StudyResult:
-    """Do the study's missing jobs in the folder `output`, and write its report.
+    """Do the missing jobs of a study or a study file in the folder `output`, and write its report.
 
-    `corpus` is a store, or raw files to read with `ingest_options`. Jobs run on `jobs` local processes, or on
-    `executor`. Raises `JobsFailed` after writing the report if some of them failed.
+    `corpus` is a store or raw files, or several by name; a study file names its own. `options` are `ingest`'s, and:
+
+    - `jobs` local processes, or a Dask `scheduler` (its address or a Client), or any `executor`;
+    - `keep_models`, to keep every model's vectors;
+    - `dry_run`, to list the models and estimate their cost, and write nothing.
+
+    Raises `JobsFailed` after writing the report if some jobs failed.
     """
-    source = Source.of(corpus, ingest_options)
-    if ingest_options:
-        raise SettingsError(f"Unknown option {next(iter(ingest_options))!r}. Study options belong to the study.")
-    return _run(study, {source.name: source}, Path(output), jobs, executor, keep_models, progress)
-
-
-def _run(
-    study: Study,
-    sources: Mapping[str, Source],
-    output: Path,
-    jobs: int | None,
-    executor: Executor | None,
-    keep_models: bool,
-    progress: Progress,
-) -> StudyResult:
-    if jobs is not None and jobs < 1:
-        raise SettingsError(f"jobs={jobs} is not allowed: it should be at least 1.")
-    with claimed(output, study) as folder:
-        failures = conduct(
-            study, sources, folder, jobs=jobs, executor=executor, keep_models=keep_models, progress=progress
-        )
+    if isinstance(study, Study):
+        reading = _taken(options, IngestOptions.model_fields)
+        sources = _sources(corpus, reading)
+    elif corpus is None:
+        file = read_study(Path(study))
+        elsewhere = any(options.get(name) is not None for name in PLACES)
+        defaults = {name: value for name, value in file.execution.items() if not (elsewhere and name in PLACES)}
+        study, sources, options = file.study, file.sources, defaults | options
+    else:
+        raise SettingsError("A study file names its own corpus. Leave out corpus=, or edit the file.")
+    execution, path = Execution(**options), Path(output)
+    if execution.dry_run:
+        return describe(forecast(study, sources, path, execution, progress), path)
+    with claimed(path, study) as folder:
+        failures = conduct(study, sources, folder, execution, progress)
         progress("Writing the report", 0, 1)
         result = writing.write_report(folder)
         progress("Writing the report", 1, 1)
@@ -68,20 +67,40 @@ def _run(
     return result
 
 
-def shorthand(kind: type[Study], corpus: Paths, output: PathLike, options: dict[str, Any]) -> StudyResult:
+def _taken(options: dict[str, Any], *groups: Iterable[str]) -> dict[str, Any]:
+    return {name: options.pop(name) for names in groups for name in names if name in options}
+
+
+def _sources(corpus: Corpora | None, reading: dict[str, Any]) -> dict[str, Source]:
+    if isinstance(corpus, Mapping):
+        return {str(name): Source.of(paths, dict(reading)) for name, paths in corpus.items()}
+    if corpus is None:
+        if reading:
+            raise SettingsError(f"The option {next(iter(reading))} is for reading a corpus, and none is given.")
+        return {}
+    source = Source.of(corpus, reading)
+    return {source.name: source}
+
+
+def shorthand(kind: type[Study], corpus: Corpora | None, output: PathLike, options: dict[str, Any]) -> StudyResult:
     """Run a study whose options, `ingest`'s and `run`'s are given together."""
-    passed_on = {name: options.pop(name) for name in (*_EXECUTION, *IngestOptions.model_fields) if name in options}
+    passed_on = _taken(options, ["progress"], Execution.model_fields, IngestOptions.model_fields)
     return run(kind(**options), output, corpus=corpus, **passed_on)
 
 
-def ablate(corpus: Paths, output: PathLike, **options: Any) -> StudyResult:
+def ablate(corpus: Corpora, output: PathLike, **options: Any) -> StudyResult:
     """Run an `Ablation`. `options` are those of the study, its methods, `ingest` and `run`."""
     return shorthand(Ablation, corpus, output, options)
 
 
-def reliability(corpus: Paths, output: PathLike, **options: Any) -> StudyResult:
-    """Run a `Reliability` study. `options` are those of the study, its methods, `ingest` and `run`."""
+def reliability(corpus: Corpora | None, output: PathLike, **options: Any) -> StudyResult:
+    """Run a `Reliability` study, with `options` as for `ablate`. With `vectors`, the corpus is None."""
     return shorthand(Reliability, corpus, output, options)
+
+
+def compare(corpus: Corpora, output: PathLike, **options: Any) -> StudyResult:
+    """Run a `Comparison`, with `options` as for `ablate`. Several corpora are joined, with a column `corpus`."""
+    return shorthand(Comparison, corpus, output, options)
 
 
 def write_report(path: PathLike) -> StudyResult:

@@ -7,6 +7,7 @@ import sys
 import warnings
 from collections.abc import Sequence
 
+from firth.cli.interrupt import INTERRUPTED, STOPPED, exit_soon_after_interrupt
 from firth.errors import FirthError, JobsFailed
 from firth.version import __version__
 
@@ -22,6 +23,8 @@ COMMANDS = {
     "similarity": ("vectors", "score vectors on rated word pairs"),
     "ablate": ("studies", "which text taught the model a relation?"),
     "reliability": ("studies", "would another run give the same neighbours?"),
+    "compare": ("studies", "did a word differ between parts of a corpus, or is it noise?"),
+    "run": ("studies", "run a study file"),
     "report": ("studies", "write a study's report again"),
 }
 """Each command's module and summary. Only the chosen command's module is imported, which keeps --help quick."""
@@ -29,11 +32,13 @@ COMMANDS = {
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Exit status: 0, 1 if a job or the system failed, 2 for bad input, 130 after Ctrl-C."""
+    if argv is None:
+        exit_soon_after_interrupt()
     try:
         return _dispatch(sys.argv[1:] if argv is None else list(argv))
     except KeyboardInterrupt:
-        print("firth: stopped. Finished jobs are kept, and the same command goes on from there.", file=sys.stderr)
-        return 130
+        print(STOPPED, file=sys.stderr)
+        return INTERRUPTED
     except BrokenPipeError:  # The reader, such as head, has all it wants.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 import firth
 from firth.cli.arguments import Handler, Options, Parser, add_corpus, add_json, add_output, add_settings, add_training
 from firth.cli.terminal import Terminal
-from firth.studies.designs import Ablation, Reliability, Study
+from firth.studies.designs import Ablation, Comparison, Reliability, Study
+from firth.studies.execution import Execution
 
 if TYPE_CHECKING:
     from firth.report.writing import StudyResult
@@ -14,10 +15,11 @@ if TYPE_CHECKING:
 
 def demo(parser: Parser) -> Handler:
     parser.add_argument("-o", "--output", metavar="DIR", help="(default: firth-demo)")
-    _add_jobs(parser)
+    add_settings(parser, "running", Execution, ["jobs"])
 
-    def run(options: Options, terminal: Terminal) -> None:
-        terminal.say("In this synthetic corpus, only the relation co-occurrence-only needs its pairs in one sentence.")
+    def handle(options: Options, terminal: Terminal) -> None:
+        terminal.say("In this synthetic corpus, only the relation co-occurrence-only needs its pairs in one sentence,")
+        terminal.say("and only the word “changed” changes its meaning over the years.")
         for name, result in firth.demo(**options, progress=terminal.progress).items():
             terminal.say()
             terminal.say(f"firth {name}", "bold underline")
@@ -26,7 +28,7 @@ def demo(parser: Parser) -> Handler:
         terminal.say("Now on your own text:")
         terminal.say("  firth ablate YOUR_TEXT_FOLDER -o out", "bold")
 
-    return run
+    return handle
 
 
 def ablate(parser: Parser) -> Handler:
@@ -34,7 +36,17 @@ def ablate(parser: Parser) -> Handler:
 
 
 def reliability(parser: Parser) -> Handler:
-    return _study_command(parser, Reliability)
+    return _study_command(parser, Reliability, corpora="*")
+
+
+def compare(parser: Parser) -> Handler:
+    return _study_command(parser, Comparison)
+
+
+def run(parser: Parser) -> Handler:
+    parser.add_argument("study", metavar="STUDY.toml", help="a study file, such as the study.toml of a study folder")
+    _add_execution(parser)
+    return lambda options, terminal: _show(firth.run(**options, progress=terminal.progress), terminal)
 
 
 def report(parser: Parser) -> Handler:
@@ -43,31 +55,24 @@ def report(parser: Parser) -> Handler:
     return lambda options, terminal: _show(firth.write_report(options["path"]), terminal)
 
 
-def _study_command(parser: Parser, kind: type[Study]) -> Handler:
+def _study_command(parser: Parser, kind: type[Study], corpora: str = "+") -> Handler:
     add_settings(parser, "study", kind)
     _add_execution(parser)
     add_training(parser, kind.training_defaults)
-    add_corpus(parser)
+    add_corpus(parser, corpora)
 
-    def run(options: Options, terminal: Terminal) -> None:
+    def handle(options: Options, terminal: Terminal) -> None:
         from firth.api.studies import shorthand
 
-        corpus, output = options.pop("corpus"), options.pop("output")
+        corpus, output = options.pop("corpus", None), options.pop("output")
         _show(shorthand(kind, corpus, output, options | {"progress": terminal.progress}), terminal)
 
-    return run
-
-
-def _add_jobs(parser: Parser) -> None:
-    parser.add_argument("--jobs", type=int, metavar="N", help="models trained at once (default: one for each core)")
+    return handle
 
 
 def _add_execution(parser: Parser) -> None:
     add_output(parser, "DIR", "the study's folder; results that it already holds are reused")
-    _add_jobs(parser)
-    parser.add_argument(
-        "--keep-models", action="store_true", help="keep every model's vectors, not only the baseline's"
-    )
+    add_settings(parser, "running", Execution, ["jobs", "scheduler", "keep_models", "dry_run"])
     add_json(parser)
 
 
@@ -76,4 +81,3 @@ def _show(result: "StudyResult", terminal: Terminal) -> None:
         terminal.json(json.loads(result.table.to_json(orient="records", double_precision=15)))
     else:
         terminal.show(result._summary)
-        terminal.say(f"Report: {result.report}")

@@ -20,7 +20,9 @@ def _lemmatizer(language: str) -> Callable[[str], str]:
     try:
         import simplemma
     except ImportError:
-        raise SettingsError("--lemmatize needs simplemma. Install it with: pip install 'firth[lemmatize]'") from None
+        raise SettingsError(
+            '--lemmatize needs simplemma. In a clone of Firth, run: pip install ".[lemmatize]"'
+        ) from None
     lookup = partial(simplemma.Lemmatizer().lemmatize, lang=language)
     try:
         lookup("word")

@@ -25,6 +25,8 @@ Format = Literal[
     "parquet",
     "xlsx",
 ]
+JOINED_BY = "corpus"
+"""The metadata column that tells joined corpora apart."""
 
 
 def _split(names: object) -> object:

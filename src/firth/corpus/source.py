@@ -3,7 +3,7 @@
 import os
 import tempfile
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -11,7 +11,7 @@ from typing import Any
 from firth.corpus.ingest import digests, ingest, list_files
 from firth.corpus.options import IngestOptions
 from firth.corpus.store import Corpus, is_store
-from firth.errors import SettingsError
+from firth.errors import InputError, SettingsError, some
 from firth.files import PathLike
 from firth.progress import Progress
 from firth.settings import fingerprint
@@ -30,7 +30,11 @@ class Source:
         """Takes the options of `ingest` out of `options`."""
         own = {name: options.pop(name) for name in IngestOptions.model_fields if name in options}
         paths = [corpus] if isinstance(corpus, str | os.PathLike) else corpus
-        if not isinstance(paths, list | tuple) or not all(isinstance(path, str | os.PathLike) for path in paths):
+        if (
+            not isinstance(paths, list | tuple)
+            or not paths
+            or not all(isinstance(path, str | os.PathLike) for path in paths)
+        ):
             raise SettingsError("A corpus is a store, a path or a list of paths. Pass other text to ingest first.")
         return cls(tuple(map(Path, paths)), IngestOptions(**own))
 
@@ -38,22 +42,33 @@ class Source:
     def name(self) -> str:
         return self.paths[0].resolve().name if len(self.paths) == 1 else "corpus"
 
-    def open(self, folder: Path, progress: Progress, jobs: int | None = None) -> Corpus:
-        """The store. Raw files are ingested under `folder`, unless the same bytes already were, alike."""
+    def open(self, folders: Sequence[Path], progress: Progress, jobs: int | None = None) -> Corpus:
+        """The store. Raw files are ingested under the first folder, unless one has the same bytes, read alike."""
         if len(self.paths) == 1 and is_store(self.paths[0]):
             return self._existing_store()
         table = self.options.metadata
         options = self.options.model_copy(update={"metadata": None})  # Its bytes count, and not where it lies.
-        target = folder / fingerprint(digests(list_files(self.paths, table), table), options, __version__)
-        if is_store(target):
-            return Corpus(target)
-        return ingest(self.paths, target, jobs=jobs, progress=progress, **self.options.model_dump(exclude_unset=True))
+        name = fingerprint(digests(list_files(self.paths, table), table), options, __version__)
+        for folder in folders:
+            if is_store(folder / name):
+                with suppress(InputError):  # Damaged, and made anew.
+                    return Corpus(folder / name)
+        given = self.options.model_dump(exclude_unset=True)
+        return ingest(self.paths, folders[0] / name, jobs=jobs, progress=progress, **given)
+
+    def apart(self) -> dict[str, "Source"]:
+        """Each path as a corpus of its own, by name."""
+        sources = [Source((path,), self.options) for path in self.paths]
+        if len({path.resolve() for path in self.paths}) < len(sources):
+            raise SettingsError(f"A corpus is given twice among {some(self.paths)}. Name each once.")
+        distinct = len({source.name for source in sources}) == len(sources)
+        return {source.name if distinct else str(source.paths[0]): source for source in sources}
 
     @contextmanager
     def opened(self, progress: Progress) -> Iterator[Corpus]:
         """The store, for as long as the block lasts."""
         with tempfile.TemporaryDirectory(prefix="firth-", ignore_cleanup_errors=True) as folder:
-            yield self.open(Path(folder), progress)
+            yield self.open([Path(folder)], progress)
 
     def protect(self, output: PathLike) -> None:
         """Refuse an output file that would overwrite an input, or be read as one next time."""

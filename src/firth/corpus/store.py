@@ -12,9 +12,11 @@ import pyarrow.parquet as pq
 from numpy.typing import NDArray
 from xopen import xopen
 
+from firth.corpus.lemmas import lemmatize
 from firth.corpus.tokens import fold, tokenize
-from firth.errors import InputError, SettingsError
+from firth.errors import InputError, SettingsError, suggest
 from firth.files import MARKER, PathLike, read_marker, written
+from firth.tables.records import column_key
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -79,14 +81,17 @@ class Corpus:
 
     def normalize(self, entries: Sequence[str]) -> list[str]:
         """Words from a user, spelled as this corpus would spell them. Several words are joined by "_"."""
-        keep_case = self.description["options"]["keep_case"]
-        folded = ["_".join(filter(None, fold(entry, keep_case).split(" "))) for entry in entries]
-        if not self.description["raw_text"]:
-            return folded
-        return [
-            word if known else "_".join(tokenize(word, keep_case)) or word
-            for word, known in zip(folded, self.ids(folded) >= 0, strict=True)
-        ]
+        options = self.description["options"]
+        folded = ["_".join(filter(None, fold(entry, options["keep_case"]).split(" "))) for entry in entries]
+
+        def respelled(entry: str, word: str) -> str:
+            parts = tokenize(entry, keep_case=True) if self.description["raw_text"] else word.split("_")
+            if options["lemmatize"] and len(parts) > 1:  # The text's "United States" became "unite state".
+                parts = [lemmatize(part, options["language"]) for part in parts]
+            return fold("_".join(parts), options["keep_case"]) or word
+
+        listed = zip(entries, folded, self.ids(folded) >= 0, strict=True)
+        return [word if known else respelled(entry, word) for entry, word, known in listed]
 
     def sentence(self, index: int) -> list[str]:
         """The words of one sentence."""
@@ -95,10 +100,7 @@ class Corpus:
     def quote(self, sentences: Sequence[int]) -> list[dict[str, Any]]:
         """Each sentence as written, or its words if the text was not kept, with its document's metadata."""
         documents = (np.searchsorted(self.document_offsets, sentences, "right") - 1).tolist()
-        metadata: dict[int, dict[str, str]] = {document: {} for document in documents}
-        if documents:
-            for row in self._table("metadata.parquet", filters=[("document", "in", documents)]).to_pylist():
-                metadata[row["document"]][row["column"]] = row["value"]
+        metadata = self.metadata_of(documents)
         return [
             {"sentence": int(sentence), "text": text, "document": document, "metadata": metadata[document]}
             for sentence, text, document in zip(sentences, self._texts(sentences), documents, strict=True)
@@ -122,6 +124,27 @@ class Corpus:
         rows = self._table("metadata.parquet").to_pandas()
         table = rows.pivot(index="document", columns="column", values="value").rename_axis(columns=None)
         return table.reindex(range(self.document_count), columns=self.description["columns"]).fillna("")
+
+    def metadata_of(self, documents: Sequence[int]) -> dict[int, dict[str, str]]:
+        """The values that each of these documents has."""
+        metadata: dict[int, dict[str, str]] = {document: {} for document in documents}
+        if metadata:
+            for row in self._table("metadata.parquet", filters=[("document", "in", list(metadata))]).to_pylist():
+                metadata[row["document"]][row["column"]] = row["value"]
+        return metadata
+
+    def column(self, name: str) -> tuple[list[str], NDArray[np.int64]]:
+        """A metadata column's distinct values as they first occur, and each document's index there; -1 if blank."""
+        columns = self.description["columns"]
+        matches = [name] if name in columns else [each for each in columns if column_key(each) == column_key(name)]
+        if not matches:
+            known = suggest(name, columns) if columns else "It has none."
+            raise SettingsError(f"The corpus has no metadata column {name!r}. {known} --metadata TABLE adds columns.")
+        rows = self._table("metadata.parquet", filters=[("column", "==", matches[0]), ("value", "!=", "")])
+        values = rows["value"].combine_chunks().dictionary_encode()
+        codes = np.full(self.document_count, -1)
+        codes[rows["document"].to_numpy()] = values.indices.to_numpy()
+        return values.dictionary.to_pylist(), codes
 
     def tag_counts(self) -> "pd.DataFrame":
         """Columns word (an id), tag and count; empty for untagged text."""
@@ -149,18 +172,18 @@ class Corpus:
             raise SettingsError("This store was made with --no-text, so it has only tokens to export.")
         first = 0
         with written(path) as partial, xopen(partial, "wb", threads=0) as out:
-            for lines in self._written_lines() if as_written else self._token_lines():
+            for lines in self.written_lines() if as_written else self.token_lines():
                 chosen = lines.take(np.repeat(np.arange(len(lines)), repeats[first : first + len(lines)]))
                 out.write("\n".join([*chosen.to_pylist(), ""]).encode())
                 first += len(lines)
 
-    def _token_lines(self) -> Iterator[pa.Array]:
+    def token_lines(self) -> Iterator[pa.Array]:
         for first, last in self.stretches():
             offsets = self.offsets[first : last + 1]
             words = self._spellings.take(self.tokens[offsets[0] : offsets[-1]])
             yield pc.binary_join(pa.LargeListArray.from_arrays(offsets - offsets[0], words), pa.scalar(" ", words.type))
 
-    def _written_lines(self) -> Iterator[pa.Array]:
+    def written_lines(self) -> Iterator[pa.Array]:
         with pq.ParquetFile(self.path / "text.parquet") as file:
             for batch in file.iter_batches():
                 yield pc.replace_substring_regex(batch["text"], r"[\r\n]+", " ")

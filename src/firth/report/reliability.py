@@ -51,9 +51,14 @@ def _finding(results: ReliabilityResults) -> str:
 
 def _conditions(methods: Methods) -> Iterator[str]:
     design = methods[0].design
-    kind = "listed" if design["listed"] else "most frequent"
-    tag = f" tagged {design['pos']}" if design["pos"] else ""
-    yield f"The anchors are the {design['anchors']:,} {kind} words{tag}. {_RESAMPLING[design['resample']]}"
+    if files := design.get("files"):
+        runs = "; ".join(f"{run}: {path}" for run, path in enumerate(files, 1))
+        which = "listed words" if design["listed"] else "shared words that come first in the first file"
+        yield f"The anchors are the {design['anchors']:,} {which}. The runs are files. {runs}"
+    else:
+        kind = "listed" if design["listed"] else "most frequent"
+        tag = f" tagged {design['pos']}" if design["pos"] else ""
+        yield f"The anchors are the {design['anchors']:,} {kind} words{tag}. {_RESAMPLING[design['resample']]}"
     for results in methods:
         if results.vanished:
             yield f"{results.part.method}: {results.vanished:,} anchors have no vector in some run, and score 0."

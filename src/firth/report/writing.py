@@ -15,7 +15,7 @@ import pandas as pd
 
 from firth.errors import InputError
 from firth.files import written
-from firth.report import ablation, reliability
+from firth.report import ablation, comparison, reliability
 from firth.report.blocks import Block, Chapter, Figure, Fold, Heading, Table, Text, walk
 from firth.report.escaping import column_groups, latex_table, printable, write_csv
 from firth.report.figures import render
@@ -26,6 +26,7 @@ from firth.studies.folder import Part, StudyFolder
 _STUDIES: dict[str, tuple[str, Callable[[Sequence[Part]], Chapter]]] = {
     "ablate": ("Which text taught the model these relations?", ablation.chapter),
     "reliability": ("Would another run give the same neighbours?", reliability.chapter),
+    "compare": ("Did these words change, or is it noise?", comparison.chapter),
 }
 _WRITTEN = ".written.json"
 """The files of the last report, so that the next removes its stale ones and no others."""
@@ -40,6 +41,7 @@ class StudyResult:
     tables: dict[str, pd.DataFrame]
     """The folder's CSV files by name, without their suffix."""
     _summary: tuple[Block, ...]
+    """What the terminal and a notebook show."""
 
     @property
     def table(self) -> pd.DataFrame:
@@ -51,7 +53,7 @@ class StudyResult:
         return self.path / "report.html"
 
     def __repr__(self) -> str:
-        return "\n".join(map(printable, [*self.findings, f"Report: {self.report}"]))
+        return "\n".join(printable(block.text) for block in self._summary if isinstance(block, Text))
 
     def _repr_html_(self) -> str:
         show = _template().make_module({"blocks": [], "title": ""}).__dict__["show"]
@@ -88,7 +90,12 @@ def write_report(folder: StudyFolder) -> StudyResult:
         write_csv(table, folder.path / f"{name}.csv")
     _replace_files(folder.path, files, [f"{name}.csv" for name in chapter.files])
     summaries = [dataclasses.replace(table, name="") for table in chapter.summaries]
-    return StudyResult(folder.path, tuple(chapter.findings), chapter.files, (*summaries, *opening))
+    return StudyResult(
+        folder.path,
+        tuple(chapter.findings),
+        chapter.files,
+        (*summaries, *opening, Text(f"Report: {folder.path / 'report.html'}")),
+    )
 
 
 def _is_demo(manifest: dict[str, Any]) -> bool:

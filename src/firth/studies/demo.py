@@ -5,18 +5,22 @@ the relation has its own role words. They differ in where the topic words occur:
 
 - separate-contexts: beside each word on its own, so the pair can be learned without ever being seen together;
 - co-occurrence-only: only in the sentences that hold both words, so removing those leaves nothing to link them.
+
+Each document has a year. From `TURN` on, the word `changed` takes up another topic, and `thinned` only becomes rarer.
 """
 
 import itertools
+import json
 import random
 from collections.abc import Iterator
 from pathlib import Path
 
 from firth.files import written
 
-CORPUS_NAME = "firth-synthetic-corpus"
+CORPUS_NAME = "firth-synthetic-corpus.jsonl"
 SYNTHETIC = "The corpus is synthetic: invented words with planted answers. It shows nothing about any language."
 PAIRS, DOCUMENTS = 20, 60
+FIRST_YEAR, TURN, TOPICS = 1870, 1900, 12
 RELATIONS = ("separate-contexts", "co-occurrence-only")
 
 
@@ -52,6 +56,16 @@ def _relation_sentences(language: _Language, pairs: list[list[str]], topics_alon
             yield language.sentence(*pair, *sample(topics, 4))
 
 
+def _topic_sentences(language: _Language, topics: list[list[str]], late: bool) -> Iterator[str]:
+    """One document's. As in real text, documents differ widely in how much they say about each topic."""
+    chance = language.random
+    for index, topic in enumerate(topics):
+        for _ in range(round(chance.gammavariate(0.3, 60))):
+            planted = ["changed"] * (index == late and chance.random() < 0.3)
+            planted += ["thinned"] * (index == 2 and chance.random() < (0.15 if late else 0.45))
+            yield language.sentence(*planted, *chance.sample(topic, 4))
+
+
 def write_demo_inputs(folder: Path, seed: int = 0) -> tuple[Path, list[Path]]:
     """Write the text and the relation tables, and return their paths."""
     language = _Language(seed)
@@ -62,10 +76,13 @@ def write_demo_inputs(folder: Path, seed: int = 0) -> tuple[Path, list[Path]]:
         sentences += _relation_sentences(language, pairs, topics_alone)
         _write(table, ["\t".join(pair) for pair in pairs])
     language.random.shuffle(sentences)
-    text = folder / CORPUS_NAME
-    for document in range(DOCUMENTS):
-        _write(text / f"document-{document:02}.txt", sentences[document::DOCUMENTS])
-    return text, tables
+    topics = [language.new_words(10) for _ in range(TOPICS)]
+    documents = []
+    for number, year in enumerate(range(FIRST_YEAR, FIRST_YEAR + DOCUMENTS)):
+        own = [*sentences[number::DOCUMENTS], *_topic_sentences(language, topics, year >= TURN)]
+        documents.append(json.dumps({"id": f"document {number + 1}", "year": year, "text": "\n".join(own)}))
+    _write(folder / CORPUS_NAME, documents)
+    return folder / CORPUS_NAME, tables
 
 
 def _write(path: Path, lines: list[str]) -> None:

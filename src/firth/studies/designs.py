@@ -7,12 +7,14 @@ from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import BeforeValidator, Field, PlainValidator, PositiveInt, model_validator
 
-from firth.corpus.options import IngestOptions
+from firth.corpus.options import JOINED_BY, IngestOptions
 from firth.errors import SettingsError, suggest
 from firth.measures.scoring import Scoring
 from firth.relations.loading import source_list
 from firth.relations.relation import Relation
 from firth.settings import Settings, Several, as_list
+from firth.studies.execution import Execution
+from firth.tables.rows import cell_text
 from firth.trainers.methods import TRAINING_OPTIONS, Cbow, Glove, Method, Sgns, SvdPpmi, configure
 
 Strategy = Literal["remove", "replace", "remove+", "replace+", "placebo", "placebo+"]
@@ -20,7 +22,16 @@ Shares = Several[Annotated[float, Field(ge=0, le=1)]]
 Methods = Annotated[tuple[Method, ...], PlainValidator(tuple)]
 """Trainers, or their names."""
 RelationSources = Annotated[tuple[str | Path | Relation, ...], BeforeValidator(source_list)]
+Values = Annotated[tuple[str, ...], BeforeValidator(lambda given: [cell_text(value) for value in _listed(given)])]
+"""Metadata values. Numbers and dates stand for their text."""
 DEFAULT_POOL = 0.2
+BESIDE_A_STUDY = ("corpus", "corpora", *IngestOptions.model_fields, *Execution.model_fields)
+"""The other names that a call or a study file may hold."""
+
+
+def _listed(given: Any) -> Any:
+    listed = as_list(given)
+    return listed if isinstance(listed, list) else [listed]
 
 
 class Study(Settings):
@@ -29,6 +40,11 @@ class Study(Settings):
     command: ClassVar[str]
     method_option: ClassVar[str] = "method"
     training_defaults: ClassVar[Mapping[str, Any]] = {}
+
+    @classmethod
+    def ruled_out(cls, given: Mapping[str, Any]) -> dict[str, str]:
+        """The options that cannot go with these, and why."""
+        return {}
 
     @property
     def trainers(self) -> tuple[Method, ...]:
@@ -40,7 +56,9 @@ class Study(Settings):
         known = [*cls.model_fields, *TRAINING_OPTIONS]
         for name in given:
             if name not in known:
-                raise SettingsError(f"Unknown option {name!r}. {suggest(name, [*known, *IngestOptions.model_fields])}")
+                raise SettingsError(f"Unknown option {name!r}. {suggest(name, [*known, *BESIDE_A_STUDY])}")
+            if reason := cls.ruled_out(given).get(name):
+                raise SettingsError(f"The option {name} cannot apply: {reason}. Leave it out.")
         own = {name: value for name, value in given.items() if name in cls.model_fields}
         training = {name: value for name, value in given.items() if name not in own}
         methods = as_list(own.get(cls.method_option, cls.model_fields[cls.method_option].default))
@@ -124,6 +142,19 @@ class Reliability(Study):
     top: int = Field(default=10, ge=1, le=100, description="the largest neighbourhood compared")
     relations: RelationSources = Field(default=(), description="score each method on these analogies too")
     only: Several[str] = Field(default=(), description="only these relations")
+    vectors: Several[Path] = Field(default=(), description="compare these vector files, and read no corpus")
+    limit: int | None = Field(default=None, ge=2, description="read only this many rows of each vector file")
+
+    @classmethod
+    def ruled_out(cls, given: Mapping[str, Any]) -> dict[str, str]:
+        if not given.get("vectors"):
+            return {"limit": "it counts rows of --vectors files"}
+        names = ("methods", "runs", "resample", "pos", *TRAINING_OPTIONS)
+        return dict.fromkeys(names, "the --vectors files are the runs, and nothing is trained")
+
+    @property
+    def trainers(self) -> tuple[Method, ...]:
+        return () if self.vectors else self.methods
 
     @model_validator(mode="after")
     def _options_that_go_together(self) -> "Reliability":
@@ -131,7 +162,29 @@ class Reliability(Study):
             raise SettingsError("pos chooses the anchors, and so does a list of them. Give one or the other.")
         if self.only and not self.relations:
             raise SettingsError("only selects among relations. Give --relations too.")
+        if self.vectors and not 2 <= len({path.resolve() for path in self.vectors}) == len(self.vectors):
+            raise SettingsError("vectors needs two or more different files, with commas between.")
         return self
 
 
-STUDIES: dict[str, type[Study]] = {study.command: study for study in (Ablation, Reliability)}
+class Comparison(Study):
+    """Measure how words differ between parts of a corpus, against random regroupings of its documents."""
+
+    command = "compare"
+
+    by: str = Field(default=JOINED_BY, description="the metadata column that makes the slices, or corpus for several")
+    split: Values = Field(default=(), description="cut numbers or dates here; a cut's own value is in the later slice")
+    slices: Values = Field(default=(), description="compare only these values of the column, in this order")
+    group: str | None = Field(default=None, description="documents that share this column's value move together")
+    words: Several[str] = Field(default=(), description="words that the report shows, beside those that changed most")
+    permutations: int = Field(default=99, ge=2, le=9999, description="random regroupings of the documents")
+    method: Methods = Field(default=(SvdPpmi(),), description="training method, or several")
+
+    @model_validator(mode="after")
+    def _options_that_go_together(self) -> "Comparison":
+        if self.split and self.slices:
+            raise SettingsError("split makes the slices, and slices names them. Give one or the other.")
+        return self
+
+
+STUDIES: dict[str, type[Study]] = {study.command: study for study in (Ablation, Reliability, Comparison)}

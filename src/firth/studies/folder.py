@@ -2,8 +2,6 @@
 
 import gzip
 import json
-import zipfile
-import zlib
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -11,12 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from firth.files import read_marker, written
+from firth.files import UNREADABLE, read_marker, written
 from firth.vectors.vectors import Vectors
 
 KIND, FORMAT_VERSION = "study", 1
 Result = dict[str, Any]
-_UNREADABLE = (OSError, EOFError, ValueError, KeyError, NotImplementedError, zlib.error, zipfile.BadZipFile)
 
 
 @dataclass(frozen=True)
@@ -24,6 +21,11 @@ class StudyFolder:
     """Files are renamed into place and carry a checksum. A damaged one counts as missing."""
 
     path: Path
+
+    @property
+    def corpora(self) -> Path:
+        """Where the stores made from raw text lie."""
+        return self.path / "corpora"
 
     def result_path(self, key: str, measure: str) -> Path:
         return self.path / "results" / key / f"{measure}.json.gz"
@@ -35,7 +37,7 @@ class StudyFolder:
         try:
             stored = json.loads(gzip.decompress(self.result_path(key, measure).read_bytes()))
             return dict(stored["result"]) if stored["of"] == [key, measure] else None
-        except _UNREADABLE:
+        except UNREADABLE:
             return None
 
     def write(self, key: str, measure: str, result: Result) -> None:
@@ -48,7 +50,7 @@ class StudyFolder:
             with self.model_path(key).open("rb") as file, np.load(file) as stored:
                 words, training = json.loads(stored["json"].tobytes())
                 return Vectors(words, stored["matrix"], training)
-        except _UNREADABLE:
+        except UNREADABLE:
             return None
 
     def write_model(self, key: str, vectors: Vectors) -> None:

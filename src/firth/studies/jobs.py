@@ -7,18 +7,18 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, ClassVar, Protocol
 
-from threadpoolctl import threadpool_limits
-
 from firth.corpus.store import Corpus
 from firth.errors import InputError
 from firth.progress import Progress
 from firth.settings import fingerprint
 from firth.studies.folder import Result, StudyFolder
+from firth.studies.vector_files import VectorFiles
 from firth.trainers.methods import Method, Run
 from firth.vectors.vectors import Vectors
 from firth.views import recipes
 from firth.views.recipes import Facts, Recipe
 from firth.views.view import View
+from firth.workers import one_thread
 
 
 class Measure(ABC):
@@ -45,16 +45,18 @@ class TrainingRecord(Measure):
 
 @dataclass(frozen=True)
 class Job:
-    corpus: Path
+    corpus: Path | None
     digest: str
     recipe: Recipe
-    method: Method
+    method: Method | VectorFiles
     seed: int
     tags: Mapping[str, object]
     """Where the job stands in its study's tables."""
     measures: Mapping[str, Measure]
     extras: Mapping[str, Measure] = field(default_factory=dict)
     """Taken if the model is at hand, but no reason to train it again."""
+    companions: tuple[Recipe, ...] = ()
+    """Further views whose models are measured together with this one's."""
     keep_model: bool = False
     stage: int = 0
     """A job that reads other jobs' models runs after them. It would train them itself if they were missing."""
@@ -70,6 +72,17 @@ class Job:
     @cached_property
     def key(self) -> str:
         return self.model_key(self.recipe, self.seed)
+
+    @property
+    def recipes(self) -> tuple[Recipe, ...]:
+        """The views that this job is there to train."""
+        return () if self.stage or self.corpus is None else (self.recipe, *self.companions)
+
+    def unkept(self, folder: StudyFolder) -> list[Recipe]:
+        return [recipe for recipe in self.recipes if not folder.model_path(self.model_key(recipe, self.seed)).exists()]
+
+    def is_pending(self, folder: StudyFolder, keep_models: bool) -> bool:
+        return bool(self.missing(folder) or (keep_models and self.unkept(folder)))
 
     @property
     def label(self) -> str:
@@ -124,41 +137,53 @@ class Trial:
         self.job, self.folder, self.progress = job, folder, progress
         self.keep_models = keep_models or job.keep_model
         self.shared = folder.path / "shared"
-        self.corpus = Corpus(job.corpus)
-        if self.corpus.digest != job.digest:
-            raise InputError(f"{job.corpus} was replaced while the study ran. Run the study again.")
+        self._expanded: dict[Recipe, tuple[View, Facts]] = {}
 
     @cached_property
-    def _expanded(self) -> tuple[View, Facts]:
-        return self.job.recipe.expand(self.corpus)
+    def corpus(self) -> Corpus:
+        assert self.job.corpus is not None
+        corpus = Corpus(self.job.corpus)
+        if corpus.digest != self.job.digest:
+            raise InputError(f"{corpus.path} was replaced while the study ran. Run the study again.")
+        return corpus
+
+    def expanded(self, recipe: Recipe) -> tuple[View, Facts]:
+        """Only the job's own views are remembered, since a consensus may go through a thousand others."""
+        found = self._expanded.get(recipe) or recipe.expand(self.corpus)
+        if recipe == self.job.recipe or recipe in self.job.companions:
+            self._expanded[recipe] = found
+        return found
 
     @property
     def view(self) -> View:
-        return self._expanded[0]
+        return self.expanded(self.job.recipe)[0]
 
     @property
     def facts(self) -> Facts:
-        return self._expanded[1]
+        return self.expanded(self.job.recipe)[1]
 
     @cached_property
     def vectors(self) -> Vectors:
         return self.model(self.job.recipe, self.job.seed)
 
     def model(self, recipe: Recipe, seed: int) -> Vectors:
-        job, key = self.job, self.job.model_key(recipe, seed)
+        method = self.job.method
+        if isinstance(method, VectorFiles):
+            return method.load(seed)
+        key = self.job.model_key(recipe, seed)
         vectors = self.folder.read_model(key)
         if vectors is None:
-            view = self.view if recipe == job.recipe else recipe.expand(self.corpus)[0]
-            vectors = job.method._train(Run(view, job.method._vocabulary(view), seed, 1, self.progress, self.shared))
+            view = self.expanded(recipe)[0]
+            vectors = method._train(Run(view, method._vocabulary(view), seed, 1, self.progress, self.shared))
             if self.keep_models:
                 self.folder.write_model(key, vectors)
         return vectors
 
 
 def perform(job: Job, folder: StudyFolder, keep_models: bool, progress: Progress) -> None:
-    with threadpool_limits(1):  # BLAS rounds differently on different numbers of threads.
+    with one_thread():
         trial = Trial(job, folder, keep_models, progress)
-        if keep_models and not folder.model_path(job.key).exists():
-            _ = trial.vectors
+        for recipe in job.unkept(folder) if keep_models else ():
+            trial.model(recipe, job.seed)
         for measure in job.missing(folder):
             folder.write(job.key, measure.name, measure.take(trial))

@@ -33,7 +33,10 @@ class Heartbeat:
     def __call__(self, task: str, done: float, total: float) -> None:
         if time.monotonic() - self.last > _POLL_SECONDS:
             self.last = time.monotonic()
-            self.path.write_text(f"{done / total:.4f}")
+            try:
+                self.path.write_text(f"{done / total:.4f}")
+            except FileNotFoundError:
+                raise FirthError(f"Its worker does not see {self.path.parents[1]}. Use a shared folder.") from None
 
     def share_done(self) -> float:
         with suppress(OSError, ValueError):  # Not yet written, or being written.
@@ -44,6 +47,7 @@ class Heartbeat:
 def attempt(job: Job, folder: StudyFolder, keep_models: bool, progress: Progress) -> str | None:
     """Do a job, and return why it failed if it did. One job's fault must not stop the rest."""
     try:
+        progress("Starting", 0, 1)  # Fails at once where the result could not be stored.
         perform(job, folder, keep_models, progress)
     except FirthError as error:
         return str(error)
@@ -57,9 +61,7 @@ class Runner:
 
     def __init__(self, jobs: Sequence[Job], folder: StudyFolder, keep_models: bool, progress: Progress) -> None:
         self.folder, self.keep_models, self.progress = folder, keep_models, progress
-        self.pending = [
-            job for job in jobs if job.missing(folder) or (keep_models and not folder.model_path(job.key).exists())
-        ]
+        self.pending = [job for job in jobs if job.is_pending(folder, keep_models)]
         self.task = f"Running {len(self.pending)} of {len(jobs)} jobs"
         self.finished = 0
         self.failures: dict[str, str] = {}
@@ -70,10 +72,9 @@ class Runner:
 
     def _run_stage(self, queue: deque[Job], workers: int, executor: Executor | None) -> None:
         if executor is not None:
-            for job in self._drain(executor, queue, len(queue)):
-                self._finish(job, _WORKER_DIED)
-            while queue:
-                self._finish(queue.popleft(), "The executor stopped before this job started.")
+            lost = self._drain(executor, queue, len(queue))
+            for job in [*lost, *queue]:
+                self._finish(job, "The executor or the cluster stopped before this job was done.")
         elif min(workers, len(queue)) <= 1:
             for job in queue:
                 self._finish(job, attempt(job, self.folder, self.keep_models, self._report_own))
@@ -103,11 +104,11 @@ class Runner:
                         try:
                             work = partial(attempt, job, self.folder, self.keep_models, Heartbeat(path))
                             running[executor.submit(work)] = job, Heartbeat(path)
-                        except BrokenExecutor:
+                        except Exception:  # Each kind of executor has its own for being broken or closed.
                             lost.append(job)
                     for future in wait(running, _POLL_SECONDS, FIRST_COMPLETED).done:
                         job, _ = running.pop(future)
-                        error = future.exception()
+                        error = BrokenExecutor() if future.cancelled() else future.exception()
                         if isinstance(error, BrokenExecutor):
                             lost.append(job)
                         else:

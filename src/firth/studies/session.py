@@ -1,10 +1,10 @@
 """One run of a study in its folder: lock it, read the corpora, plan, and do the missing jobs."""
 
+import math
 import platform
 import shutil
-from collections.abc import Callable, Iterator, Mapping
-from concurrent.futures import Executor
-from contextlib import contextmanager
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, nullcontext
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -13,23 +13,20 @@ import filelock
 import tomli_w
 from llvmlite.binding import get_host_cpu_name
 
-from firth.corpus.phrases import with_phrases
 from firth.corpus.source import Source
-from firth.corpus.store import Corpus
-from firth.errors import FirthError, SettingsError, warn
+from firth.errors import FirthError, SettingsError
 from firth.files import MARKER, check_output, write_json, written
 from firth.progress import Progress
-from firth.studies.ablation.plan import AblationPlanner
+from firth.studies import cluster, planning
 from firth.studies.designs import Study
+from firth.studies.execution import Execution
 from firth.studies.folder import FORMAT_VERSION, KIND, StudyFolder
-from firth.studies.jobs import Job, Planner
-from firth.studies.reliability.plan import ReliabilityPlanner
 from firth.studies.runner import Runner
 from firth.studies.study_file import resolve
 from firth.version import __version__
-from firth.workers import usable_cores
+from firth.workers import memory_limit, workers_for
 
-PLANNERS: dict[str, Callable[[Any], Planner]] = {"ablate": AblationPlanner, "reliability": ReliabilityPlanner}
+RESOLVED = "study.toml"
 _LOCK = ".lock"
 
 
@@ -77,65 +74,46 @@ def _remove(path: Path) -> None:
         path.unlink(missing_ok=True)
 
 
-def open_corpora(
-    sources: Mapping[str, Source], planner: Planner, folder: Path, progress: Progress, jobs: int | None
-) -> dict[str, Corpus]:
-    return {
-        name: with_phrases(source.open(folder, progress, jobs), planner.phrases(), folder)
-        for name, source in sources.items()
-    }
-
-
-def plan(study: Study, planner: Planner, corpora: Mapping[str, Corpus]) -> tuple[list[dict[str, Any]], list[Job]]:
-    """The manifest's parts, one for each corpus and method, and all their jobs."""
-    parts: list[dict[str, Any]] = []
-    jobs = []
-    for name, corpus in corpora.items():
-        for method in study.trainers:
-            planned = planner.plan(corpus, method)
-            own = [job.within(name) for job in planned.jobs] if len(corpora) > 1 else planned.jobs
-            entry = {"corpus": name, "method": method.name, "design": planned.design, "warnings": planned.warnings}
-            parts.append(entry | {"jobs": [job.planned() for job in own]})
-            jobs += own
-    for message in dict.fromkeys(message for part in parts for message in part["warnings"]):
-        warn(message)
-    return parts, jobs
-
-
 def conduct(
-    study: Study,
-    sources: Mapping[str, Source],
-    folder: StudyFolder,
-    *,
-    jobs: int | None,
-    executor: Executor | None,
-    keep_models: bool,
-    progress: Progress,
+    study: Study, sources: Mapping[str, Source], folder: StudyFolder, execution: Execution, progress: Progress
 ) -> dict[str, str]:
     """Bring the folder's results up to date. Returns the failed jobs' labels and causes."""
-    planner = PLANNERS[study.command](study)
-    corpora = open_corpora(sources, planner, folder.path / "corpora", progress, jobs)
-    parts, planned = plan(study, planner, corpora)
+    with nullcontext() if execution.scheduler is None else cluster.connected(execution.scheduler) as client:
+        planned = planning.plan(study, sources, [folder.corpora], progress, execution.jobs)
+        runner = Runner(planned.jobs, folder, execution.keep_models, progress)
+        memory, executor = math.inf if execution.executor else memory_limit(), execution.executor
+        if client is not None and runner.pending:
+            memory, executor = cluster.job_memory(client), client.get_executor(pure=False)
+            cluster.check_workers(client, folder.path, {each.path: each.digest for each in planned.corpora.values()})
+        largest = max(
+            (size.memory for size in planning.sizes(planned.jobs, runner.pending, memory).values()), default=0
+        )
+        manifest = _write_plan(study, sources, planned, folder)
+        runner.run(execution.jobs or workers_for(largest), executor)
+    if len(runner.failures) == len(planned.jobs) and not any(folder.path.glob("results/*/*")):
+        raise SettingsError(next(iter(runner.failures.values())))
+    if runner.failures:
+        write_json(folder.path / MARKER, manifest | {"failures": runner.failures})
+    return runner.failures
+
+
+def _write_plan(
+    study: Study, sources: Mapping[str, Source], planned: planning.Planned, folder: StudyFolder
+) -> dict[str, Any]:
     manifest: dict[str, Any] = {
         "kind": KIND,
         "format_version": FORMAT_VERSION,
         "study": study.command,
         "settings": resolve(study, sources),
         "versions": _versions(),
-        "corpora": {name: corpus.info() for name, corpus in corpora.items()},
-        "parts": parts,
+        "corpora": {name: corpus.info() for name, corpus in planned.corpora.items()},
+        "parts": planned.parts,
         "failures": {},
     }
     write_json(folder.path / MARKER, manifest)
-    with written(folder.path / "study.toml") as partial:
+    with written(folder.path / RESOLVED) as partial:
         partial.write_text(tomli_w.dumps(manifest["settings"]), encoding="utf-8")
-    runner = Runner(planned, folder, keep_models, progress)
-    runner.run(jobs or usable_cores(), executor)
-    if len(runner.failures) == len(planned) and not any(folder.path.glob("results/*/*")):
-        raise SettingsError(next(iter(runner.failures.values())))
-    if runner.failures:
-        write_json(folder.path / MARKER, manifest | {"failures": runner.failures})
-    return runner.failures
+    return manifest
 
 
 def _versions() -> dict[str, str]:

@@ -4,14 +4,13 @@ from collections.abc import Callable, Mapping
 
 import numpy as np
 import pandas as pd
-from threadpoolctl import threadpool_limits
 
 from firth.errors import SettingsError
 from firth.measures.intervals import over_seeds
 from firth.trainers.methods import Method
 from firth.vectors.vectors import Vectors
 from firth.views.view import View
-from firth.workers import local_pool, usable_cores
+from firth.workers import local_pool, one_thread, usable_cores
 
 VectorMeasure = Callable[[Vectors], float | Mapping[str, float]]
 
@@ -30,7 +29,7 @@ def run_twins(
         raise SettingsError(f"seeds={seeds} and jobs={jobs} must be at least 1.")
 
     def take(own: View, seed: int) -> dict[str, float]:
-        with threadpool_limits(1):
+        with one_thread():
             found = measure(method.train(own, seed=seed))
         return {
             name: float(value) for name, value in (found if isinstance(found, Mapping) else {"measure": found}).items()

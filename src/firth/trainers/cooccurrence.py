@@ -4,22 +4,17 @@ Words outside the vocabulary are dropped before windowing, and no window crosses
 weights are held as integers, so that counts are exact and an ablated cell is exactly 0 after subtraction.
 """
 
-import hashlib
 import math
-import zipfile
-from pathlib import Path
 
-import filelock
 import numpy as np
 import scipy.sparse as sparse
 from numpy.typing import NDArray
 
 from firth.corpus.store import Corpus
 from firth.errors import SettingsError
-from firth.files import written
 from firth.jit import kernel
-from firth.settings import fingerprint
 from firth.trainers.methods import CountModel, Run
+from firth.trainers.shared import Arrays, shared_arrays
 from firth.trainers.vocabulary import Vocabulary
 
 STRETCH = 1 << 23
@@ -58,29 +53,19 @@ def weighted_counts(settings: CountModel, run: Run) -> sparse.csr_array:
 
 
 def view_counts(run: Run, weights: NDArray[np.int64]) -> sparse.csr_array:
-    """In a study: the baseline's counts, minus the removed sentences', plus the added ones'."""
+    """In a study: the baseline's counts, minus the removed sentences', plus the added ones', if that is less work."""
     view = run.view
-    if run.shared is None:
-        return count(view.corpus, view.repeats, run.vocabulary, weights)
-    baseline = _baseline_counts(run, weights, run.shared)
     change = view.repeats.astype(np.int16) - view.reference.repeats
+    if run.shared is None or np.count_nonzero(change) > np.count_nonzero(view.repeats) // 2:
+        return count(view.corpus, view.repeats, run.vocabulary, weights)
+
+    def count_baseline() -> Arrays:
+        counts = count(view.corpus, view.reference.repeats, run.vocabulary, weights)
+        return {"data": counts.data, "indices": counts.indices, "indptr": counts.indptr}
+
+    parts = shared_arrays(run, "counts", (weights.tolist(), CountModel.version), count_baseline)
+    baseline = sparse.csr_array((parts["data"], parts["indices"], parts["indptr"]), (len(run.vocabulary),) * 2)
     return baseline + count(view.corpus, change, run.vocabulary, weights) if change.any() else baseline
-
-
-def _baseline_counts(run: Run, weights: NDArray[np.int64], folder: Path) -> sparse.csr_array:
-    baseline = run.view.reference
-    arrays = [hashlib.sha256(array.tobytes()).hexdigest() for array in (baseline.repeats, run.vocabulary.ids, weights)]
-    path = folder / f"counts-{fingerprint(baseline.corpus.digest, *arrays, CountModel.version)}.npz"
-    folder.mkdir(exist_ok=True)
-    with filelock.FileLock(path.with_suffix(".lock")):
-        try:
-            with path.open("rb") as file:
-                return sparse.load_npz(file)
-        except (OSError, EOFError, ValueError, KeyError, zipfile.BadZipFile):  # Not yet counted, or damaged.
-            counts = count(baseline.corpus, baseline.repeats, run.vocabulary, weights)
-            with written(path) as partial:
-                sparse.save_npz(partial, counts, compressed=False)
-            return counts
 
 
 def count(

@@ -55,12 +55,16 @@ class Method(Settings):
     ) -> "Vectors":
         """Train on a corpus or a view of one. One seed gives the same bytes on one kind of CPU."""
         from firth.corpus.store import Corpus
+        from firth.trainers.costs import check_fits
         from firth.views.view import View
+        from firth.workers import memory_limit
 
         if threads < 1:
             raise SettingsError(f"threads={threads} is not allowed: it should be at least 1.")
         view = corpus if isinstance(corpus, View) else View.whole(Corpus(corpus))
-        vectors = self._train(Run(view, self._vocabulary(view), seed, threads, progress))
+        vocabulary = self._vocabulary(view)
+        check_fits(self, view, vocabulary, memory_limit())
+        vectors = self._train(Run(view, vocabulary, seed, threads, progress))
         for message in vectors.training.get("warnings", ()):
             warn(message)
         return vectors
@@ -187,6 +191,15 @@ class SvdPpmi(CountModel):
 
     def _fit(self, run: Run) -> tuple["Matrix", dict[str, Any]]:
         from firth.trainers.ppmi import fit
+
+        return fit(self, run)
+
+
+class Projected(SvdPpmi):
+    """SVD_PPMI of a view, projected on its baseline's singular vectors."""
+
+    def _fit(self, run: Run) -> tuple["Matrix", dict[str, Any]]:
+        from firth.trainers.projection import fit
 
         return fit(self, run)
 

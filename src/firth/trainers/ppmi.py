@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 import scipy.sparse as sparse
-from threadpoolctl import threadpool_limits
+from numpy.typing import NDArray
 
 from firth.draws import key_of
 from firth.errors import SettingsError
@@ -18,6 +18,7 @@ from firth.trainers.cooccurrence import weighted_counts
 from firth.trainers.lanczos import Decomposition, truncated_svd
 from firth.trainers.methods import Run, SvdPpmi
 from firth.trainers.simd import Matrix
+from firth.workers import one_thread
 
 _NOTHING_CAPTURED = 1e-4
 _ROUNDING = 1e-12
@@ -50,7 +51,7 @@ def decompose(matrix: sparse.csr_array, dim: int, run: Run) -> Decomposition:
     def report(share: float) -> None:
         run.progress("Decomposing the PPMI matrix", share, 1)
 
-    with threadpool_limits(1), ThreadPoolExecutor(run.threads) as pool:
+    with one_thread(), ThreadPoolExecutor(run.threads) as pool:
         rng = np.random.default_rng(key_of(run.seed, "start block"))
         return truncated_svd(matrix, dim, rng, pool if run.threads > 1 else None, report)
 
@@ -62,14 +63,17 @@ def fit(settings: SvdPpmi, run: Run) -> tuple[Matrix, dict[str, Any]]:
     vectors = _without_noise(found.left, found, matrix)
     if settings.add_context:
         vectors = vectors + _without_noise(found.right, found, matrix.T)
+    vectors = vectors * (found.values**settings.eigenvalue_exponent).astype(np.float32)
+    return vectors, record_of(found.values, found.converged, settings.dim)
+
+
+def record_of(values: NDArray[np.float64], converged: bool, dim: int) -> dict[str, Any]:
     warnings = []
-    if not found.converged:
+    if not converged:
         warnings.append("The SVD did not converge, so its last dimensions are approximate. Try another --dim.")
-    if len(found.values) < settings.dim:
-        rank = len(found.values)
-        warnings.append(f"The PPMI matrix has rank {rank}, so the vectors have {rank} dimensions, not {settings.dim}.")
-    record = {"singular_values": found.values.tolist(), "converged": found.converged, "warnings": warnings}
-    return vectors * (found.values**settings.eigenvalue_exponent).astype(np.float32), record | {"repeatable": True}
+    if (rank := len(values)) < dim:
+        warnings.append(f"The PPMI matrix has rank {rank}, so the vectors have {rank} dimensions, not {dim}.")
+    return {"singular_values": values.tolist(), "converged": converged, "warnings": warnings, "repeatable": True}
 
 
 def _without_noise(vectors: Matrix, found: Decomposition, matrix: sparse.sparray) -> Matrix:

@@ -133,7 +133,7 @@ class Vectors:
         try:
             from gensim.models import KeyedVectors
         except ImportError as error:
-            raise FirthError(f"to_gensim needs gensim ({error}). Run: pip install 'firth[gensim]'") from None
+            raise FirthError(f"to_gensim needs gensim ({error}). Run: pip install gensim") from None
         if absent := [repr(self.words[row]) for row in np.flatnonzero(~self.present)]:
             warn(f"Words that have no vector are left out of the KeyedVectors: {some(absent)}.")
         keyed = KeyedVectors(self.matrix.shape[1])

@@ -7,12 +7,14 @@ from pathlib import Path
 import numpy as np
 
 from firth.corpus.store import Corpus
+from firth.corpus.tokens import fold
 from firth.errors import InputError, SettingsError, some, suggest
 from firth.files import File
 from firth.relations.loading import load_relations
 from firth.studies.designs import Reliability
 from firth.studies.jobs import Job, Measure, Plan, TrainingRecord
 from firth.studies.reliability.measures import Accuracy, Consensus, Neighbours
+from firth.studies.vector_files import VectorFiles
 from firth.trainers.methods import Method
 from firth.views.bootstrap import Bootstrap
 from firth.views.recipes import Baseline, Recipe
@@ -49,9 +51,26 @@ class ReliabilityPlanner:
             (Baseline() if study.resample == "none" else Bootstrap(unit=study.resample, seed=seed), seed)
             for seed in range(1, study.runs + 1)
         ]
-        return self.plan_runs(job, runs, counts, eligible, corpus.normalize, warnings)
+        return self._plan_runs(job, runs, counts, eligible, corpus.normalize, warnings)
 
-    def plan_runs(
+    def plan_files(self) -> Plan:
+        files = VectorFiles.read(self.study.vectors, self.study.limit)
+        spellings = {fold(word): word for word in reversed(files.words)} | {word: word for word in files.words}
+
+        def normalize(entries: Sequence[str]) -> list[str]:
+            return [spellings.get(entry) or spellings.get(fold(entry), entry) for entry in entries]
+
+        warnings = []
+        if len(files.words) < max(files.sizes):
+            sizes = ", ".join(f"{size:,}" for size in files.sizes)
+            warnings.append(f"The files have {sizes} words. Only the {len(files.words):,} in all of them are used.")
+        runs = [(Baseline(), run) for run in range(1, len(files.paths) + 1)]
+        job = partial(Job, None, "", method=files)
+        plan = self._plan_runs(job, runs, dict.fromkeys(files.words), list(files.words), normalize, warnings)
+        plan.design["files"] = dict(zip(files.paths, files.digests, strict=True))
+        return plan
+
+    def _plan_runs(
         self,
         job: Callable[..., Job],
         runs: Sequence[tuple[Recipe, int]],

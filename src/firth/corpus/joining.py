@@ -1,0 +1,67 @@
+"""Several stores as one, with a column that says where each document came from."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+
+from firth.corpus.encoding import Encoded
+from firth.corpus.options import JOINED_BY
+from firth.corpus.store import Corpus, is_store
+from firth.corpus.writer import StoreWriter
+from firth.errors import SettingsError
+from firth.files import written_folder
+from firth.settings import fingerprint
+from firth.version import __version__
+
+_MUST_AGREE = ("keep_case", "layer", "lemmatize")
+"""Otherwise the same word would be spelled in two ways, and that would pass for a difference."""
+
+
+def joined(corpora: Mapping[str, Corpus], folder: Path) -> Corpus:
+    """The store lies under `folder`."""
+    described = [corpus.description for corpus in corpora.values()]
+    for option in _MUST_AGREE:
+        if len({each["options"][option] for each in described}) > 1:
+            values = (f"{name} with {corpus.description['options'][option]}" for name, corpus in corpora.items())
+            raise SettingsError(f"The corpora differ in {option}: {', '.join(values)}. Ingest them alike.")
+    target = folder / fingerprint([(name, corpus.digest) for name, corpus in corpora.items()], __version__)
+    if not is_store(target):
+        text = all(each["options"]["text"] for each in described)
+        notes = sum((Counter(each["notes"]) for each in described), Counter[str]())
+        with written_folder(target) as partial, StoreWriter(partial, notes) as writer:
+            for name, corpus in corpora.items():
+                for batch in _batches(name, corpus, text):
+                    writer.add(batch)
+            options = described[0]["options"] | {"text": text}
+            sources = [source for each in described for source in each["sources"]]
+            writer.finish({"firth": __version__, "options": options, "sources": sources})
+    return Corpus(target)
+
+
+def _batches(name: str, corpus: Corpus, text: bool) -> Iterator[Encoded]:
+    tags = list(corpus.tag_counts().itertuples(index=False, name=None))
+    first = 0
+    for lines in corpus.written_lines() if text else corpus.token_lines():
+        last = first + len(lines)
+        offsets = corpus.offsets[first : last + 1]
+        used, tokens = np.unique(corpus.tokens[offsets[0] : offsets[-1]], return_inverse=True)
+        if not first:  # The first batch brings every word, and with them the tags.
+            used, tokens = np.arange(len(corpus.counts), dtype=used.dtype), used[tokens].astype(tokens.dtype)
+        documents = range(*np.searchsorted(corpus.document_offsets, [first, last]))
+        yield Encoded(
+            raw=corpus.description["raw_text"],
+            words=pa.array(corpus.words(used), pa.large_string()),
+            tokens=tokens.astype(np.int32),
+            starts=offsets[:-1] - offsets[0],
+            texts=lines if text else lines[:0],
+            documents=[
+                (int(corpus.document_offsets[document]) - first, values | {JOINED_BY: name})
+                for document, values in corpus.metadata_of(documents).items()
+            ],
+            tags=[] if first else tags,
+            wordless=0,
+        )
+        first = last

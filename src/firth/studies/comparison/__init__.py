@@ -1,0 +1,1 @@
+"""The comparison study: did this word differ between two parts of my corpus, or is it noise?"""

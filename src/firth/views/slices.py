@@ -1,0 +1,160 @@
+"""Parts of a corpus, chosen by its documents' metadata, and random regroupings of those documents."""
+
+import itertools
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from scipy.special import comb
+
+from firth.corpus.store import Corpus
+from firth.draws import draws, key_of
+from firth.errors import SettingsError, some, suggest
+from firth.settings import Settings
+from firth.views.recipes import Facts, Recipe
+from firth.views.view import View
+
+BLANK, UNLISTED = -1, -2
+MOST_SLICES = 30
+Contrast = tuple[tuple[int, ...], tuple[int, ...]]
+"""The slices on each side of a comparison."""
+_NUMBER = re.compile(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)")
+_DATE = re.compile(r"[0-9]{4}(-[0-9]{2}(-[0-9]{2}([T ].+)?)?)?")
+
+
+@dataclass(frozen=True)
+class Slices:
+    names: list[str]
+    ordered: bool
+    of_document: NDArray[np.int64]
+    """Each document's slice, or BLANK or UNLISTED."""
+    groups: NDArray[np.int64]
+    """Documents with the same number move together."""
+
+    @property
+    def contrasts(self) -> list[Contrast]:
+        """Consecutive pairs, or the rest against each slice where there is no order."""
+        every = range(len(self.names))
+        if self.ordered or len(every) == 2:
+            return [((first,), (second,)) for first, second in itertools.pairwise(every)]
+        return [(tuple(other for other in every if other != own), (own,)) for own in every]
+
+    def sides(self, contrast: Contrast, permutation: int = 0) -> NDArray[np.int64]:
+        """0 or 1 for each document, and -1 outside the contrast. Permutation 0 is the grouping as observed.
+
+        Groups that lie on one side exchange their sides. A group that spans both exchanges its documents'.
+        """
+        sides = np.select([np.isin(self.of_document, side) for side in contrast], [0, 1], -1)
+        if permutation:
+            inside, group, sizes, later = self._tally(sides)
+            keys = [key_of("regrouping", purpose, permutation, str(contrast)) for purpose in ("groups", "within")]
+            whole = np.flatnonzero((later == 0) | (later == sizes))
+            moved = np.full(len(sizes), -1)
+            moved[whole] = (later > 0)[whole[np.argsort(draws(keys[0], whole))]]
+            within = np.empty(len(inside), np.int64)
+            within[np.lexsort([draws(keys[1], inside), group])] = sides[inside][np.argsort(group, kind="stable")]
+            sides[inside] = np.where(moved[group] < 0, within, moved[group])
+        return sides
+
+    def ways(self, contrast: Contrast) -> float:
+        """How many different divisions the regroupings can reach. One and its mirror image count once."""
+        _, _, sizes, later = self._tally(self.sides(contrast))
+        spans = (later > 0) & (later < sizes)
+        among, chosen = np.append(sizes[spans], (~spans).sum()), np.append(later[spans], (later == sizes).sum())
+        with np.errstate(over="ignore"):
+            return float(np.prod(comb(among, chosen)).round()) / (2 if (among == 2 * chosen).all() else 1)
+
+    def _tally(self, sides: NDArray[np.int64]) -> tuple[NDArray[np.int64], ...]:
+        """The documents in the contrast, their groups, and each group's documents in all and on the second side."""
+        inside = np.flatnonzero(sides >= 0)
+        _, group, sizes = np.unique(self.groups[inside], return_inverse=True, return_counts=True)
+        return inside, group, sizes, np.bincount(group[sides[inside] == 1], minlength=len(sizes))
+
+
+class Slicing(Settings):
+    by: str
+    split: tuple[str, ...] = ()
+    slices: tuple[str, ...] = ()
+    group: str | None = None
+
+    def cut(self, corpus: Corpus) -> Slices:
+        values, codes = corpus.column(self.by)
+        if not values:
+            raise SettingsError(f"No document has a value for {self.by!r}. Choose another column for --by.")
+        names, ordered, of_value = self._by_cuts(values) if self.split else self._by_values(values)
+        if len(names) < 2:
+            raise SettingsError(f"{self.by!r} gives only the slice {names[0]!r}, and a comparison needs two.")
+        if len(names) > MOST_SLICES:
+            raise SettingsError(
+                f"{self.by!r} gives {len(names):,} slices, and at most {MOST_SLICES} are compared. Cut numbers or "
+                "dates with --split, or name a few values with --slices."
+            )
+        groups = np.arange(corpus.document_count)
+        if self.group is not None:
+            named = corpus.column(self.group)[1]
+            groups = np.where(named < 0, groups, corpus.document_count + named)
+        return Slices(names, ordered, np.array([*of_value, BLANK])[codes], groups)
+
+    def _by_values(self, values: list[str]) -> tuple[list[str], bool, Sequence[int]]:
+        for name in self.slices:
+            if name not in values:
+                raise SettingsError(f"No document has {self.by} = {name!r}. {suggest(name, values)}")
+        scale = _on_a_scale(values)
+        ordered = bool(self.slices) or not np.isnan(scale).any()
+        names = list(self.slices) or ([values[i] for i in np.argsort(scale, kind="stable")] if ordered else values)
+        places = {name: place for place, name in enumerate(names)}
+        return names, ordered, [places.get(value, UNLISTED) for value in values]
+
+    def _by_cuts(self, values: list[str]) -> tuple[list[str], bool, Sequence[int]]:
+        texts = [*self.split, *values]
+        scale = _on_a_scale(texts)
+        if unread := [repr(text) for text, place in zip(texts, scale, strict=True) if np.isnan(place)]:
+            raise SettingsError(
+                f"--split and the column {self.by!r} must be all numbers or all dates such as 1885-06-30, not "
+                f"{some(unread, 5)}. Correct these, or leave them blank."
+            )
+        cuts, order = np.unique(scale[: len(self.split)], return_index=True)
+        bounds = [self.split[i] for i in order]
+        between = (f"{low} to before {high}" for low, high in itertools.pairwise(bounds))
+        names = [f"before {bounds[0]}", *between, f"from {bounds[-1]}"]
+        places = scale[len(self.split) :]
+        of_value = np.searchsorted(cuts, places, "right").tolist()
+        if empty := [repr(names[index]) for index in sorted(set(range(len(names))) - set(of_value))]:
+            raise SettingsError(
+                f"No document falls in the slice {some(empty)}: {self.by} runs from {values[places.argmin()]} to "
+                f"{values[places.argmax()]}. Move --split."
+            )
+        return names, True, of_value
+
+
+def _on_a_scale(texts: Sequence[str]) -> NDArray[np.float64]:
+    """Numbers; or if any is a date, all as seconds, a year or month standing for its first day. NaN if neither."""
+    if not any(_DATE.fullmatch(text) and not _NUMBER.fullmatch(text) for text in texts):
+        return np.array([text if _NUMBER.fullmatch(text) else "nan" for text in texts], float)
+    dates = [text if _DATE.fullmatch(text) else None for text in texts]
+    parsed = pd.to_datetime(dates, format="ISO8601", utc=True, errors="coerce")
+    return np.asarray((parsed - pd.Timestamp("1970", tz="UTC")).total_seconds(), float)
+
+
+class Slice(Recipe):
+    """One side of a contrast. Its baseline is all the documents that lie in some slice."""
+
+    slicing: Slicing
+    contrast: Contrast
+    side: int = 0
+    permutation: int = 0
+
+    @property
+    def other(self) -> "Slice":
+        return self.model_copy(update={"side": 1 - self.side})
+
+    def regrouped(self, permutation: int) -> "Slice":
+        return self.model_copy(update={"permutation": permutation})
+
+    def expand(self, corpus: Corpus) -> tuple[View, Facts]:
+        slices, lengths = self.slicing.cut(corpus), np.diff(corpus.document_offsets)
+        baseline = View(corpus, np.repeat(slices.of_document >= 0, lengths).view(np.uint8))
+        return baseline.changed(np.repeat(slices.sides(self.contrast, self.permutation) != self.side, lengths)), {}
