@@ -49,6 +49,16 @@ def planted(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def years(tmp_path_factory):
+    """The demo's corpus for comparisons, as a store."""
+    import firth
+    from firth.studies.demo import write_demo_years
+
+    folder = tmp_path_factory.mktemp("years")
+    return firth.ingest(write_demo_years(folder), folder / "store")
+
+
+@pytest.fixture(scope="session")
 def long_study(planted, tmp_path_factory):
     """A study file of nine jobs, long enough to be interrupted, and the folder of an undisturbed run."""
     import firth

@@ -33,7 +33,7 @@ def test_the_tutorial_runs_and_the_demo_finds_what_it_planted(cli, tmp_path, mon
             exec(text, names)
         else:
             printed += [cli(*arguments).out for arguments in commands(text)]
-    assert len(printed) == 9 and names["result"].table.word[0] == "changed"
+    assert len(printed) == 11 and names["result"].table.word[0] == "changed"
 
     assert "synthetic" in printed[0] and printed[0].splitlines()[-1].strip().startswith("firth ablate ")
     recall = pd.read_csv("firth-demo/ablate/results.csv").groupby(["relation", "strategy"]).recall_at_1.mean()

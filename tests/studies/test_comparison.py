@@ -9,7 +9,12 @@ from firth.trainers.methods import Projected
 from firth.views.view import View
 from tests.support import random_sentences, stored_results
 
-PLANTED = {"by": "year", "split": 1900, "dim": 24, "jobs": 1}
+PLANTED = {"by": "year", "split": 1900, "dim": 48, "jobs": 1}
+
+
+def halves(years):
+    lines = next(years.path.parent.glob("*.jsonl")).read_text().splitlines(keepends=True)
+    return lines[:30], lines[30:]
 
 
 def frame(authors, years):
@@ -20,55 +25,60 @@ def frame(authors, years):
 
 
 @pytest.mark.parametrize(
-    "method", [firth.SvdPpmi(), firth.Cbow(), firth.Sgns(epochs=2), firth.Glove(epochs=8)], ids=repr
+    "method",
+    [firth.SvdPpmi(), firth.Cbow(), firth.Sgns(), firth.Glove(x_max=10, epochs=40, rate=0.15)],
+    ids=lambda method: method.name,
 )
-def test_the_changed_word_ranks_first_and_the_thinned_one_is_not_flagged(planted, tmp_path, method):
-    table = firth.compare(planted[0], tmp_path, method=method, permutations=24, **PLANTED).table.set_index("word")
+def test_the_changed_word_ranks_first_and_the_thinned_one_is_not_flagged(years, tmp_path, method):
+    table = firth.compare(years, tmp_path, method=method, permutations=24, **PLANTED).table.set_index("word")
     assert table.index[0] == "changed" and table.q_value["thinned"] > 0.5
     assert table.neighbour_overlap["changed"] < 0.3 < table.neighbour_overlap["thinned"]
-    assert table.loc["thinned", ["count_first", "count_second"]].tolist() == [240, 60]
+    early, late = ("".join(half).lower() for half in halves(years))
+    assert table.loc["thinned", ["count_first", "count_second"]].tolist() == [
+        early.count("thinned"),
+        late.count("thinned"),
+    ]
     assert 0.02 < (table.p_value < 0.05).mean() < 0.08
 
 
-def test_the_whole_corpus_projects_on_its_own_vectors(planted):
+def test_the_whole_corpus_projects_on_its_own_vectors(years):
     options = {"dim": 12, "eigenvalue_exponent": 0.5, "add_context": True}
-    projected, plain = (kind(**options).train(View.whole(planted[0])).matrix for kind in (Projected, firth.SvdPpmi))
+    projected, plain = (kind(**options).train(View.whole(years)).matrix for kind in (Projected, firth.SvdPpmi))
     np.testing.assert_allclose(projected, plain, atol=2e-3)
 
 
-def test_more_permutations_reuse_those_done(planted, tmp_path):
+def test_more_permutations_reuse_those_done(years, tmp_path):
     with pytest.warns(firth.FirthWarning, match="5 permutations are too few"):
-        firth.compare(planted[0], tmp_path, permutations=5, **PLANTED)
+        firth.compare(years, tmp_path, permutations=5, **PLANTED)
     done = stored_results(tmp_path)
-    result = firth.compare(planted[0], tmp_path, permutations=30, **PLANTED)
+    result = firth.compare(years, tmp_path, permutations=30, **PLANTED)
     assert done.items() < stored_results(tmp_path).items() and len(stored_results(tmp_path)) == len(done) + 26
     assert "1 changed more than chance explains (q < 0.05): changed." in result.findings[0]
 
 
-def test_three_ordered_slices_give_a_time_line_and_the_evidence(planted, tmp_path):
+def test_three_ordered_slices_give_a_time_line_and_the_evidence(years, tmp_path):
     options = PLANTED | {"split": "1885,1900", "permutations": 9, "words": "Changed,absent"}
     with pytest.warns(firth.FirthWarning, match="Too rare to compare .*: absent"):
-        result = firth.compare(planted[0], tmp_path, **options)
+        result = firth.compare(years, tmp_path, **options)
     own = result.table[result.table.word == "changed"]
     assert own.second.tolist() == ["from 1900", "1885 to before 1900"] and own.change.iloc[0] > 5 * own.change.iloc[1]
     assert (tmp_path / "figures/time-line-changed.pdf").exists() and len(result.tables["drift"]) == 2
     report = result.report.read_text()
-    written = firth.sentences(planted[0], "changed", limit=None).text
+    written = firth.sentences(years, "changed", limit=None).text
     assert sum(f">{text}<" in report for text in written) >= 9
     assert "“absent” is too rare" in report
-    assert "from 1900 & 150 &" in (tmp_path / "tables/frequency-changed.tex").read_text()
+    assert "from 1900 & 141 &" in (tmp_path / "tables/frequency-changed.tex").read_text()
 
 
-def test_two_corpora_are_joined(planted, tmp_path, cli):
-    lines = next(planted[0].path.parent.glob("*.jsonl")).read_text().splitlines(keepends=True)
-    (tmp_path / "old.jsonl").write_text("".join(lines[:30]))
-    (tmp_path / "new.jsonl").write_text("".join(lines[30:]))
-    options = "--dim", 24, "--permutations", 5, "--jobs", 1, "--json"
+def test_two_corpora_are_joined(years, tmp_path, cli):
+    for name, half in zip(("old.jsonl", "new.jsonl"), halves(years), strict=True):
+        (tmp_path / name).write_text("".join(half))
+    options = "--dim", 48, "--permutations", 5, "--jobs", 1, "--json"
     rows = json.loads(
         cli("compare", tmp_path / "old.jsonl", tmp_path / "new.jsonl", "-o", tmp_path / "a", *options).out
     )
     assert (rows[0]["first"], rows[0]["second"]) == ("old.jsonl", "new.jsonl")
-    by_year = firth.compare(planted[0], tmp_path / "b", permutations=5, **PLANTED).table.set_index("word").change
+    by_year = firth.compare(years, tmp_path / "b", permutations=5, **PLANTED).table.set_index("word").change
     assert {row["word"]: row["change"] for row in rows} == pytest.approx(by_year.to_dict(), abs=1e-4)
     assert firth.run(tmp_path / "a/study.toml", tmp_path / "a").table.word[0] == rows[0]["word"]
 
@@ -83,3 +93,11 @@ def test_grouping_is_suggested_and_blanks_and_small_samples_are_told(tmp_path):
     assert "Left out: 1 document with no value for year" in result.report.read_text()
     with pytest.raises(firth.SettingsError, match="too few documents to regroup"):
         firth.compare(firth.ingest(frame(list("ab"), [1, 2]), tmp_path / "two"), tmp_path / "none", **options)
+
+
+def test_a_flagged_word_that_also_became_rarer_gets_a_caution(years, tmp_path):
+    early, late = halves(years)
+    text = "".join(early) + "".join(line.replace("changed ", "", 99 * (n % 4 > 0)) for n, line in enumerate(late))
+    (tmp_path / "text.jsonl").write_text(text)
+    result = firth.compare(tmp_path / "text.jsonl", tmp_path / "out", permutations=39, **PLANTED)
+    assert "2 times as frequent on one side: changed" in result.report.read_text()

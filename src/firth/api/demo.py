@@ -6,7 +6,7 @@ from firth.api.studies import ablate, compare, reliability
 from firth.files import MARKER, PathLike, check_output, write_json
 from firth.progress import Progress, silent
 from firth.report.writing import StudyResult
-from firth.studies.demo import TURN, write_demo_inputs
+from firth.studies.demo import TURN, write_demo_inputs, write_demo_years
 
 _KIND, _FORMAT_VERSION = "demo", 1
 
@@ -14,15 +14,16 @@ _KIND, _FORMAT_VERSION = "demo", 1
 def demo(
     output: PathLike = "firth-demo", *, jobs: int | None = None, progress: Progress = silent
 ) -> dict[str, StudyResult]:
-    """Generate a corpus with planted answers, and run each study on it in a folder of the study's name."""
+    """Generate text with planted answers, and run each study on it in a folder of the study's name."""
     folder = Path(output)
     check_output(folder, _KIND, _FORMAT_VERSION)
     write_json(folder / MARKER, {"kind": _KIND, "format_version": _FORMAT_VERSION})
     text, relations = write_demo_inputs(folder / "inputs")
+    years = write_demo_years(folder / "inputs")
     common = {"dim": 48, "jobs": jobs, "progress": progress}
     scored = common | {"relations": relations}
     return {
         "ablate": ablate(text, folder / "ablate", epochs=20, seeds=3, strategies="remove,replace,placebo", **scored),
         "reliability": reliability(text, folder / "reliability", anchors=500, **scored),
-        "compare": compare(text, folder / "compare", by="year", split=TURN, words="changed,thinned", **common | {"dim": 64}),
+        "compare": compare(years, folder / "compare", by="year", split=TURN, words="changed,thinned", **common),
     }

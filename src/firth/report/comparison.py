@@ -30,6 +30,7 @@ from firth.studies.comparison.results import ComparisonResults
 from firth.studies.folder import Part
 
 RANKED, LABELLED, OPEN_WORDS = 25, 8, 3
+FREQUENCY_SHIFT = 2
 ONE_SOURCE = 0.5
 """A word with this share of a slice's uses in one document gets a warning."""
 
@@ -90,8 +91,21 @@ def _conditions(methods: Sequence[ComparisonResults]) -> Iterator[str]:
     if design["unlisted"]:
         yield f"Left out: {counted(design['unlisted'], 'document')} whose {design['by']} is not among --slices."
     for results in methods:
+        if shifted := _flagged_with_another_frequency(results):
+            yield (
+                f"{results.part.method}: flagged, but also at least {FREQUENCY_SHIFT} times as frequent on one side: "
+                f"{some(shifted, 12)}. The score allows for that only as far as other words show its effect."
+            )
         if unscored := int(results.table.score.isna().sum()):
             yield f"{results.part.method}: {counted(unscored, 'word')} had too few regroupings for a score."
+
+
+def _flagged_with_another_frequency(results: ComparisonResults) -> list[str]:
+    table = results.table
+    totals = table.groupby(["first", "second"])[["count_first", "count_second"]].transform("sum")
+    ratio = (table.count_first / totals.count_first) / (table.count_second / totals.count_second)
+    shifted = (ratio >= FREQUENCY_SHIFT) | (ratio <= 1 / FREQUENCY_SHIFT)
+    return list(table.word[shifted & (table.q_value < ALPHA)].unique())
 
 
 def _scores_figure(results: ComparisonResults) -> Figure:

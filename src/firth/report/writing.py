@@ -20,7 +20,7 @@ from firth.report.blocks import Block, Chapter, Figure, Fold, Heading, Table, Te
 from firth.report.escaping import column_groups, latex_table, printable, write_csv
 from firth.report.figures import render
 from firth.report.provenance import provenance, status
-from firth.studies.demo import CORPUS_NAME, SYNTHETIC
+from firth.studies.demo import CORPUS_NAME, SYNTHETIC, YEARS_NAME
 from firth.studies.folder import Part, StudyFolder
 
 _STUDIES: dict[str, tuple[str, Callable[[Sequence[Part]], Chapter]]] = {
@@ -99,7 +99,7 @@ def write_report(folder: StudyFolder) -> StudyResult:
 
 
 def _is_demo(manifest: dict[str, Any]) -> bool:
-    return list(manifest["corpora"]) == [CORPUS_NAME]
+    return list(manifest["corpora"]) in ([CORPUS_NAME], [YEARS_NAME])
 
 
 def _over_corpora(write_chapter: Callable[[Sequence[Part]], Chapter], parts: list[Part]) -> Chapter:

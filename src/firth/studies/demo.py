@@ -1,12 +1,13 @@
-"""A synthetic corpus with known answers, made of invented words.
+"""Two synthetic corpora with known answers, made of invented words.
 
-Two relations are planted. In both, the two words of a pair share a few topic words, and each side of
+In the first, two relations are planted. In both, the two words of a pair share a few topic words, and each side of
 the relation has its own role words. They differ in where the topic words occur:
 
 - separate-contexts: beside each word on its own, so the pair can be learned without ever being seen together;
 - co-occurrence-only: only in the sentences that hold both words, so removing those leaves nothing to link them.
 
-Each document has a year. From `TURN` on, the word `changed` takes up another topic, and `thinned` only becomes rarer.
+In the second, each document has a year. From `TURN` on, the word `changed` belongs to another topic, and `thinned` only
+becomes rarer.
 """
 
 import itertools
@@ -17,10 +18,11 @@ from pathlib import Path
 
 from firth.files import written
 
-CORPUS_NAME = "firth-synthetic-corpus.jsonl"
+CORPUS_NAME, YEARS_NAME = "firth-synthetic-corpus.jsonl", "firth-synthetic-years.jsonl"
 SYNTHETIC = "The corpus is synthetic: invented words with planted answers. It shows nothing about any language."
 PAIRS, DOCUMENTS = 20, 60
-FIRST_YEAR, TURN, TOPICS = 1870, 1900, 12
+FIRST_YEAR, TURN = 1870, 1900
+TOPICS, TOPIC_WORDS = 16, 40
 RELATIONS = ("separate-contexts", "co-occurrence-only")
 
 
@@ -56,16 +58,6 @@ def _relation_sentences(language: _Language, pairs: list[list[str]], topics_alon
             yield language.sentence(*pair, *sample(topics, 4))
 
 
-def _topic_sentences(language: _Language, topics: list[list[str]], late: bool) -> Iterator[str]:
-    """One document's. As in real text, documents differ widely in how much they say about each topic."""
-    chance = language.random
-    for index, topic in enumerate(topics):
-        for _ in range(round(chance.gammavariate(0.3, 60))):
-            planted = ["changed"] * (index == late and chance.random() < 0.3)
-            planted += ["thinned"] * (index == 2 and chance.random() < (0.15 if late else 0.45))
-            yield language.sentence(*planted, *chance.sample(topic, 4))
-
-
 def write_demo_inputs(folder: Path, seed: int = 0) -> tuple[Path, list[Path]]:
     """Write the text and the relation tables, and return their paths."""
     language = _Language(seed)
@@ -76,13 +68,38 @@ def write_demo_inputs(folder: Path, seed: int = 0) -> tuple[Path, list[Path]]:
         sentences += _relation_sentences(language, pairs, topics_alone)
         _write(table, ["\t".join(pair) for pair in pairs])
     language.random.shuffle(sentences)
-    topics = [language.new_words(10) for _ in range(TOPICS)]
-    documents = []
-    for number, year in enumerate(range(FIRST_YEAR, FIRST_YEAR + DOCUMENTS)):
-        own = [*sentences[number::DOCUMENTS], *_topic_sentences(language, topics, year >= TURN)]
-        documents.append(json.dumps({"id": f"document {number + 1}", "year": year, "text": "\n".join(own)}))
-    _write(folder / CORPUS_NAME, documents)
+    _write_documents(folder / CORPUS_NAME, [sentences[number::DOCUMENTS] for number in range(DOCUMENTS)])
     return folder / CORPUS_NAME, tables
+
+
+def write_demo_years(folder: Path, seed: int = 0) -> Path:
+    language = _Language(seed)
+    topics = [language.new_words(TOPIC_WORDS) for _ in range(TOPICS)]
+    years = range(FIRST_YEAR, FIRST_YEAR + DOCUMENTS)
+    _write_documents(folder / YEARS_NAME, [list(_topic_sentences(language, topics, year >= TURN)) for year in years])
+    return folder / YEARS_NAME
+
+
+def _topic_sentences(language: _Language, topics: list[list[str]], late: bool) -> Iterator[str]:
+    """One document's. As in real text, documents differ in their favourite topics and words."""
+    chance = language.random
+    weights = [[chance.gammavariate(2, 1 / rank) for rank in range(1, TOPIC_WORDS + 1)] for _ in topics]
+    for own in range(TOPICS):
+        for _ in range(round(chance.gammavariate(3, 5))):
+            words = ["changed"] * (own == late and chance.random() < 0.3)
+            words += ["thinned"] * (own == 2 and chance.random() < (0.2 if late else 0.5))
+            while len(words) < 9:
+                topic = own if chance.random() < 0.7 else chance.randrange(TOPICS)
+                words += chance.choices(topics[topic], weights[topic])
+            yield language.sentence(*words)
+
+
+def _write_documents(path: Path, documents: list[list[str]]) -> None:
+    rows = (
+        {"id": f"document {number + 1}", "year": FIRST_YEAR + number, "text": "\n".join(sentences)}
+        for number, sentences in enumerate(documents)
+    )
+    _write(path, [json.dumps(row) for row in rows])
 
 
 def _write(path: Path, lines: list[str]) -> None:
