@@ -38,6 +38,7 @@ def some(items: Sequence[object], most: int = 8) -> str:
 def suggest(name: str, known: Iterable[str]) -> str:
     """A sentence that offers the nearest known name, or else the choices."""
     choices = list(known)
-    if nearest := difflib.get_close_matches(name, choices, n=1):
-        return f"Did you mean {nearest[0]!r}?"
+    lowered = {choice.lower(): choice for choice in choices}
+    if nearest := difflib.get_close_matches(name.lower(), lowered, n=1):
+        return f"Did you mean {lowered[nearest[0]]!r}?"
     return f"Choose from: {some(choices, 45)}."

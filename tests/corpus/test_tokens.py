@@ -1,7 +1,12 @@
+import itertools
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from firth.corpus.encoding import Batch, encode
+from firth.corpus.items import Sentence
+from firth.corpus.options import IngestOptions
 from firth.corpus.tokens import tokenize
 from tests.support import corpus_of, read_sentences
 
@@ -39,3 +44,13 @@ def test_entries_are_normalised_as_the_corpus_was(tmp_path):
     entries = ["Lisbon", "Cafe\u0301", "U.S.", "New York"]
     assert corpus_of(["x"], tmp_path, format="text").normalize(entries) == ["lisbon", "café", "u_s", "new_york"]
     assert corpus_of(["x"], tmp_path, keep_case=True).normalize(entries) == ["Lisbon", "Café", "U.S.", "New_York"]
+
+
+@given(st.lists(st.text("aB1 \t.'-_Σßİé\u0301\u00ad\u00a0“中ア", max_size=30), min_size=1, max_size=8), st.booleans())
+def test_a_batch_is_encoded_as_its_sentences_are_tokenised(sentences, keep_case):
+    options = IngestOptions(keep_case=keep_case)
+    found = encode(Batch(pieces=[Sentence(text) for text in sentences]), options)
+    words, bounds = found.words.take(found.tokens).to_pylist(), [*found.starts, len(found.tokens)]
+    expected = [tokens for text in sentences if (tokens := tokenize(text, keep_case))]
+    assert [words[start:stop] for start, stop in itertools.pairwise(bounds)] == expected
+    assert len(set(words)) == len(found.words)

@@ -67,7 +67,7 @@ def test_evidence_quotes_shared_sentences_with_their_documents(study, planted, c
     assert all(pairs.answers_instead)
     example = study.tables["examples"].iloc[-1]
     assert {example["first"], example["second"]} <= set(example.text.lower().rstrip(".").split())
-    assert example.source == f"document-{example.document:02}.txt"
+    assert example.source.startswith(f"{1870 + example.document}, document {example.document + 1},")
     printed = cli("sentences", planted[0].path, example["first"].upper(), example["second"], "--limit", 100).out
     assert example.text in printed and "80 of 80 sentences" in printed
 

@@ -51,8 +51,8 @@ def test_several_methods_and_corpora_with_paths_relative_to_the_file(planted, tm
         firth.Comparison(by="year", split=[1890, 1910], permutations=3, words="changed", dim=8, sample=0.001),
     ],
 )
-def test_the_resolved_file_gives_the_same_numbers(planted, tmp_path, study):
-    firth.run(study, tmp_path / "first", corpus=planted[0], jobs=1)
+def test_the_resolved_file_gives_the_same_numbers(years, tmp_path, study):
+    firth.run(study, tmp_path / "first", corpus=years, jobs=1)
     firth.run(tmp_path / "first/study.toml", tmp_path / "second", jobs=1)
     assert_same_results(tmp_path / "second", tmp_path / "first")
     assert (tmp_path / "second/study.toml").read_text() == (tmp_path / "first/study.toml").read_text()

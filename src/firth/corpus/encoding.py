@@ -12,7 +12,9 @@ from firth.corpus.items import Document, Item, Passage, Piece, Tokens
 from firth.corpus.lemmas import lemmatize
 from firth.corpus.options import IngestOptions
 from firth.corpus.sentences import split_sentences
+from firth.corpus.splitting import Split, split
 from firth.corpus.tokens import TOKEN_OR_NEWLINE, fold, fold_raw
+from firth.jit import kernel
 
 BATCH_CHARACTERS = 4_000_000
 ITEM_CHARACTERS = 30  # What an item weighs beside its text, so that tiny items cannot pile up.
@@ -66,7 +68,7 @@ def batches(items: Iterable[Item]) -> Iterator[Batch]:
 
 
 def encode(batch: Batch, options: IngestOptions) -> Encoded:
-    """Split at white space, then fold and tokenise each distinct string once, not at each occurrence."""
+    """Split first, then fold and tokenise each distinct string once, not at each occurrence."""
     sentences: list[str] = []
     first_sentence = [0]
     for piece in batch.pieces:
@@ -77,14 +79,12 @@ def encode(batch: Batch, options: IngestOptions) -> Encoded:
         first_sentence.append(len(sentences))
     given = [piece for piece in batch.pieces if isinstance(piece, Tokens)]
     texts = pa.array(sentences, pa.large_string())
-    strings, string_offsets = _split(texts)
-    words, word_ids, word_offsets = _words_of(strings.dictionary.to_pylist(), batch.raw, options)
-
-    occurrences = strings.indices.to_numpy()
-    lengths = np.diff(word_offsets)[occurrences]
-    ends = np.concatenate([[0], np.cumsum(lengths)])
-    tokens = word_ids[np.repeat(word_offsets[occurrences] - ends[:-1], lengths) + np.arange(ends[-1])]
-    offsets = ends[string_offsets]
+    keep_case = options.keep_case or options.lemmatize  # "Fliegen" and "fliegen" have different lemmas.
+    words, tokens, offsets = _tokens_of(split(texts, batch.raw, not keep_case), batch.raw, keep_case)
+    if options.lemmatize:
+        lemmas = [fold(lemmatize(word, options.language), options.keep_case) for word in words.to_pylist()]
+        merged = pa.array(lemmas, pa.large_string()).dictionary_encode()
+        words, tokens = merged.dictionary, merged.indices.to_numpy()[tokens]
 
     filled = np.diff(offsets) > 0
     kept = filled.copy()
@@ -104,29 +104,46 @@ def encode(batch: Batch, options: IngestOptions) -> Encoded:
     )
 
 
-def _split(sentences: pa.Array) -> tuple[pa.DictionaryArray, NDArray[np.int64]]:
-    parts = pc.ascii_split_whitespace(pc.ascii_trim_whitespace(sentences))
-    return parts.flatten().dictionary_encode(), parts.offsets.to_numpy()
-
-
-def _words_of(
-    strings: list[str], raw: bool, options: IngestOptions
-) -> tuple[pa.Array, NDArray[np.int32], NDArray[np.int64]]:
-    """The distinct words, and each string's words as ids and offsets."""
-    text = "\n".join([*strings, ""])
-    keep_case = options.keep_case or options.lemmatize  # "Fliegen" and "fliegen" have different lemmas.
+def _tokens_of(parts: Split, raw: bool, keep_case: bool) -> tuple[pa.Array, NDArray[np.int32], NDArray[np.int64]]:
+    """The distinct words, the tokens and the sentences' offsets. An ASCII string is one word already."""
+    plain = pc.string_is_ascii(parts.strings)
+    text = "\n".join([*parts.strings.filter(pc.invert(plain)).to_pylist(), ""])
     if raw:
         found = TOKEN_OR_NEWLINE.findall(fold_raw(text, keep_case))
     else:
         found = list(filter(None, fold(text, keep_case).replace("\n", " \n ").split(" ")))
-    if options.lemmatize:
-        lemmas = {word: fold(lemmatize(word, options.language), options.keep_case) for word in set(found)}
-        found = [lemmas[word] for word in found]
     stream = pa.array(found, pa.large_string())
     is_end = pc.equal(stream, "\n")
-    ends = np.flatnonzero(is_end.to_numpy(zero_copy_only=False))
-    words = stream.filter(pc.invert(is_end)).dictionary_encode()
-    return words.dictionary, words.indices.to_numpy(), np.concatenate([[0], ends - np.arange(len(ends))])
+    words = pa.concat_arrays([parts.strings.filter(plain), stream.filter(pc.invert(is_end))]).dictionary_encode()
+
+    order = np.argsort(~plain.to_numpy(zero_copy_only=False), kind="stable")
+    others = np.diff(np.flatnonzero(is_end.to_numpy(zero_copy_only=False)), prepend=-1) - 1
+    lengths = np.concatenate([np.ones(len(order) - len(others), np.int64), others])
+    spans = np.empty((len(order), 2), np.int32)
+    spans[order] = np.stack([np.cumsum(lengths) - lengths, lengths], axis=1)
+    tokens = np.empty(np.bincount(parts.occurrences, minlength=len(spans)) @ spans[:, 1], np.int32)
+    offsets = np.zeros_like(parts.offsets)
+    _spell_out(parts.occurrences, parts.offsets, spans, words.indices.to_numpy(), tokens, offsets)
+    return words.dictionary, tokens, offsets
+
+
+@kernel
+def _spell_out(
+    occurrences: NDArray[np.int32],
+    bounds: NDArray[np.int64],
+    spans: NDArray[np.int32],
+    words: NDArray[np.int32],
+    tokens: NDArray[np.int32],
+    offsets: NDArray[np.int64],
+) -> None:
+    """Put each string's words in its place. A span is where they start in `words`, and how many they are."""
+    size = 0
+    for sentence in range(len(bounds) - 1):
+        for string in occurrences[bounds[sentence] : bounds[sentence + 1]]:
+            for index in range(spans[string, 1]):
+                tokens[size] = words[spans[string, 0] + index]
+                size += 1
+        offsets[sentence + 1] = size
 
 
 def _count_tags(
@@ -135,7 +152,8 @@ def _count_tags(
     tagged = [piece.tags for piece in pieces if piece.tags]
     if not tagged:
         return []
-    tags, _ = _split(pa.array(tagged, pa.large_string()))
+    names, occurrences, _ = split(pa.array(tagged, pa.large_string()))
+    tags = pa.DictionaryArray.from_arrays(occurrences, names)
     words = tokens[np.repeat([bool(piece.tags) for piece in pieces], lengths)]
     counts = pa.table({"word": words, "tag": tags}).group_by(["word", "tag"]).aggregate([([], "count_all")])
     return list(zip(*(counts[name].to_pylist() for name in ("word", "tag", "count_all")), strict=True))

@@ -20,9 +20,11 @@ _PATTERN = (
     rf"|[{_KANA}&&\p{{L}}][[{_KANA}&&\p{{L}}]\p{{M}}]*"
     r"|[\p{L}\p{N}]\p{M}*"
 )
+ASCII_GAPS = "".join(character for character in map(chr, range(128)) if not character.isalnum())
 TOKEN = regex.compile(_PATTERN, regex.V1)
 TOKEN_OR_NEWLINE = regex.compile(rf"\n|{_PATTERN}", regex.V1)
 UNSPACED = regex.compile(_UNSPACED, regex.V1)
+_BLANKED = str.maketrans(dict.fromkeys(ASCII_GAPS, " "))
 _INVISIBLE = regex.compile("[\u00ad\u2060\ufeff]")  # Soft hyphen, word joiner, stray byte-order mark.
 
 
@@ -37,4 +39,5 @@ def fold_raw(text: str, keep_case: bool = False) -> str:
 
 
 def tokenize(text: str, keep_case: bool = False) -> list[str]:
-    return TOKEN.findall(fold_raw(text, keep_case))
+    """The gaps are blanked first, as at ingest, since a full stop or an apostrophe sways how a sigma is lowered."""
+    return TOKEN.findall(fold_raw(text.translate(_BLANKED), keep_case))

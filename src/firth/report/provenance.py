@@ -35,7 +35,7 @@ def _records(parts: Sequence[Part]) -> Iterator[tuple[str, dict[str, Any]]]:
 def provenance(manifest: Mapping[str, Any], parts: Sequence[Part]) -> Iterator[Block]:
     settings = dict(manifest["settings"])
     settings.pop("corpora", None)
-    methods = {name: settings.pop(name) for name in dict.fromkeys(part.method for part in parts) if name in settings}
+    methods = {name: settings.pop(name) for name in list(settings) if isinstance(settings[name], dict)}
     yield Heading("How this was made")
     for name, info in manifest["corpora"].items():
         yield Text(

@@ -58,9 +58,9 @@ def _relation_sentences(language: _Language, pairs: list[list[str]], topics_alon
             yield language.sentence(*pair, *sample(topics, 4))
 
 
-def write_demo_inputs(folder: Path, seed: int = 0) -> tuple[Path, list[Path]]:
+def write_demo_inputs(folder: Path) -> tuple[Path, list[Path]]:
     """Write the text and the relation tables, and return their paths."""
-    language = _Language(seed)
+    language = _Language(0)
     sentences: list[str] = []
     tables = [folder / f"{name}.tsv" for name in RELATIONS]
     for table, topics_alone in zip(tables, (True, False), strict=True):
@@ -72,8 +72,8 @@ def write_demo_inputs(folder: Path, seed: int = 0) -> tuple[Path, list[Path]]:
     return folder / CORPUS_NAME, tables
 
 
-def write_demo_years(folder: Path, seed: int = 0) -> Path:
-    language = _Language(seed)
+def write_demo_years(folder: Path) -> Path:
+    language = _Language(1)
     topics = [language.new_words(TOPIC_WORDS) for _ in range(TOPICS)]
     years = range(FIRST_YEAR, FIRST_YEAR + DOCUMENTS)
     _write_documents(folder / YEARS_NAME, [list(_topic_sentences(language, topics, year >= TURN)) for year in years])
