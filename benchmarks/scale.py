@@ -88,8 +88,13 @@ def views(store: Path, sources: str) -> dict[str, float]:
 
 
 def study(store: Path, sources: str, output: Path, jobs: int, **options: object) -> dict[str, float]:
-    design = {"relations": sources, "only": "capital-world", "min_count": MIN_COUNT, "epochs": 1} | options
-    result, seconds = timed(firth.ablate, store, output, jobs=jobs, **design)
+    design = {
+        "relations": sources,
+        "only": "capital-world",
+        "strategies": "remove,remove+,placebo",
+        "min_count": MIN_COUNT,
+    }
+    result, seconds = timed(firth.ablate, store, output, jobs=jobs, **design | options)
     return {"seconds": seconds, "jobs": jobs, "models": len(result.table)}
 
 
@@ -106,7 +111,7 @@ def main() -> None:
             steps = [("ingest", apart(ingest, text, store))]
             shutil.rmtree(text)
             if copies == 1:
-                study(store, options.relations, folder / "compiles", 1, dim=2, max_words=5000, strategies="placebo")
+                study(store, options.relations, folder / "compiles", 1, dim=2, epochs=1, strategies="placebo")
             steps += [("epoch", apart(epoch, store, MIN_COUNT * copies, threads)) for threads in (1, CORES)]
             steps.append(("views", apart(views, store, options.relations)))
             if copies == 1:

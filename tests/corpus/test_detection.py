@@ -103,5 +103,5 @@ def test_lemmatize_sees_the_case(tmp_path):
 def test_lemmatize_without_simplemma(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "simplemma", None)
     lemmas._lemmatizer.cache_clear()
-    with pytest.raises(SettingsError, match=r"firth\[lemmatize\]"):
+    with pytest.raises(SettingsError, match=r"pip install .*\[lemmatize\]"):
         read_sentences("Mice.", tmp_path, lemmatize=True)

@@ -8,11 +8,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from firth.corpus.items import Document, Item, Passage, Piece, Tokens
+from firth.corpus.items import Document, Item, Passage, Sentence, Tokens
 from firth.corpus.lemmas import lemmatize
 from firth.corpus.options import IngestOptions
 from firth.corpus.sentences import split_sentences
-from firth.corpus.splitting import Split, split
+from firth.corpus.splitting import Splitter
 from firth.corpus.tokens import TOKEN_OR_NEWLINE, fold, fold_raw
 from firth.jit import kernel
 
@@ -25,7 +25,8 @@ class Batch:
     """Consecutive pieces that are all raw text or all `Tokens`."""
 
     raw: bool = True
-    pieces: list[Piece] = field(default_factory=list)
+    pieces: list[str | Sentence | Tokens] = field(default_factory=list)
+    """A passage is held as its bare text, which is much cheaper to send to a worker."""
     documents: list[tuple[int, dict[str, str]]] = field(default_factory=list)
     """The piece at which each document starts, and its metadata."""
 
@@ -59,7 +60,7 @@ def batches(items: Iterable[Item]) -> Iterator[Batch]:
                 yield batch
                 batch, size = Batch(), 0
             batch.raw = raw
-            batch.pieces.append(item)
+            batch.pieces.append(item.text if isinstance(item, Passage) else item)
             size += len(item[0])
         if size >= BATCH_CHARACTERS:
             yield batch
@@ -72,15 +73,15 @@ def encode(batch: Batch, options: IngestOptions) -> Encoded:
     sentences: list[str] = []
     first_sentence = [0]
     for piece in batch.pieces:
-        if isinstance(piece, Passage):
-            sentences += split_sentences(piece.text, options.language)
+        if isinstance(piece, str):
+            sentences += split_sentences(piece, options.language)
         else:
             sentences.append(piece[0])
         first_sentence.append(len(sentences))
     given = [piece for piece in batch.pieces if isinstance(piece, Tokens)]
     texts = pa.array(sentences, pa.large_string())
     keep_case = options.keep_case or options.lemmatize  # "Fliegen" and "fliegen" have different lemmas.
-    words, tokens, offsets = _tokens_of(split(texts, batch.raw, not keep_case), batch.raw, keep_case)
+    words, tokens, offsets = _tokens_of(texts, batch.raw, keep_case)
     if options.lemmatize:
         lemmas = [fold(lemmatize(word, options.language), options.keep_case) for word in words.to_pylist()]
         merged = pa.array(lemmas, pa.large_string()).dictionary_encode()
@@ -104,26 +105,29 @@ def encode(batch: Batch, options: IngestOptions) -> Encoded:
     )
 
 
-def _tokens_of(parts: Split, raw: bool, keep_case: bool) -> tuple[pa.Array, NDArray[np.int32], NDArray[np.int64]]:
+def _tokens_of(texts: pa.Array, raw: bool, keep_case: bool) -> tuple[pa.Array, NDArray[np.int32], NDArray[np.int64]]:
     """The distinct words, the tokens and the sentences' offsets. An ASCII string is one word already."""
-    plain = pc.string_is_ascii(parts.strings)
-    text = "\n".join([*parts.strings.filter(pc.invert(plain)).to_pylist(), ""])
+    splitter = Splitter(at_punctuation=raw, lower=not keep_case)
+    occurrences, bounds = splitter.split(texts)
+    strings = splitter.strings()
+    plain = pc.string_is_ascii(strings)
+    text = "\n".join([*strings.filter(pc.invert(plain)).to_pylist(), ""])
     if raw:
         found = TOKEN_OR_NEWLINE.findall(fold_raw(text, keep_case))
     else:
         found = list(filter(None, fold(text, keep_case).replace("\n", " \n ").split(" ")))
     stream = pa.array(found, pa.large_string())
     is_end = pc.equal(stream, "\n")
-    words = pa.concat_arrays([parts.strings.filter(plain), stream.filter(pc.invert(is_end))]).dictionary_encode()
+    words = pa.concat_arrays([strings.filter(plain), stream.filter(pc.invert(is_end))]).dictionary_encode()
 
     order = np.argsort(~plain.to_numpy(zero_copy_only=False), kind="stable")
     others = np.diff(np.flatnonzero(is_end.to_numpy(zero_copy_only=False)), prepend=-1) - 1
     lengths = np.concatenate([np.ones(len(order) - len(others), np.int64), others])
     spans = np.empty((len(order), 2), np.int32)
     spans[order] = np.stack([np.cumsum(lengths) - lengths, lengths], axis=1)
-    tokens = np.empty(np.bincount(parts.occurrences, minlength=len(spans)) @ spans[:, 1], np.int32)
-    offsets = np.zeros_like(parts.offsets)
-    _spell_out(parts.occurrences, parts.offsets, spans, words.indices.to_numpy(), tokens, offsets)
+    tokens = np.empty(np.bincount(occurrences, minlength=len(spans)) @ spans[:, 1], np.int32)
+    offsets = np.zeros_like(bounds)
+    _spell_out(occurrences, bounds, spans, words.indices.to_numpy(), tokens, offsets)
     return words.dictionary, tokens, offsets
 
 
@@ -152,8 +156,9 @@ def _count_tags(
     tagged = [piece.tags for piece in pieces if piece.tags]
     if not tagged:
         return []
-    names, occurrences, _ = split(pa.array(tagged, pa.large_string()))
-    tags = pa.DictionaryArray.from_arrays(occurrences, names)
+    splitter = Splitter()
+    occurrences, _ = splitter.split(pa.array(tagged, pa.large_string()))
+    tags = pa.DictionaryArray.from_arrays(occurrences, splitter.strings())
     words = tokens[np.repeat([bool(piece.tags) for piece in pieces], lengths)]
     counts = pa.table({"word": words, "tag": tags}).group_by(["word", "tag"]).aggregate([([], "count_all")])
     return list(zip(*(counts[name].to_pylist() for name in ("word", "tag", "count_all")), strict=True))

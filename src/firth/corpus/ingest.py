@@ -7,6 +7,8 @@ from concurrent.futures import Future
 from pathlib import Path
 from typing import Any
 
+import pyarrow.compute as pc
+
 from firth.corpus import readers
 from firth.corpus.encoding import Batch, Encoded, batches, encode
 from firth.corpus.items import Document, Item, Reading
@@ -58,15 +60,22 @@ def ingest(
         if table:
             table.finish()
         if writer.raw_text:
-            notes["characters of unspaced scripts, each taken as a word (segment first; --format tokens)"] += sum(
-                int(writer.counts[index])
-                for word, index in writer.ids.items()
-                if word > "\u0e00" and UNSPACED.match(word)
+            notes["characters of unspaced scripts, each taken as a word (segment first; --format tokens)"] += _unspaced(
+                writer
             )
         sources = digests(files, settings.metadata)
         writer.finish({"firth": __version__, "options": settings.model_dump(mode="json"), "sources": sources})
     progress(TASK, 1, 1)
     return Corpus(target)
+
+
+def _unspaced(writer: StoreWriter) -> int:
+    words = writer.vocabulary.strings()
+    beyond = pc.greater(words, "\u0e00")
+    counts = writer.counts[beyond.to_numpy(zero_copy_only=False)].tolist()
+    return sum(
+        count for word, count in zip(words.filter(beyond).to_pylist(), counts, strict=True) if UNSPACED.match(word)
+    )
 
 
 def list_files(paths: Sequence[Path], metadata: Path | None = None) -> list[tuple[str, File]]:

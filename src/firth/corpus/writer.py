@@ -1,7 +1,6 @@
 """Appends encoded batches to a new store, in memory that follows the vocabulary."""
 
-import itertools
-from collections import Counter, defaultdict
+from collections import Counter
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
@@ -13,6 +12,7 @@ import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
 from firth.corpus.encoding import Encoded
+from firth.corpus.splitting import Splitter
 from firth.corpus.store import ARRAYS, FORMAT_VERSION, KIND, STRETCH, TABLES
 from firth.files import MARKER, sha256, write_json
 from firth.settings import fingerprint
@@ -32,7 +32,7 @@ class StoreWriter(ExitStack[None]):
             pq.ParquetWriter(folder / "text.parquet", _TEXT, use_dictionary=False, write_statistics=False, **PARQUET)
         )
         self.metadata = self.enter_context(pq.ParquetWriter(folder / "metadata.parquet", _METADATA, **PARQUET))
-        self.ids: defaultdict[str, int] = defaultdict(itertools.count().__next__)
+        self.vocabulary = Splitter()
         self.counts = np.zeros(0, np.int64)
         self.tags: Counter[tuple[int, str]] = Counter()
         self.columns: dict[str, None] = {}
@@ -41,8 +41,10 @@ class StoreWriter(ExitStack[None]):
         self.open_document: tuple[int, dict[str, str]] | None = None
 
     def add(self, batch: Encoded) -> None:
-        ids = np.fromiter(map(self.ids.__getitem__, batch.words.to_pylist()), np.uint32, len(batch.words))
-        self.counts = np.pad(self.counts, (0, len(self.ids) - len(self.counts)))
+        ids, offsets = self.vocabulary.split(batch.words)
+        assert (np.diff(offsets) == 1).all(), "A word is empty or holds a space."
+        ids = ids.view(np.uint32)
+        self.counts = np.pad(self.counts, (0, self.vocabulary.count - len(self.counts)))
         self.counts[ids] += np.bincount(batch.tokens, minlength=len(ids))
         for word, tag, count in batch.tags:
             self.tags[int(ids[word]), tag] += count
@@ -57,7 +59,7 @@ class StoreWriter(ExitStack[None]):
         self.notes["sentences with no word, skipped"] += batch.wordless
 
     def _append(self, name: str, values: NDArray[np.integer] | list[int]) -> None:
-        self.arrays[name].write(np.asarray(values, ARRAYS[name]).tobytes())
+        self.arrays[name].write(np.asarray(values, ARRAYS[name]).data)
 
     def _start_documents(self, starts: list[tuple[int, dict[str, str]]]) -> None:
         """A document is written when the next begins, since only then is it known to hold a sentence."""
@@ -83,7 +85,7 @@ class StoreWriter(ExitStack[None]):
         self._append("sentences.bin", [self.tokens])
         self._append("documents.bin", [self.sentences])
         self.close()
-        words = pa.table({"word": pa.array(list(self.ids), pa.large_string()), "count": self.counts})
+        words = pa.table({"word": self.vocabulary.strings(), "count": self.counts})
         order = pc.sort_indices(words, [("count", "descending"), ("word", "ascending")]).to_numpy()
         pq.write_table(words.take(order), self.folder / "words.parquet", **PARQUET)
         renumbered = np.argsort(order).astype(ARRAYS["tokens.bin"])
@@ -93,7 +95,7 @@ class StoreWriter(ExitStack[None]):
         with (self.folder / "tokens.bin").open("r+b") as file:
             while block := file.read(4 * STRETCH):
                 file.seek(-len(block), 1)
-                file.write(renumbered[np.frombuffer(block, renumbered.dtype)].tobytes())
+                file.write(renumbered[np.frombuffer(block, renumbered.dtype)].data)
 
         files = [self.folder / name for name in (*ARRAYS, *TABLES)]
         marker = {
@@ -102,7 +104,7 @@ class StoreWriter(ExitStack[None]):
             "documents": self.documents,
             "sentences": self.sentences,
             "tokens": self.tokens,
-            "words": len(self.ids),
+            "words": self.vocabulary.count,
             **_sentence_lengths(np.memmap(self.folder / "sentences.bin", ARRAYS["sentences.bin"], "r")),
             "columns": list(self.columns),
             "tags": sorted({tag for _, tag, _ in tags}),

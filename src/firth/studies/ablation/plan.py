@@ -114,7 +114,7 @@ def _answerable(relation: Relation, known: set[str], scoring: Scoring) -> bool:
 def _missing_words(relations: list[Relation], answerable: list[Relation], known: set[str], method: Method) -> list[str]:
     return [
         f"{relation.name}: {len(missing)} of {len(relation.words)} words are not in the vocabulary "
-        f"(min_count={method.min_count}), so "
+        f"(min_count={method.min_count}{f', max_words={method.max_words}' if method.max_words else ''}), so "
         f"{'their questions are not answered' if relation in answerable else 'it has no score'}: {some(missing)}."
         for relation in relations
         if (missing := [word for word in relation.words if word not in known])
