@@ -98,9 +98,13 @@ def test_grouping_is_suggested_and_blanks_and_small_samples_are_told(tmp_path):
         firth.compare(firth.ingest(frame(list("ab"), [1, 2]), tmp_path / "two"), tmp_path / "none", **options)
 
 
-def test_a_flagged_word_that_also_became_rarer_gets_a_caution(years, tmp_path):
+@pytest.mark.parametrize("times", [1, 3])
+def test_a_flagged_word_that_also_became_more_frequent_gets_a_caution(years, tmp_path, times):
     early, late = halves(years)
-    text = "".join(early) + "".join(line.replace("changed ", "", 99 * (n % 4 > 0)) for n, line in enumerate(late))
-    (tmp_path / "text.jsonl").write_text(text)
+    rows = [json.loads(line) for line in late]
+    for row in rows:
+        row["text"] += "".join(f"\n{line}" for line in row["text"].splitlines() if "changed" in line) * (times - 1)
+    (tmp_path / "text.jsonl").write_text("".join(early) + "\n".join(map(json.dumps, rows)))
     result = firth.compare(tmp_path / "text.jsonl", tmp_path / "out", permutations=39, **PLANTED)
-    assert "2 times as frequent on one side: changed" in result.report.read_text()
+    assert result.table.word[0] == "changed" and result.table.q_value[0] < 0.05
+    assert ("2 times as frequent on one side: changed" in result.report.read_text()) == (times > 1)
