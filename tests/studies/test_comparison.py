@@ -105,6 +105,6 @@ def test_a_flagged_word_that_also_became_more_frequent_gets_a_caution(years, tmp
     for row in rows:
         row["text"] += "".join(f"\n{line}" for line in row["text"].splitlines() if "changed" in line) * (times - 1)
     (tmp_path / "text.jsonl").write_text("".join(early) + "\n".join(map(json.dumps, rows)))
-    result = firth.compare(tmp_path / "text.jsonl", tmp_path / "out", permutations=39, **PLANTED)
+    result = firth.compare(tmp_path / "text.jsonl", tmp_path / "out", permutations=79, **PLANTED)
     assert result.table.word[0] == "changed" and result.table.q_value[0] < 0.05
     assert ("2 times as frequent on one side: changed" in result.report.read_text()) == (times > 1)
