@@ -1,4 +1,5 @@
 import sys
+import tarfile
 from collections import Counter
 
 import pytest
@@ -37,6 +38,9 @@ def format_of(content, folder, name="a.txt"):
         ("{Aside} Set MAX_SIZE, max_N and new_york.", "text"),
         ("MAX_SIZE MIN_SIZE TOP_N", "text"),
         ("# A heading\n\n\tAn indented line.\n", "text"),
+        ("Contents\tPage\nOne\t1\nIt was late.\nNobody came.\n", "text"),
+        ("Title, text, and so on\na, b, c\n", "text"),
+        ("1\tIt was late at night.\t\n" * 20, "leipzig"),
         ("", "text"),
     ],
 )
@@ -64,6 +68,13 @@ def test_prose_is_text(tmp_path, lines):
 def test_refusals(tmp_path, name, content, cause):
     with pytest.raises(InputError, match=f"{name}.*{cause}"):
         format_of(content, tmp_path, name)
+
+
+def test_a_tar_archive_is_named(tmp_path):
+    with tarfile.open(tmp_path / "a.tar.gz", "w:gz") as archive:
+        archive.addfile(tarfile.TarInfo("a.txt"))
+    with pytest.raises(InputError, match="tar archive"):
+        firth.ingest(tmp_path / "a.tar.gz", tmp_path / "store")
 
 
 def test_format_overrules(tmp_path):

@@ -53,6 +53,16 @@ def test_vertical_columns(tmp_path, order, around):
     assert read_sentences(text, tmp_path, "a.vrt") == ["dogs barked"] * 2
 
 
+def test_vertical_tokens_that_look_like_tags(tmp_path):
+    text = "<text title='a > b'>\n<3\tSYM\t<unknown>\n<unk>\tNN\t<unk>\n</text>\n"
+    assert read_sentences(text, tmp_path, "a.vrt") == ["<3 <unk>"]
+
+
+def test_a_vertical_column_of_numbers_is_no_tag(tmp_path):
+    (tmp_path / "a.vrt").write_text("Dogs\t1\tdog\tNNS\nbark\t2\tbark\tVBP\n")
+    assert firth.ingest(tmp_path / "a.vrt", tmp_path / "store").description["tags"] == ["NNS", "VBP"]
+
+
 def test_vertical_documents_have_the_attributes_around_them(tmp_path):
     (tmp_path / "a.vrt").write_text(
         '<volume year="1800">\n<text title="a > b">\nx\tNN\n</text>\n<text>\n</text>\n</volume>\n'
@@ -80,6 +90,7 @@ def test_umbc_escapes_and_closing_quotes(tmp_path):
 def test_wikiextractor_escapes(tmp_path):
     record = {"id": "1", "url": "https://x/wiki?curid=1", "title": "t", "text": "A &amp; B"}
     assert read_sentences(json.dumps(record), tmp_path, "wiki_00") == ["a b"]
+    assert read_sentences(json.dumps(record, separators=",:", sort_keys=True), tmp_path, "wiki_00.jsonl") == ["a b"]
     (tmp_path / "wiki_00").write_text('<doc id="1" url="u" title="The "Q" &amp; A">\nA &amp; B\n</doc>\n')
     corpus = firth.ingest(tmp_path / "wiki_00", tmp_path / "store")
     assert (corpus.sentence(0), corpus.metadata()["title"][0]) == (["a", "b"], 'The "Q" & A')
@@ -94,6 +105,9 @@ def test_wikiextractor_escapes(tmp_path):
         ("a.vrt", "dogs\tNNS\n", {"layer": "lemma"}, "no lemma layer"),
         ("a.vrt", "dogs\t_\n", {"layer": "lemma", "columns": "form,lemma"}, "no lemma layer"),
         ("a.vrt", "dogs\tNNS\nbark\n", {}, "line 2"),
+        ("a.vrt", "<s>\ndogs NNS dog\nbark VBP bark\n</s>\n", {}, "no tabs"),
+        ("a.txt", "1\tThe\tDT\n2\tdogs\tNNS\n3\tbark\tVBP\n", {}, "numbers in its first column"),
+        ("a-sentences.txt", "My title\n1\tOne.\n2\tTwo.\n", {}, "line 1"),
         ("a.possf2", "Dogs_NNS\nNo tags here", {}, "line 2"),
         ("a-sentences.txt", "1\tOne.\nTwo.\n", {}, "line 2"),
         ("wiki_00", '<doc id="1" url="u" title="t">\nCut', {}, "line 1.*no </doc>"),

@@ -70,3 +70,11 @@ def test_a_changed_table_makes_a_new_store(tmp_path):
         assert list(stores[-1].metadata()["year"]) == [year]
     assert stores[0].path == stores[2].path != stores[1].path
     assert [entry["file"] for entry in stores[0].description["sources"]] == ["a.txt", "table.tsv"]
+
+
+def test_values_are_composed_whatever_their_source(tmp_path):
+    (tmp_path / "a.vrt").write_text('<text by="Mu\u0308ller">\nx\tNN\n</text>\n', encoding="utf-8")
+    (tmp_path / "b.txt").write_text("Some words.")
+    (tmp_path / "table.csv").write_text("file,by\nb,Mu\u0308ller\n", encoding="utf-8")
+    corpus = firth.ingest([tmp_path / "a.vrt", tmp_path / "b.txt"], tmp_path / "store", metadata=tmp_path / "table.csv")
+    assert list(corpus.metadata()["by"]) == ["M\u00fcller"] * 2

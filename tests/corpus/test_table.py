@@ -49,9 +49,13 @@ def test_the_inaugural_addresses(data, tmp_path):
         ("a.tsv", 'year\tby\tbody\n1885\tNA\t"One, two. Three.\n\tnan\tnull\n'),
         ("a.tsv", 'by\tyear\tbody\nNA\t1885\t"One, two. Three.\nnan\t\tnull"\n'),
         ("a.tsv", 'by\tyear\tbody\nNA\t1885\t"One, ""two"".\n\tThree."\nnan\t\tnull\n'),
+        ("a.txt", "year\tText\tby\n1885\tOne, two. Three.\tNA\n\tnull\tnan\n"),
+        ("a.csv", "text,year,by\nOne two. Three.,1885,NA,\nnull,,nan,\n"),
+        ("a.jsonl", '{"year":1}\n{"text":"One, two. Three.","year":1885,"by":"NA"}\n{"Text":"null","by":"nan"}'),
         ("a.jsonl", '{"text":"One, two. Three.","year":1885.0,"by":"NA"}\n\n{"text":"null","by":"nan"}'),
     ],
 )
+@pytest.mark.filterwarnings("error::firth.FirthWarning")
 def test_one_table_saved_in_many_ways(tmp_path, name, content):
     corpus = ingest(tmp_path, name, content)
     assert (sentences_of(corpus), metadata(corpus)) == (SENTENCES, METADATA)
@@ -90,6 +94,31 @@ def test_a_second_sheet_is_reported(tmp_path):
         assert sentences_of(ingest(tmp_path, "a.xlsx")) == ["a"]
 
 
+@pytest.mark.parametrize(
+    "content",
+    ["id,year,text\n1,1885,a\nb\n2,1886,c\n", "text,year,note\na,1885,\nb, c,1886,\nd,1887,\n"],
+    ids=["line break", "delimiter"],
+)
+def test_a_row_of_another_width_is_reported(tmp_path, content):
+    with pytest.warns(firth.FirthWarning, match=r"a\.csv, line 3: the row has [14] cell"):
+        corpus = ingest(tmp_path, "a.csv", content)
+    assert corpus.description["notes"]["rows with more or fewer cells than their header"] == 1
+
+
+def test_a_row_of_group_names_above_the_header(tmp_path):
+    corpus = ingest(tmp_path, "a.csv", "Source,,,,Words\nid,by,year,place,text\n7,NA,1885,Oslo,One.\n")
+    assert sentences_of(corpus) == ["one"]
+    assert metadata(corpus) == [{"id": "7", "by": "NA", "year": "1885", "place": "Oslo"}]
+
+
+def test_a_named_text_column_makes_a_table_of_any_file(tmp_path):
+    assert sentences_of(ingest(tmp_path, "a.txt", 'id;"Speech"\n1;a\n2;b\n', text_column="speech")) == ["a", "b"]
+
+
+def test_a_token_may_be_a_phrase(tmp_path):
+    assert sentences_of(ingest(tmp_path, "a.jsonl", '{"tokens": ["in", "New York"]}')) == ["in new_york"]
+
+
 def test_choosing_the_column(tmp_path):
     table = "id,Speech Act,kind\n1,hello,text\n2,bye,text\n"
     with pytest.raises(firth.InputError, match=r"'id', 'Speech Act', 'kind'.*--text-column"):
@@ -122,6 +151,7 @@ def test_a_cell_is_read_as_a_plain_file(tmp_path, lines):
         ("a.jsonl", '{"text":"a"}\n{"text":"b', "line 2: Unterminated"),
         ("a.jsonl", '{"text":"a \\ud83d"}', "line 1: .* surrogate"),
         ("a.jsonl", '{"text":{"en":"a"}}', "line 1: .* neither"),
+        ("a.jsonl", '{"sentences":["It was very late.", "Nobody came at all."]}', "line 1: .* running text"),
         ("a.parquet", "text", "not a whole Parquet"),
         ("a.xlsx", "text", "not a whole xlsx"),
     ],

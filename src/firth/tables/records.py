@@ -2,15 +2,16 @@
 
 import itertools
 import json
+import statistics
 import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from typing import Any, Literal, NamedTuple
 
-from firth.errors import InputError, some
+from firth.errors import InputError, some, warn
 from firth.files import ENCODING_REMEDY, File
-from firth.tables.rows import DELIMITERS, SEP_LINE, Row, delimited_rows, sheet_rows
+from firth.tables.rows import DELIMITERS, SEP_LINE, Cells, Row, delimited_cells, delimited_rows, sheet_rows
 
 TableFormat = Literal["csv", "tsv", "jsonl", "parquet", "xlsx"]
 SUFFIXES: dict[str, TableFormat] = {
@@ -49,14 +50,14 @@ def read_records(
     if format == "parquet":
         yield from _parquet(file)
     elif format == "xlsx":
-        yield from _under_header(file, sheet_rows(file), expected, notes)
+        yield from _under_header(file, sheet_rows(file), expected, notes, delimited=False)
     else:
         with file.text(encoding, remedy=remedy) as stream:
             if format == "jsonl":
                 yield from _json_lines(file, stream)
             else:
                 rows = _delimited(file, stream, "\t" if format == "tsv" else ",", expected)
-                yield from _under_header(file, rows, expected, notes)
+                yield from _under_header(file, rows, expected, notes, delimited=True)
 
 
 def column_names(place: object, header: Sequence[str]) -> list[str]:
@@ -67,10 +68,10 @@ def column_names(place: object, header: Sequence[str]) -> list[str]:
     return names
 
 
-def _delimited(file: File, lines: Iterator[str], usual: str, expected: Collection[str]) -> Iterator[Row]:
+def _delimited(file: File, lines: Iterator[str], usual: str, expected: Collection[str]) -> Iterator[Cells]:
     first = next(lines, "")
     if declared := SEP_LINE.fullmatch(first):
-        return delimited_rows(file, lines, declared[1], first=2)
+        return delimited_cells(file, lines, declared[1], first=2)
     start = [first, *itertools.islice(lines, HEAD_LINES)]
 
     def fit(delimiter: str) -> tuple[float, ...]:
@@ -85,42 +86,56 @@ def _delimited(file: File, lines: Iterator[str], usual: str, expected: Collectio
         columns = width > 1 and share > 0.5
         return (named, columns, -index * named, named and width > 1, share, delimiter == usual)
 
-    return delimited_rows(file, itertools.chain(start, lines), max(DELIMITERS, key=fit))
+    return delimited_cells(file, itertools.chain(start, lines), max(DELIMITERS, key=fit))
 
 
 def _find_header(head: Sequence[Row], expected: Collection[str]) -> tuple[int, bool]:
-    """The header's index, and whether it holds an expected name. A title is narrower than its header."""
+    """The header's index, and whether it holds an expected name. A title is narrower, or has far fewer cells."""
     widths = [len(row.cells) for row in head]
+    filled = [sum(map(bool, row.cells)) for row in head]
     named = [index for index, row in enumerate(head) if any(column_key(cell) in expected for cell in row.cells)]
     for index in named:
-        if widths[index] > max([1, *widths[:index]]):
+        if widths[index] > max([1, *widths[:index]]) or filled[index] > 2 * max([1, *filled[:index]]):
             return index, True
     if named and named[0] <= 2 and max(widths[: named[0] + 1]) == 1:
         return named[0], True
     return next((index for index, width in enumerate(widths) if width > 1), 0), False
 
 
-def _under_header(file: File, rows: Iterator[Row], expected: Collection[str], notes: Counter[str]) -> Iterator[Record]:
-    def filled() -> Iterator[Row]:
-        for row in rows:
-            if row.cells:
-                yield row
+def _under_header(
+    file: File, rows: Iterator[Cells], expected: Collection[str], notes: Counter[str], *, delimited: bool
+) -> Iterator[Record]:
+    """In delimited text, an unquoted line break or delimiter may show only in the number of a row's cells."""
+
+    def filled() -> Iterator[tuple[Row, int]]:
+        for place, cells in rows:
+            if (row := Row.of(place, cells)).cells:
+                yield row, len(cells)
             else:
                 notes["empty rows, skipped"] += 1
 
     body = filled()
     if not (head := list(itertools.islice(body, HEAD_ROWS))):
         return
-    index, _ = _find_header(head, expected)
+    index, _ = _find_header([row for row, _ in head], expected)
     notes["title rows above a header, skipped"] += index
-    header = head[index]
+    header, header_width = head[index]
     names = column_names(f"{file}, {header.place}", header.cells)
-    for place, cells in itertools.chain(head[index + 1 :], body):
+    usual_width = statistics.median_low([width for _, width in head[index + 1 :]] or [0])
+    uneven = 0
+    for (place, cells), width in itertools.chain(head[index + 1 :], body):
         if len(cells) > len(names):
             raise InputError(
                 f"{file}, {place}: there are {len(cells)} cells, but the header at {header.place} names "
                 f"{len(names)}. Quote a cell that holds the delimiter, or name the column."
             )
+        if delimited and not len(names) <= width <= max(header_width, usual_width):
+            notes["rows with more or fewer cells than their header"] += 1
+            if (uneven := uneven + 1) == 1:
+                warn(
+                    f"{file}, {place}: the row has {width} cell(s) for {len(names)} columns, so its values may be "
+                    "misplaced. Check it for a cut, or for a line break or delimiter outside quotation marks."
+                )
         if cells == header.cells and len(cells) > 1:
             notes["repeated header rows, skipped"] += 1
         else:

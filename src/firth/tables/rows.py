@@ -5,6 +5,7 @@ import datetime
 import itertools
 import json
 import re
+import unicodedata
 from collections import deque
 from collections.abc import Iterable, Iterator
 from functools import cache
@@ -17,6 +18,8 @@ DELIMITERS = "\t;,"
 SEP_LINE = re.compile(r'"?sep=(.)"?[\t;, ]*\n?', re.IGNORECASE)
 """Excel's way to declare the delimiter, on the first line."""
 LONGEST_CELL = 2**31 - 1
+Cells = tuple[str, list[str]]
+"""A row's place, and its cells as they stand, the empty ones at its end included."""
 
 
 class Row(NamedTuple):
@@ -50,12 +53,16 @@ def cell_text(value: Any) -> str:
 
 
 def metadata_text(value: Any) -> str:
-    """`cell_text`, also for a year that was saved as the text 1885.0 because its column has gaps."""
-    text = cell_text(value)
+    """`cell_text` in NFC, also for a year that was saved as the text 1885.0 because its column has gaps."""
+    text = unicodedata.normalize("NFC", cell_text(value))
     return text[:-2] if text.endswith(".0") and text[:-2].isdecimal() else text
 
 
 def delimited_rows(file: File, lines: Iterable[str], delimiter: str, first: int = 1) -> Iterator[Row]:
+    return itertools.starmap(Row.of, delimited_cells(file, lines, delimiter, first))
+
+
+def delimited_cells(file: File, lines: Iterable[str], delimiter: str, first: int = 1) -> Iterator[Cells]:
     """Rows with RFC 4180's quoting, where `first` is the first line's number.
 
     A line whose quotation marks are not such quoting is split as it stands. Many tab-separated files have no
@@ -102,10 +109,9 @@ def delimited_rows(file: File, lines: Iterable[str], delimiter: str, first: int 
                 del taken[1:]
         if "\0" in line:
             raise InputError(f"{file}, line {number}: zero bytes are not text. Save the table as UTF-8.")
-        row = Row.of(f"line {number}", cells)
-        width = len(cells) if row.cells else width
+        width = len(cells) if any(map(str.strip, cells)) else width
+        yield f"line {number}", cells
         number += len(taken)
-        yield row
 
 
 @cache

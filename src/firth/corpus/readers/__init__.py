@@ -1,9 +1,10 @@
 """One small streaming reader for each corpus format, and the choice among them."""
 
+import unicodedata
 from collections.abc import Iterator
 from functools import partial
 
-from firth.corpus.items import Item, Reader, Reading
+from firth.corpus.items import Document, Item, Reader, Reading
 from firth.corpus.options import Format, IngestOptions
 from firth.corpus.readers.conllu import read_conllu
 from firth.corpus.readers.detection import detect
@@ -55,4 +56,10 @@ def read(reading: Reading) -> Iterator[Item]:
             reading.notes[f"{name} files, to which --{option.replace('_', '-')} does not apply"] += 1
     if options.lemmatize:
         reading.notes[f"files lemmatised by simplemma as {options.language} (--language overrules)"] += 1
-    return READERS[name](reading)
+    return (_composed(item) if isinstance(item, Document) else item for item in READERS[name](reading))
+
+
+def _composed(document: Document) -> Document:
+    """Else one author, typed on two systems, would be two groups."""
+    nfc = partial(unicodedata.normalize, "NFC")
+    return Document({nfc(column): nfc(value) for column, value in document.metadata.items()})

@@ -1,6 +1,7 @@
 """Tables with a text column: a row is a document, and its other cells are the document's metadata."""
 
 import io
+import itertools
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -14,11 +15,13 @@ from firth.corpus.readers.text import read_text, read_tokens
 from firth.corpus.sentences import LONGEST_PASSAGE
 from firth.errors import InputError, some
 from firth.files import File
-from firth.tables.records import SUFFIXES, Record, column_key, read_records
+from firth.tables.records import HEAD_ROWS, SUFFIXES, Record, column_key, read_records
 from firth.tables.rows import cell_text, metadata_text
 
 TABLE_SUFFIXES: dict[str, Format] = dict(SUFFIXES.items())
 TEXT_NAMES = ("text", "texts", "content", "contents", "body", "fulltext", "sentence", "sentences", "tokens")
+MOST_WORDS_PER_TOKEN = 3
+"""Strings that average more are sentences or paragraphs."""
 
 
 def read_table(reading: Reading, format: str) -> Iterator[Item]:
@@ -31,12 +34,15 @@ def read_table(reading: Reading, format: str) -> Iterator[Item]:
 def record_items(
     table: object, records: Iterable[Record], options: IngestOptions, notes: Counter[str]
 ) -> Iterator[Item]:
-    """The first record's columns decide which holds the text."""
-    column = None
-    for place, values in records:
-        if column is None:
-            column = _text_column(f"{table}, {place}", list(values), options.text_column)
-            notes[f"tables with their text in the column {column!r} (--text-column overrules)"] += 1
+    """The first records' columns decide which holds the text, since a JSON object may lack some."""
+    records = iter(records)
+    if not (head := list(itertools.islice(records, HEAD_ROWS))):
+        return
+    names = {column_key(name): name for record in reversed(head) for name in record.values}
+    listed = list(dict.fromkeys([*head[0].values, *names.values()]))
+    column = _text_column(f"{table}, {head[0].place}", listed, options.text_column)
+    notes[f"tables with their text in the column {column!r} (--text-column overrules)"] += 1
+    for place, values in itertools.chain(head, records):
         own = column
         if own not in values:
             own = next((name for name in values if column_key(name) == column_key(column)), column)
@@ -70,7 +76,13 @@ def _text_column(place: str, names: Sequence[str], wanted: str | None) -> str:
 def text_pieces(place: str, value: object, options: IngestOptions, notes: Counter[str]) -> Iterator[Piece]:
     """A string is read as a plain file would be. A list of strings is one sentence's tokens."""
     if isinstance(value, list | tuple) and all(isinstance(token, str) for token in value):
-        words = ["_".join(token.split()) for token in value]
+        parts = list(map(str.split, value))
+        if sum(map(len, parts)) > MOST_WORDS_PER_TOKEN * len(parts):
+            raise InputError(
+                f"{place}: a list is one sentence's tokens, but {str(value)[:60]} holds running text. "
+                "Join its strings with line breaks, or write '_' for the spaces inside a token."
+            )
+        words = list(map("_".join, parts))
         notes["blank tokens, dropped"] += words.count("")
         if any(words):
             yield Tokens(" ".join(filter(None, words)), " ".join(value)[:LONGEST_PASSAGE])

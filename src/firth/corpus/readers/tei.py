@@ -24,7 +24,12 @@ _BLOCKS = {
     *("epigraph", "argument", "postscript", "entry", "s"),
 }
 _BREAKS = {"lb", "pb", "cb", "fw", "l"}
-_SPACES = {"gap", "space", "milestone", "label", "addrLine", "formula", "note"}
+_SPACES = {
+    *("gap", "space", "milestone", "label", "addrLine", "formula", "note", "bibl", "cit", "role", "roleDesc"),
+    *("actor", "docAuthor", "docDate", "docEdition", "publisher", "pubPlace"),
+}
+_NAME_PARTS = {"forename", "surname", "roleName", "addName", "nameLink"}
+"""Each starts a word, but an ending may follow it."""
 _AS_PRINTED = ("corr", "orig", "abbr", "lem")
 _NORMALISED = ("reg", "corr", "expan", "lem")
 _STRAY = regex.compile(rf"{TOKEN.pattern}|\S", regex.V1)
@@ -102,6 +107,11 @@ class _Text:
                 subtree(event, events)
                 self.reading.notes[f"<{name}> elements, skipped"] += 1
                 yield from (event, Event("end", name))
+            elif name == "include":
+                raise InputError(
+                    f"{self.reading.file} includes {event.attributes.get('href')!r}, and other files are never "
+                    "loaded. Put their text in first, as xmllint --xinclude does."
+                )
             elif name in ("choice", "app", "subst"):
                 for chosen in self._choose(subtree(event, events)):
                     yield from self._content(replay(chosen))
@@ -194,4 +204,4 @@ def _written(event: Event) -> str:
         return INSIDE_WORD
     if value in _BREAKS:
         return LINE_END
-    return " " if value in _SPACES else ""
+    return " " if value in _SPACES or (kind == "start" and value in _NAME_PARTS) else ""

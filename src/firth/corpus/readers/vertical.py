@@ -9,7 +9,7 @@ from firth.corpus.items import Document, Item, Reading
 from firth.corpus.readers.tagged import SentenceBuilder, Token, missing_layer, token, unescape
 from firth.errors import InputError
 
-STRUCTURE = re.compile(r"""\s*<(/?)([?!\w][\w:.-]*)(\s(?:="[^"]*"|[^>])*+|/)?>\s*$""")
+STRUCTURE = re.compile(r"""\s*<(/?)([?!\w][\w:.-]*)(\s(?:="[^"]*"|='[^']*'|[^<>])*+|/)?>\s*$""")
 _ATTRIBUTE = re.compile(r"""([\w:.-]+)\s*=\s*(?:"([^"]*)"|'([^']*)')""")
 _DOCUMENTS = {"text", "doc", "document", "article"}
 _BLOCKS = {"p", "head", "div", "u", "sp", "speaker", "item", "l", "lg", *_DOCUMENTS}
@@ -111,6 +111,7 @@ def _parse(line: str, columns: tuple[str, ...], layer: str) -> Token | None:
 def _guess_columns(head: list[str], reading: Reading) -> tuple[str, ...]:
     """The form comes first. The lemma is the column that resembles it, the tag the first that does not."""
     rows = [line.rstrip().lower().split("\t") for line in head if line.strip() and not STRUCTURE.match(line)]
+    _check_forms(rows, reading)
     rows = [row for row in rows if row[0][:1].isalpha()] or rows
     columns = ["form"]
     for index in range(1, max(map(len, rows), default=0)):
@@ -118,8 +119,8 @@ def _guess_columns(head: list[str], reading: Reading) -> tuple[str, ...]:
         if sum(form[:3] == cell[:3] for form, cell in cells) >= 0.3 * len(cells):
             columns.append("lemma")
         else:
-            empty = all(cell in ("", "_", "-") for _, cell in cells)
-            columns.append("_" if empty or "pos" in columns else "pos")
+            unused = all(cell in ("", "_", "-") or cell.isdecimal() for _, cell in cells)
+            columns.append("_" if unused or "pos" in columns else "pos")
     if columns.count("lemma") > 1:
         if reading.options.layer != "form":
             raise InputError(
@@ -128,3 +129,16 @@ def _guess_columns(head: list[str], reading: Reading) -> tuple[str, ...]:
             )
         return tuple("_" if name == "lemma" else name for name in columns)
     return tuple(columns)
+
+
+def _check_forms(rows: list[list[str]], reading: Reading) -> None:
+    if 2 * sum(len(row) == 1 and " " in row[0].strip() for row in rows) > len(rows):
+        raise InputError(
+            f"{reading.file} has spaces and no tabs in most of its lines. Put tabs between the columns, "
+            "give another --format, or give --columns form if each line is one token."
+        )
+    if sum(len(row) > 1 and row[0].isdecimal() for row in rows) > max(1, 0.9 * len(rows)):
+        raise InputError(
+            f"{reading.file} has numbers in its first column, where the form is expected. "
+            "Name the columns, as in --columns _,form,lemma,pos."
+        )
