@@ -29,6 +29,13 @@ def test_bats_as_folder_zip_or_file(data, tmp_path):
     assert (young.name, young.pairs[0], young.alternatives[0]) == ("animal-young", ("ape", "baby"), ("infant",))
 
 
+def test_a_table_among_bats_is_not_dropped_silently(tmp_path):
+    for name in ("E01 [one - two].txt", "metadata.json", "mine.txt"):
+        (tmp_path / name).write_text("a\tb\nc\td\n")
+    with pytest.warns(firth.FirthWarning, match=r"and not mine\.txt\. "):
+        assert [relation.name for relation in firth.load_relations(tmp_path)] == ["one-two"]
+
+
 def test_a_table_gives_all_ordered_pairs_of_distinct_pairs(tmp_path):
     (tmp_path / "mine.tsv").write_text("a\tb\nc\td\nA\tb\ne\tf\n")
     with pytest.warns(firth.FirthWarning, match="repeats a b"):

@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import firth
+from firth.relations.ratings import load_ratings
 
 pytestmark = pytest.mark.filterwarnings("error::firth.FirthWarning")
 PAIRS = (("null", "nan"), ("New York", "NA"), ("true", "new_york"))
@@ -46,6 +47,18 @@ def test_a_skipped_row_is_quoted(tmp_path, top):
 def test_a_doubtful_first_row_is_kept_with_a_warning(tmp_path, first):
     with pytest.warns(firth.FirthWarning, match=f"'{' '.join(first)}' is read as a pair"):
         assert load(tmp_path, ",".join(first) + "\nup,down\nin,out\n")[0] == first
+
+
+def test_a_repeated_header_is_no_pair(tmp_path):
+    with pytest.warns(firth.FirthWarning) as caught:
+        assert load(tmp_path, "capital,country\na,b\nCapital,Country\nc,d\n") == (("a", "b"), ("c", "d"))
+    assert "repeated, and skipped, at line 3" in str(caught[-1].message)
+
+
+def test_pandas_column_numbers_are_no_rated_pair(tmp_path):
+    (tmp_path / "r.csv").write_text("0,1,2\na,b,1.5\n")
+    with pytest.warns(firth.FirthWarning, match="line 1"):
+        assert load_ratings([tmp_path / "r.csv"])[0].pairs == (("a", "b"),)
 
 
 def test_remarks_are_left_out(tmp_path):

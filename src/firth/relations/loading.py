@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from firth.errors import InputError, SettingsError, some, suggest, warn
-from firth.files import PathLike, files_under
+from firth.files import File, PathLike, files_under
 from firth.relations.builtin import BUILTIN
 from firth.relations.google import google_file
 from firth.relations.readers import BATS_NAME, read_relations
@@ -60,7 +60,13 @@ def _load(source: RelationSource) -> list[Relation]:
     bats = [file for file in files if BATS_NAME.fullmatch(file.plain_name.stem)]
     if not files:
         raise InputError(f"There is no file in {path}. Give a relation file, or a folder of them.")
+    if bats and (others := [file.plain_name for file in files if file not in bats and not _describes_bats(file)]):
+        warn(f"{path} holds BATS, so only its files are read, and not {some(others)}. Name those separately.")
     return [relation for file in bats or files for relation in read_relations(file)]
+
+
+def _describes_bats(file: File) -> bool:
+    return file.plain_name.stem.lower() in ("metadata", "readme", "license", "licence")
 
 
 def _select(relations: list[Relation], names: Sequence[str]) -> list[Relation]:

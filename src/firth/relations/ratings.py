@@ -64,7 +64,7 @@ def _read(name: str, file: File) -> Ratings:
 
 
 def _is_rated(cells: Sequence[str]) -> bool:
-    is_header = set(map(_key, cells)) >= {"word1", "word2"}
+    is_header = set(map(_key, cells)) >= {"word1", "word2"} or list(cells) == ["0", "1", "2"]  # As pandas saves.
     return len(cells) > 2 and not is_header and any(map(_NUMBER.fullmatch, [cells[0], *cells[2:]]))
 
 

@@ -26,8 +26,8 @@ _SURE = frozenset(_COLUMN_NAMES.split())
 _POSSIBLE = _SURE | frozenset(_ALSO_PAIRS.split())
 
 
-def read_rows(file: File) -> list[Row]:
-    """The rows that are neither empty nor comments."""
+def read_rows(file: File, spaced: bool = True) -> list[Row]:
+    """The rows that are neither empty nor comments. With `spaced`, spaces separate cells if nothing else does."""
     if file.plain_name.suffix.lower() == ".xlsx":
         rows = [row for row in sheet_rows(file) if row.cells]
         return [row for row in rows if not _is_comment(file, row.place, " ".join(row.cells).strip())]
@@ -41,11 +41,10 @@ def read_rows(file: File) -> list[Row]:
         and not (declared and number == 1)
         and not _is_comment(file, f"line {number}", line.strip())
     ]
-    delimiter = declared[1] if declared else _delimiter([line for _, line in numbered])
+    delimiter = declared[1] if declared else _delimiter([line for _, line in numbered], spaced)
     rows = []
     for number, line in numbered:
-        spaced = " ".join(line.split()) if delimiter == " " else line
-        rows += delimited_rows(file, [spaced], delimiter, number)
+        rows += delimited_rows(file, [" ".join(line.split()) if delimiter == " " else line], delimiter, number)
     return [row for row in rows if row.cells]
 
 
@@ -55,11 +54,13 @@ def _is_comment(file: File, place: str, text: str) -> bool:
     return text.startswith(("#", '"# '))
 
 
-def _delimiter(lines: Sequence[str]) -> str:
-    """The mark that stands inside the most lines, if that is half of them; else a space."""
-    inside = {mark: sum(mark in line.strip(mark + " \n") for line in lines) for mark in DELIMITERS}
-    best = max(DELIMITERS, key=inside.__getitem__)
-    return best if 2 * inside[best] >= len(lines) else " "
+def _delimiter(lines: Sequence[str], spaced: bool) -> str:
+    """The mark that stands in the most lines, if that is half of them. Where spaces vie, it must stand inside."""
+    found = {mark: sum(mark in (line.strip(mark + " \n") if spaced else line) for line in lines) for mark in DELIMITERS}
+    best = max(DELIMITERS, key=found.__getitem__)
+    if 2 * found[best] >= len(lines):
+        return best
+    return " " if spaced else "\t"
 
 
 def pair_rows(file: File, rows: Sequence[Row]) -> list[Row]:
@@ -85,7 +86,11 @@ def pair_rows(file: File, rows: Sequence[Row]) -> list[Row]:
             f"{file}, {pairs[0].place}: {' '.join(pairs[0].cells)!r} is read as a pair, but may be a header. "
             "If it is, delete it or start it with '# '; if not, put the header word1, word2 above it."
         )
-    return pairs[header + 1 :]
+    body = pairs[header + 1 :]
+    names = [cell.lower() for cell in pairs[header].cells] if header >= 0 else None
+    if again := [row.place for row in body if [cell.lower() for cell in row.cells] == names]:
+        warn(f"{file}: the header is repeated, and skipped, at {some(again)}.")
+    return [row for row in body if row.place not in again]
 
 
 def _without_row_numbers(file: File, rows: Sequence[Row]) -> Sequence[Row]:

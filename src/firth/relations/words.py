@@ -1,0 +1,25 @@
+"""A list of words, one a line, as an editor or a spreadsheet saves it."""
+
+from pathlib import Path
+
+from firth.errors import InputError, some, warn
+from firth.files import File
+from firth.relations.table import read_rows
+
+_HEADERS = ("word", "words", "anchor", "anchors")
+
+
+def read_words(path: Path) -> tuple[str, ...]:
+    """An entry may be a phrase, so spaces separate nothing."""
+    rows, words = read_rows(File(path), spaced=False), []
+    for place, cells in rows:
+        if len(filled := [cell for cell in cells if cell]) > 1:
+            raise InputError(
+                f"{path}, {place}: expected one word, but found {some(list(map(repr, filled)))}. Keep one column."
+            )
+        words.append(" ".join(filled[0].split()))
+    if words and words[0].lower() in _HEADERS:
+        warn(f"{path}, {rows[0].place}: {words.pop(0)!r} is skipped as a header. To keep it, move it down.")
+    if not words:
+        raise InputError(f"{path} is empty. Give a file with one word on each line.")
+    return tuple(words)
