@@ -258,5 +258,5 @@ def test_conversion_to_and_from_gensim_copies_exactly():
 
 def test_a_missing_gensim_names_the_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "gensim.models", None)
-    with pytest.raises(firth.FirthError, match=r"firth\[gensim\]"):
+    with pytest.raises(firth.FirthError, match="pip install gensim"):
         firth.Vectors(WORDS, MATRIX).to_gensim()
