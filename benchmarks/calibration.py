@@ -14,7 +14,7 @@ from harness import parser, show
 import firth
 from firth.views.slices import Slicing
 
-REPLACED = {300: 410, 520: 640, 750: 880}
+REPLACED = {45: 260, 300: 410, 520: 640, 750: 880}
 """By frequency rank: the word that goes, and the one whose uses then take its spelling."""
 THINNED = dict(zip(range(205, 1005, 40), [0.5, 0.2] * 10, strict=True))
 

@@ -44,6 +44,8 @@ def as_list(value: Any) -> Any:
         value = [part.strip() for part in value.split(",") if part.strip()]
     elif isinstance(value, int | float | os.PathLike | Settings):
         value = [value]
+    elif hasattr(value, "tolist"):  # From NumPy or pandas.
+        return as_list(value.tolist())
     if not isinstance(value, list | tuple):
         return value
     return [item for index, item in enumerate(value) if item not in value[:index]]

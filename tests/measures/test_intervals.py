@@ -44,6 +44,22 @@ def test_false_findings_stay_under_the_stated_rate_and_true_ones_are_found():
     assert (texts[:, 0] == DEPENDS).mean() > 0.9
 
 
+def test_many_relations_keep_the_stated_rate_under_heavy_seed_noise():
+    rng = np.random.default_rng(0)
+    studies = [[over_pairs_and_seeds(*simulate(rng, 23, 0, 1)) for _ in range(26)] for _ in range(60)]
+    texts = np.array([[each.text for each in judge([Evidence(23, 506, 0.5, 1, e) for e in s])] for s in studies])
+    assert (texts == DEPENDS).any(axis=1).mean() <= 0.05
+
+
+@pytest.mark.parametrize("seeds", [3, 5])
+def test_many_relations_need_more_seeds_and_the_verdict_says_so(seeds):
+    rng = np.random.default_rng(0)
+    found = [over_pairs_and_seeds(*simulate(rng, 50, -1.2, 0.1, seeds)) for _ in range(26)]
+    missed = [each for each in judge([Evidence(50, 2450, 0.5, 1, e) for e in found]) if each.text != DEPENDS]
+    assert bool(missed) == (seeds == 3)
+    assert all(("add seeds" in each.reason) == (each.evidence.effect.high < 0) for each in missed)
+
+
 def test_between_seeds_it_is_students_interval():
     values = np.array([-0.3, -0.1, -0.25])
     expected = stats.ttest_1samp(values, 0)
@@ -80,7 +96,8 @@ DROP = Estimate(-0.2, -0.3, -0.1, 0.001)
         (Evidence(4, 12, 0.5, 0.9, DROP), INCONCLUSIVE, "few answerable"),
         (Evidence(20, 380, 0.01, 0.9, DROP), INCONCLUSIVE, "near zero"),
         (Evidence(20, 380, 0.5, 0.4, DROP), INCONCLUSIVE, "weak"),
-        (Evidence(20, 380, 0.5, np.nan, None), INCONCLUSIVE, "no placebo"),
+        (Evidence(20, 380, 0.5, np.nan, None, ("placebo",)), INCONCLUSIVE, "no placebo"),
+        (Evidence(0, 0, np.nan, np.nan, None, ("default",)), INCONCLUSIVE, "baseline has no result"),
     ],
 )
 def test_verdicts(evidence, text, reason):

@@ -1,6 +1,9 @@
+import base64
+import re
 import shutil
 
 import numpy as np
+import pandas as pd
 import pytest
 from playwright.sync_api import sync_playwright
 
@@ -85,12 +88,56 @@ def test_a_placebo_with_too_few_sentences_is_called_weak(tmp_path):
     assert "placebo is weak" in result.findings[0] and "weak control" in result.report.read_text()
 
 
+def test_one_frequent_pair_cannot_hide_a_placebo_that_left_the_others_alone(tmp_path):
+    pairs = [(f"a{index}", f"b{index}") for index in range(10)]
+    sentences = [list(pair) for pair in pairs] * 20 + ["a0 b0", "a0 x", "b0 x"] * 2000 + ["a0 x", "b0 x"] * 20
+    options = {"relations": firth.Relation("r", pairs), "strategies": "remove,placebo", "sample": 0}
+    result = firth.ablate(corpus_of(sentences, tmp_path), tmp_path / "out", **options, **QUICK)
+    assert result.tables["verdicts"].placebo_match[0] == pytest.approx(1 / 19)
+    assert "placebo is weak" in result.findings[0] and "as rare" not in result.findings[0]
+
+
+def test_without_remove_the_verdict_names_it_and_the_figure_shows_the_main_strategy(planted, tmp_path):
+    options = {"relations": planted[1][1], "strategies": "replace,placebo", **LEARNS}
+    result = firth.ablate(planted[0], tmp_path, **options)
+    assert "no remove model" in result.findings[0]
+    svg = base64.b64decode(re.search(r"base64,([^\"]+)", result.report.read_text().split("<figure>")[1])[1]).decode()
+    assert ">replace<" in svg and ">placebo<" in svg
+
+
+def test_numbers_stay_numbers_when_one_method_fails(planted, tmp_path):
+    options = {"method": "cbow,svd-ppmi", "rate": 100, "strategies": "remove", "dim": 48, "jobs": 1}
+    with pytest.raises(firth.JobsFailed):
+        firth.ablate(planted[0], tmp_path, relations=planted[1][1], **options)
+    assert pd.read_csv(tmp_path / "intervals.csv").change.min() < -0.5
+    assert pd.read_csv(tmp_path / "verdicts.csv").reason[0] == "the baseline has no result"
+
+
+def test_a_kept_model_is_listed_and_opens(study, planted):
+    file = study.path / study.tables["models"].set_index("model").file["cbow, strategy default, seed 2"]
+    scores = firth.analogies(file, planted[1]).mean_reciprocal_rank
+    assert scores.tolist() == study.table.query("strategy == 'default' and seed == 2").mean_reciprocal_rank.tolist()
+
+
+def test_a_phrase_that_absorbs_another_entry_is_told(tmp_path):
+    corpus = corpus_of(random_sentences(300) + ["south korea w1", "korea w2"] * 10, tmp_path)
+    relations = [
+        firth.Relation("a", [("korea", "w2"), ("w3", "w4")]),
+        firth.Relation("b", [("South Korea", "w1"), ("w5", "w6")]),
+    ]
+    with pytest.warns(firth.FirthWarning, match="reads south_korea as one token.*themselves: korea"):
+        firth.ablate(corpus, tmp_path / "out", relations=relations, strategies="remove", **QUICK)
+
+
 @pytest.mark.parametrize("solver", ["3cosadd", "lrcos"])
 def test_any_answer_bans_every_alternative(tmp_path, solver):
     sentences = random_sentences(500)
     relation = firth.Relation("r", [("w20", "w21"), ("w22", "w23")], alternatives=[("w30",), ()])
     options = {"relations": relation, "strategies": "remove", "solver": solver, "any_answer": True, **QUICK}
-    table = firth.ablate(corpus_of(sentences, tmp_path), tmp_path / "out", **options).table
+    result = firth.ablate(corpus_of(sentences, tmp_path), tmp_path / "out", **options)
+    table, first = result.table, result.tables["pairs"].iloc[0]
+    assert first.shared_sentences == sum("w20" in words and bool({"w21", "w30"} & set(words)) for words in sentences)
+    assert first.second_count == sum(words.count("w21") + words.count("w30") for words in sentences)
     banned = [{"w20", "w21"}, {"w22", "w23"}, {"w20", "w30"}]
     assert table.sentences_removed[1] == sum(any(pair <= set(words) for pair in banned) for words in sentences)
 
@@ -102,7 +149,8 @@ def test_export_writes_what_the_study_trained_on(planted, cli, tmp_path):
     ).table
     for row in table[table.seed == 2].itertuples():
         options = ["--relations", tables[0], "--strategy", row.strategy, "--pool", 0.2, "--seed", 2]
-        cli("export", corpus.path, "-o", tmp_path / "text.txt", *options, "--as-written")
+        said = cli("export", corpus.path, "-o", tmp_path / "text.txt", *options, "--as-written").out
+        assert f"{row.baseline_sentences:,} in the baseline, {row.sentences_removed:,} removed" in said
         lines = (tmp_path / "text.txt").read_text().splitlines()
         assert len(lines) == row.baseline_sentences - row.sentences_removed + row.sentences_added
         assert all(line[0].isupper() and line.endswith(".") for line in lines)
@@ -115,6 +163,9 @@ def test_ones_own_views(tmp_path):
         return firth.remove_sentences(source, **conditions).repeats.tolist()
 
     assert kept(holding=["A", "b"]) == [0, 1, 0, 1]
+    assert kept(str(corpus.path), holding=np.array(["a", "b"])) == [0, 1, 0, 1]
+    with pytest.warns(firth.FirthWarning, match="removes no sentence"):
+        firth.strategy_view(corpus.path, firth.Relation("r", [("x", "y"), ("a", "z")]), "remove")
     assert kept(holding="New York") == [1, 1, 1, 0]
     assert kept(documents=[1]) == kept(documents=[False, True]) == [1, 1, 0, 0]
     assert kept(holding="a", where=lambda words: len(words) == 3) == [1, 1, 0, 1]

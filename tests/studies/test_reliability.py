@@ -104,4 +104,4 @@ def test_count_models_run_in_an_ablation(planted, tmp_path):
     options = {"method": "glove,svd-ppmi", "strategies": "remove", "dim": 48, "jobs": 1}
     table = firth.ablate(planted[0], tmp_path, relations=planted[1][1], **options).table
     assert table.method.tolist() == ["glove"] * 2 + ["svd-ppmi"] * 2
-    assert table.recall_at_10[2] > 0.8 and table.recall_at_1[3] < 0.2
+    assert table.recall_at_10[::2].min() > 0.8 and table.recall_at_1[1::2].max() < 0.2

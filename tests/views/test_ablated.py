@@ -88,7 +88,8 @@ def test_a_placebo_keeps_every_banned_sentence_and_reports_its_true_counts(tmp_p
     banned = [words for words in baseline if offenders(words, pairs, strategy)]
     assert not any(offenders(words, pairs, strategy) for words in removed)
     assert (view.repeats <= view.baseline.repeats).all()
-    for word, target, taken in zip(*facts["placebo"].values(), strict=True):
+    for word, count, target, taken in zip(*facts["placebo"].values(), strict=True):
+        assert count == sum(words.count(word) for words in baseline)
         assert (target, taken) == tuple(sum(words.count(word) for words in each) for each in (banned, removed))
 
 
@@ -101,6 +102,12 @@ def test_a_placebo_makes_the_words_as_rare_and_is_drawn_anew_for_each_seed(tmp_p
     lost = [corpus.counts[ids] - view.word_counts[ids] for view in (removal, one)]
     assert lost[1] == pytest.approx(lost[0], rel=0.1)
     assert (one.repeats != two.repeats).any()
+
+
+def test_a_placebo_does_not_overshoot_a_word_that_comes_with_others(tmp_path):
+    sentences = ["he she"] * 100 + ["a b"] * 50 + ["he"] * 300 + ["she"] * 300 + ["a a he", "b b he"] * 25
+    found = ablate(corpus_of(sentences, tmp_path), [("he", "she"), ("a", "b")], "placebo")[1]["placebo"]
+    assert found["taken"].tolist() == found["target"].tolist() == [100, 100, 50, 50]
 
 
 def test_doses_and_samples_are_nested(tmp_path):

@@ -9,13 +9,14 @@ from firth.errors import warn
 from firth.files import PathLike
 from firth.measures.similarity import FEWEST_PAIRS, correlations
 from firth.relations.ratings import Ratings, load_ratings
+from firth.vectors.reading import load_vectors
 from firth.vectors.vectors import Vectors
 
 
-def similarity(vectors: Vectors, sources: PathLike | Sequence[PathLike]) -> pd.DataFrame:
+def similarity(vectors: Vectors | PathLike, sources: PathLike | Sequence[PathLike]) -> pd.DataFrame:
     """A row for each file: pairs, covered, coverage, spearman and pearson (NaN for no score)."""
     paths = [sources] if isinstance(sources, str | os.PathLike) else sources
-    return score_ratings(vectors, load_ratings(paths))
+    return score_ratings(vectors if isinstance(vectors, Vectors) else load_vectors(vectors), load_ratings(paths))
 
 
 def score_ratings(vectors: Vectors, datasets: Sequence[Ratings]) -> pd.DataFrame:

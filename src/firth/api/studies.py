@@ -62,7 +62,7 @@ def run(
         label, cause = next(iter(failures.items()))
         raise JobsFailed(
             f"{len(failures)} job(s) failed, the first ({label}) with: {cause} The others' results are in "
-            f"{result.report}. Run the same command again to retry."
+            f"{result.report}. Running the study again does only what is missing."
         )
     return result
 

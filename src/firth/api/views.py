@@ -13,7 +13,8 @@ from numpy.typing import ArrayLike, NDArray
 from firth.corpus.phrases import with_phrases
 from firth.corpus.store import Corpus
 from firth.errors import SettingsError, some, warn
-from firth.relations.relation import Relation
+from firth.files import PathLike
+from firth.relations.loading import RelationSource, load_relations
 from firth.settings import as_list
 from firth.studies.ablation.plan import BASELINE
 from firth.studies.designs import Ablation
@@ -37,10 +38,11 @@ def _holding(corpus: Corpus, words: str | Sequence[str]) -> NDArray[np.bool_]:
         return selection.holding(phrased, entries)
 
 
-def sentences(corpus: Corpus, words: str | Sequence[str], *, limit: int | None = 20) -> pd.DataFrame:
+def sentences(corpus: Corpus | PathLike, words: str | Sequence[str], *, limit: int | None = 20) -> pd.DataFrame:
     """The first sentences that hold all these words, as written. `attrs["total"]` says how many there are."""
     if limit is not None and limit < 1:
         raise SettingsError(f"limit={limit} is not allowed: it should be at least 1.")
+    corpus = Corpus(corpus)
     found = np.flatnonzero(_holding(corpus, words))
     quotes = [quote | {"source": source_of(quote["metadata"])} for quote in corpus.quote(found[:limit].tolist())]
     table = pd.DataFrame(quotes, columns=["sentence", "text", "document", "source", "metadata"])
@@ -49,7 +51,7 @@ def sentences(corpus: Corpus, words: str | Sequence[str], *, limit: int | None =
 
 
 def remove_sentences(
-    corpus: Corpus | View,
+    corpus: Corpus | View | PathLike,
     *,
     holding: str | Sequence[str] = (),
     documents: ArrayLike | None = None,
@@ -60,9 +62,9 @@ def remove_sentences(
     A sentence must be `holding` all these words, lie in one of these `documents` (their numbers, or a truth value
     for each row of `corpus.metadata()`), and have words for which `where` is true.
     """
-    if not holding and documents is None and where is None:
+    if not len(holding) and documents is None and where is None:
         raise SettingsError("Say which sentences to remove: give holding, documents or where.")
-    view = corpus if isinstance(corpus, View) else View.whole(corpus)
+    view = corpus if isinstance(corpus, View) else View.whole(Corpus(corpus))
     removed = _holding(view.corpus, holding) & (view.repeats > 0)
     if documents is not None:
         removed &= selection.in_documents(view.corpus, documents)
@@ -70,8 +72,8 @@ def remove_sentences(
 
 
 def strategy_view(
-    corpus: Corpus,
-    relation: Relation,
+    corpus: Corpus | PathLike,
+    relation: RelationSource,
     strategy: str,
     *,
     pool: float | None = None,
@@ -80,17 +82,22 @@ def strategy_view(
 ) -> View:
     """The sentences that `ablate` trains on for one relation and strategy; "default" gives the baseline.
 
-    The pool is 0.2 for the replacing strategies and else 0, so give a study's own to get its views.
+    The pool is 0.2 for the replacing strategies and else 0, so give a study's own to get its views. Only this
+    relation's phrases are joined, as in a study of it alone.
     """
     options: dict[str, Any] = {"strategies": ["remove" if strategy == BASELINE else strategy], "pool": pool}
     study = Ablation(**options)
-    baseline = Baseline(pool=study.pool_share)
+    corpus, baseline = Corpus(corpus), Baseline(pool=study.pool_share)
     twin, _ = baseline.expand(corpus)
     if strategy == BASELINE:
         return twin
-    pairs = relation.respelled(corpus.normalize).banned_pairs(any_answer)
+    if len(found := load_relations(relation)) > 1:
+        raise SettingsError(f"A strategy ablates one relation. Choose among: {some([each.name for each in found])}.")
+    pairs = found[0].respelled(corpus.normalize).banned_pairs(any_answer)
     with _phrased(corpus, [word for pair in pairs for word in pair]) as phrased:
         view, facts = Ablated(baseline=baseline, pairs=pairs, strategy=strategy, seed=seed).expand(phrased)
     if short := facts.get("shortfall"):
         warn(f"The pool is short of sentences for: {some([f'{word} ({count:,})' for word, count in short.items()])}.")
+    if np.array_equal(view.repeats, twin.repeats):
+        warn(f"The strategy {strategy} removes no sentence for {found[0].name}. Check that the corpus has its words.")
     return View(corpus, view.repeats, twin)

@@ -52,9 +52,22 @@ def export(parser: Parser) -> Handler:
         with source.opened(terminal.progress) as corpus:
             chosen = firth.strategy_view(corpus, relations[0], **options) if relations else corpus
             chosen.export(output, as_written)
-        terminal.say(f"Wrote {output}")
+            terminal.say(f"Wrote {output}")
+            if isinstance(chosen, firth.View):
+                _describe_view(chosen, "pool" in options, terminal)
 
     return run
+
+
+def _describe_view(view: "firth.View", pool_given: bool, terminal: Terminal) -> None:
+    sizes = view.difference()
+    pool = view.corpus.sentence_count - sizes["baseline_sentences"]
+    terminal.say(
+        f"Sentences: {pool:,} held out as the pool, {sizes['baseline_sentences']:,} in the baseline, "
+        f"{sizes['sentences_removed']:,} removed, {sizes['sentences_added']:,} added."
+    )
+    if not pool_given:
+        terminal.say("Only replacing holds out a pool by default. Give the same --pool to exports that you compare.")
 
 
 def _one_relation(options: Options) -> list["firth.Relation"]:

@@ -51,10 +51,14 @@ def latex_table(table: Table) -> str:
     return "\n".join([*lines, r"\bottomrule", r"\end{tabular}", ""])
 
 
+def _formulas(column: "pd.Series") -> list[bool]:
+    return [isinstance(value, str) and value.startswith(("=", "+", "-", "@", "\t", "\r")) for value in column.tolist()]
+
+
 def write_csv(table: "pd.DataFrame", path: Path) -> None:
     """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
     safe = table.copy(deep=False)
     for name in table.select_dtypes(["object", "str"]):
-        safe[name] = table[name].astype("str").str.replace(r"^([=+\-@\t\r])", r"'\1", regex=True)
+        safe[name] = table[name].mask(_formulas(table[name]), "'" + table[name].astype("str"))
     with written(path) as partial:
         safe.to_csv(partial, index=False, lineterminator="\n", float_format="%.10g")

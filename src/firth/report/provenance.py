@@ -3,9 +3,11 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+import pandas as pd
+
 from firth.errors import some
 from firth.report.blocks import NO_VALUE, Block, Column, Fold, Heading, Table, Text, labels, number
-from firth.studies.folder import Part
+from firth.studies.folder import Part, StudyFolder
 
 
 def status(parts: Sequence[Part], failures: Mapping[str, str]) -> Iterator[Text]:
@@ -30,6 +32,18 @@ def _records(parts: Sequence[Part]) -> Iterator[tuple[str, dict[str, Any]]]:
         for job in part.jobs:
             if record := part.result("training", **job["tags"]):
                 yield job["label"], record
+
+
+def kept_models(folder: StudyFolder, parts: Sequence[Part]) -> pd.DataFrame:
+    """Each kept model's file. A comparison's job has one for each side."""
+    rows = [
+        (job["label"] + f", side {side}" * (len(job["models"]) > 1), path.relative_to(folder.path).as_posix())
+        for part in parts
+        for job in part.jobs
+        for side, key in enumerate(job["models"], 1)
+        if (path := folder.model_path(key)).exists()
+    ]
+    return pd.DataFrame(rows, columns=["model", "file"])
 
 
 def provenance(manifest: Mapping[str, Any], parts: Sequence[Part]) -> Iterator[Block]:

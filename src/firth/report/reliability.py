@@ -61,7 +61,7 @@ def _conditions(methods: Methods) -> Iterator[str]:
         yield f"The anchors are the {design['anchors']:,} {kind} words{tag}. {_RESAMPLING[design['resample']]}"
     for results in methods:
         if results.vanished:
-            yield f"{results.part.method}: {results.vanished:,} anchors have no vector in some run, and score 0."
+            yield f"{results.part.method}: {results.vanished:,} anchors lack a vector in some run: reliability 0."
         if results.accuracy[1] == 0:
             yield "No analogy question has all four words in the vocabulary, so there is no accuracy."
     if np.isnan(methods[0].accuracy[1]):

@@ -19,7 +19,7 @@ from firth.report import ablation, comparison, reliability
 from firth.report.blocks import Block, Chapter, Figure, Fold, Heading, Table, Text, walk
 from firth.report.escaping import column_groups, latex_table, printable, write_csv
 from firth.report.figures import render
-from firth.report.provenance import provenance, status
+from firth.report.provenance import kept_models, provenance, status
 from firth.studies.demo import CORPUS_NAME, SYNTHETIC, YEARS_NAME
 from firth.studies.folder import Part, StudyFolder
 
@@ -67,6 +67,8 @@ def write_report(folder: StudyFolder) -> StudyResult:
     title, write_chapter = _STUDIES[manifest["study"]]
     parts = [Part(folder, planned) for planned in manifest["parts"]]
     chapter = _over_corpora(write_chapter, parts)
+    if len(models := kept_models(folder, parts)):
+        chapter.files["models"] = models
     opening: list[Block] = [
         *([Text(SYNTHETIC, "warning")] if _is_demo(manifest) else []),
         *status(parts, manifest["failures"]),
@@ -117,7 +119,7 @@ def _over_corpora(write_chapter: Callable[[Sequence[Part]], Chapter], parts: lis
         tables = [
             chapter.files[file].assign(corpus=name) for name, chapter in chapters.items() if file in chapter.files
         ]
-        whole.files[file] = pd.concat(tables, ignore_index=True)
+        whole.files[file] = pd.concat(tables, ignore_index=True).infer_objects()  # An empty part has no types.
     return whole
 
 

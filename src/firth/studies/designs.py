@@ -107,6 +107,9 @@ class Ablation(Scoring, Study):
     def _options_that_go_together(self) -> "Ablation":
         if self.dose and "remove" not in self.strategies:
             raise SettingsError("dose removes a share of what the strategy remove does. Add it to --strategies.")
+        for name, shares in (("dose", self.dose), ("corpus_fraction", self.corpus_fraction)):
+            if shares and not {*shares} - {0, 1}:
+                raise SettingsError(f"{name} needs a share between 0 and 1 for a curve, such as 0.5.")
         if 0 in self.corpus_fraction:
             raise SettingsError("corpus_fraction=0 leaves no text. Give shares above 0.")
         if self._replaces and self.pool == 0:

@@ -7,9 +7,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
+from firth.errors import InputError
 from firth.files import UNREADABLE, read_marker, written
+from firth.vectors.archive import read_archive, write_archive
 from firth.vectors.vectors import Vectors
 
 KIND, FORMAT_VERSION = "study", 1
@@ -47,16 +47,12 @@ class StudyFolder:
 
     def read_model(self, key: str) -> Vectors | None:
         try:
-            with self.model_path(key).open("rb") as file, np.load(file) as stored:
-                words, training = json.loads(stored["json"].tobytes())
-                return Vectors(words, stored["matrix"], training)
-        except UNREADABLE:
+            return read_archive(self.model_path(key))
+        except InputError:
             return None
 
     def write_model(self, key: str, vectors: Vectors) -> None:
-        text = json.dumps([vectors.words, vectors.training]).encode()
-        with written(self.model_path(key)) as partial:
-            np.savez(partial, matrix=vectors.matrix, json=np.frombuffer(text, np.uint8))
+        write_archive(vectors, self.model_path(key))
 
     def manifest(self) -> dict[str, Any]:
         return read_marker(self.path, KIND, FORMAT_VERSION)

@@ -98,6 +98,7 @@ class Job:
             "tags": self.tags,
             "measures": names,
             "required": list(self.measures),
+            "models": [self.model_key(recipe, self.seed) for recipe in self.recipes],
         }
 
     def missing(self, folder: StudyFolder) -> list[Measure]:

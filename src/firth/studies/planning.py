@@ -10,7 +10,7 @@ from firth.corpus.options import JOINED_BY
 from firth.corpus.phrases import with_phrases
 from firth.corpus.source import Source
 from firth.corpus.store import Corpus, is_store
-from firth.errors import SettingsError, warn
+from firth.errors import SettingsError, some, warn
 from firth.progress import Progress
 from firth.studies.ablation.plan import AblationPlanner
 from firth.studies.comparison.plan import ComparisonPlanner
@@ -53,10 +53,14 @@ def plan(
     corpora = {name: source.open(folders, progress, jobs) for name, source in sources.items()}
     if isinstance(study, Comparison) and len(corpora) > 1:
         corpora = {" + ".join(corpora): joined(corpora, folders[0])}
-    corpora = {name: with_phrases(corpus, planner.phrases(), folders[0]) for name, corpus in corpora.items()}
+    plain, entries = corpora, planner.phrases()
+    corpora = {name: with_phrases(corpus, entries, folders[0]) for name, corpus in plain.items()}
     plans: list[tuple[str, Plan]] = [
         (name, planner.plan(corpus, method)) for name, corpus in corpora.items() for method in study.trainers
     ]
+    for name, each in plans:
+        if corpora[name] is not plain[name]:
+            each.warnings.append(_joined_phrases(corpora[name], entries))
     if isinstance(planner, ReliabilityPlanner) and planner.study.vectors:
         plans = [("", planner.plan_files())]
     parts, planned = [], []
@@ -68,6 +72,17 @@ def plan(
     for message in dict.fromkeys(message for _, each in plans for message in each.warnings):
         warn(message)
     return Planned(corpora, parts, planned)
+
+
+def _joined_phrases(corpus: Corpus, entries: Sequence[str]) -> str:
+    spelled = list(dict.fromkeys(corpus.normalize(entries)))
+    phrases = [entry for entry, index in zip(spelled, corpus.ids(spelled), strict=True) if "_" in entry and index >= 0]
+    parts = {part for phrase in phrases for part in phrase.split("_")}
+    absorbed = [entry for entry in spelled if entry in parts]
+    return (
+        f"Every model of this study reads {some(phrases, 4)} as one token, so no result of a study with other "
+        "phrases is reused or comparable."
+    ) + f" Inside a phrase, these do not count as themselves: {some(absorbed)}." * bool(absorbed)
 
 
 def family_of(job: Job) -> Family | None:

@@ -7,7 +7,7 @@ import pandas as pd
 
 from firth.errors import SettingsError
 from firth.measures.intervals import over_seeds
-from firth.trainers.methods import Method
+from firth.trainers.methods import Method, configure
 from firth.vectors.vectors import Vectors
 from firth.views.view import View
 from firth.workers import local_pool, one_thread, usable_cores
@@ -16,7 +16,7 @@ VectorMeasure = Callable[[Vectors], float | Mapping[str, float]]
 
 
 def run_twins(
-    view: View, measure: VectorMeasure, method: Method, *, seeds: int = 3, jobs: int | None = None
+    view: View, measure: VectorMeasure, method: Method | str, *, seeds: int = 3, jobs: int | None = None
 ) -> pd.DataFrame:
     """Train on a view and on its baseline under the seeds 1 to `seeds`, and measure every model.
 
@@ -27,10 +27,11 @@ def run_twins(
         raise SettingsError("This view has no baseline to be compared with. Make one with remove_sentences.")
     if seeds < 1 or (jobs is not None and jobs < 1):
         raise SettingsError(f"seeds={seeds} and jobs={jobs} must be at least 1.")
+    (trainer,) = configure([method], {})
 
     def take(own: View, seed: int) -> dict[str, float]:
         with one_thread():
-            found = measure(method.train(own, seed=seed))
+            found = measure(trainer.train(own, seed=seed))
         return {
             name: float(value) for name, value in (found if isinstance(found, Mapping) else {"measure": found}).items()
         }

@@ -10,6 +10,7 @@ import numpy as np
 
 from firth.errors import InputError, SettingsError, some, warn
 from firth.files import File, PathLike, files_under
+from firth.vectors.archive import read_archive
 from firth.vectors.rows import HEADER, Block, binary_rows, is_number, text_rows
 from firth.vectors.vectors import Vectors
 
@@ -32,7 +33,8 @@ _FOREIGN = {
 def load_vectors(path: PathLike, *, limit: int | None = None, encoding: str | None = None) -> Vectors:
     """Read word2vec's text or binary format, fastText's .vec or GloVe's text, told apart by content.
 
-    The file may be compressed, or alone in a zip. `limit` reads only that many rows from its start.
+    A study's kept .npz models are read too. The file may be compressed, or alone in a zip.
+    `limit` reads only that many rows from its start.
     A repeated word keeps its first row, and a row of zeros is no vector; each gives a warning.
     """
     if limit is not None and limit < 1:
@@ -42,6 +44,8 @@ def load_vectors(path: PathLike, *, limit: int | None = None, encoding: str | No
     except LookupError:
         raise SettingsError(f"encoding={encoding!r} is unknown. Try cp1252, latin-1 or utf-16.") from None
     file = _only_file(Path(path))
+    if file.path.suffix == ".npz":
+        return read_archive(file.path, limit)
     with file.binary() as stream:
         sample = stream.peek()
         for signature, description in _FOREIGN.items():

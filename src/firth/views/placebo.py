@@ -8,34 +8,42 @@ from numpy.typing import NDArray
 from firth.draws import Key, draws
 from firth.jit import kernel
 from firth.views.bans import MENTION, Ban
+from firth.views.view import View
+
+_PASSES = 4
 
 
-def placebo(
-    ban: Ban, removed: NDArray[np.bool_], present: NDArray[np.bool_], key: Key
-) -> tuple[NDArray[np.bool_], dict[str, Any]]:
+def placebo(ban: Ban, removed: NDArray[np.bool_], baseline: View, key: Key) -> tuple[NDArray[np.bool_], dict[str, Any]]:
     """Sentences with no banned co-occurrence that hold each word about as often as the `removed` ones do.
 
-    They are visited in a random order, and one is taken if it lowers sum_w |taken_w - target_w| / target_w,
-    so a rare word counts as much as a frequent one. Also returns the occurrences aimed at and taken.
+    They are visited in a random order, a few times over. One is taken or put back if that lowers
+    sum_w |taken_w - target_w| / target_w, so a rare word counts as much as a frequent one. Also returns each word's
+    count in the baseline, and the occurrences aimed at and taken.
     """
     target = np.bincount(ban.mentions(removed).word, minlength=len(ban.words))
-    offered = ban.mentions(present & (ban.status == MENTION))
+    offered = ban.mentions((baseline.repeats > 0) & (ban.status == MENTION))
     starts = np.flatnonzero(np.diff(offered.sentence, prepend=-1, append=-1))
     sentences = offered.sentence[starts[:-1]]
-    owed, taken = target.copy(), np.zeros(len(sentences), np.bool_)
-    _take_greedily(np.argsort(draws(key, sentences)), starts, offered.word, 1 / np.maximum(target, 1), owed, taken)
-    chosen = np.zeros(len(present), np.bool_)
+    order, owed, taken = np.argsort(draws(key, sentences)), target.copy(), np.zeros(len(sentences), np.bool_)
+    for _ in range(_PASSES):
+        _improve(order, starts, offered.word, 1 / np.maximum(target, 1), owed, taken)
+    chosen = np.zeros(len(removed), np.bool_)
     chosen[sentences[taken]] = True
-    return chosen, {"words": ban.words, "target": target, "taken": target - owed}
+    counts = ban.counts_in(baseline.word_counts)
+    return chosen, {"words": ban.words, "count": counts, "target": target, "taken": target - owed}
 
 
-def match(target: NDArray[np.int64], taken: NDArray[np.int64]) -> float:
-    """1 - sum |taken - target| / sum target over the words: 1 is a perfect match, and 0 no match."""
-    return max(0.0, 1 - float(abs(taken - target).sum() / max(target.sum(), 1)))
+def match(count: NDArray[np.int64], target: NDArray[np.int64], taken: NDArray[np.int64]) -> float:
+    """1 - sum (|taken - target| / count) / sum (target / count) over the words: 1 is a perfect match, and 0 none.
+
+    A word weighs the share of it that the removal takes, so that a few frequent words cannot hide many rare ones.
+    """
+    missed, aimed = (float((each / np.maximum(count, 1)).sum()) for each in (abs(taken - target), target))
+    return max(0.0, 1 - missed / aimed) if aimed else float(not missed)
 
 
 @kernel
-def _take_greedily(
+def _improve(
     order: NDArray[np.int64],
     starts: NDArray[np.int64],
     words: NDArray[np.int32],
@@ -45,10 +53,12 @@ def _take_greedily(
 ) -> None:
     for sentence in order:
         own, gain = words[starts[sentence] : starts[sentence + 1]], 0.0
+        change = 1 if taken[sentence] else -1
         for word in own:
-            gain += weights[word] if owed[word] > 0 else -weights[word]
-            owed[word] -= 1
-        taken[sentence] = gain > 1e-12
-        if not taken[sentence]:
+            gain += weights[word] * (abs(owed[word]) - abs(owed[word] + change))
+            owed[word] += change
+        if gain > 1e-12:
+            taken[sentence] = not taken[sentence]
+        else:
             for word in own:
-                owed[word] += 1
+                owed[word] -= change

@@ -58,7 +58,7 @@ class Ablated(Recipe):
         if self.dose < 1:
             removed &= chosen(key_of(self.seed, "dose"), corpus.sentence_count, self.dose)
         if self.strategy.startswith("placebo"):
-            others, match = placebo(ban, removed, baseline.repeats > 0, key_of(self.seed, "placebo"))
+            others, match = placebo(ban, removed, baseline, key_of(self.seed, "placebo"))
             return baseline.changed(others), {"placebo": match}
         if self.strategy.startswith("replace"):
             key = key_of(self.seed, "replacement")

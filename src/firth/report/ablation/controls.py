@@ -30,7 +30,9 @@ def interval(estimate: Estimate | None) -> str:
 
 
 def effect_figure(results: AblationResults) -> Iterator[Figure]:
-    strategies = [each for each in results.contrast if each in results.strategies] or [results.main_strategy]
+    strategies = [
+        each for each in dict.fromkeys([results.main_strategy, results.contrast[1]]) if each in results.strategies
+    ]
     changes = {
         relation.name: [results.change(relation, SCORE, BASELINE, strategy) for strategy in strategies]
         for relation in results.answerable
@@ -123,9 +125,9 @@ def match_table(results: AblationResults, placebo: pd.DataFrame) -> Iterator[Tab
         *labels("The largest of them"),
     ]
     caption = (
-        "How well each placebo matched its removal, first seed. The match is 1 minus the sum over the words of "
-        f"|removed − to remove| over the sum to remove; under {WEAK_MATCH:.0%} the control is weak. A word is short if "
-        f"too few sentences hold it alone to reach {WEAK_MATCH:.0%}. placebo.csv has every word."
+        "How well each placebo matched its removal. The match is a mean over the seeds, and weighs each word by the "
+        f"share of it that is to be removed; under {WEAK_MATCH:.0%} the control is weak. The counts are the first "
+        f"seed's, and a word is short under {WEAK_MATCH:.0%} of its own. placebo.csv has every word."
     )
     if rows:
         yield Table(f"placebo-{results.part.method}", caption, columns, rows)

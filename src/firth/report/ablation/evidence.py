@@ -38,5 +38,5 @@ def evidence(name: str, pairs: pd.DataFrame, examples: pd.DataFrame) -> Iterator
         for row in own[["first", "second"]].merge(examples[examples.relation == name]).to_dict("records")
     ]
     if quotes:
-        caption = "A few of the sentences that a removal drops. The command firth sentences prints them all."
+        caption = "A few of the sentences that a removal drops. The command firth sentences prints more."
         yield Fold("Shared sentences", [Table("", caption, labels("Pair", "Sentence", "Document"), quotes)])

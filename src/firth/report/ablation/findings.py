@@ -10,7 +10,7 @@ from firth.relations.relation import Relation
 from firth.report.blocks import counted, percent
 from firth.studies.ablation.plan import BASELINE
 from firth.studies.ablation.results import AblationResults
-from firth.studies.ablation.verdicts import DEPENDS, INCONCLUSIVE, SMALL, Verdict
+from firth.studies.ablation.verdicts import DEPENDS, INCONCLUSIVE, SMALL, WEAK_MATCH, Verdict
 
 ACTIONS = {
     "remove": "Removing the {} with both words of a pair",
@@ -46,7 +46,7 @@ def _sentence(results: AblationResults, relation: Relation, verdict: Verdict, be
     reason = f", since {verdict.reason}" if verdict.reason else ""
     text = f"{relation.name}: {verdict.text}{reason}. {action} {_moved(before, after)}."
     placebo = results.before_and_after(relation, control, "recall_at_1")[1]
-    if strategy == removal and np.isfinite(placebo):
+    if strategy == removal and np.isfinite(placebo) and verdict.evidence.match >= WEAK_MATCH:
         text += f" After a placebo that only makes the words as rare, it is {percent(placebo)}%."
     return text
 

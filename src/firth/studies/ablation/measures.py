@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from firth.measures.analogy import answer
 from firth.measures.geometry import principal_plane
 from firth.measures.scoring import Scoring
@@ -40,11 +42,15 @@ class Frequencies(Measure):
     """How often each word occurs in the view, and in how many sentences each pair does, with a few of them."""
 
     relation: Relation
+    any_answer: bool
 
     def take(self, trial: Trial) -> Result:
-        ban = Ban(trial.corpus, self.relation.pairs)
+        ban = Ban(trial.corpus, self.relation.banned_pairs(self.any_answer))
         mentions = ban.mentions((trial.view.repeats > 0) & (ban.status == BANNED))
-        shared = [ban.sentences_with(mentions, *pair) for pair in self.relation.pairs]
+        shared = [
+            np.unique(np.concatenate([ban.sentences_with(mentions, first, word) for word in answers]))
+            for (first, _), answers in zip(self.relation.pairs, self.relation.answers(self.any_answer), strict=True)
+        ]
         counts = ban.counts_in(trial.view.word_counts).tolist()
         return {
             "words": dict(zip(ban.words, counts, strict=True)),

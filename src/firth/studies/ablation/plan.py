@@ -72,7 +72,9 @@ class _Grid:
         self.study, self.job, self.answerable = study, job, answerable
         self.ranks = {f"ranks:{relation.name}": Ranks(relation, study.scoring) for relation in relations}
         self.planes = {f"plane:{relation.name}": Plane(relation) for relation in answerable}
-        self.frequencies = {f"frequencies:{relation.name}": Frequencies(relation) for relation in relations}
+        self.frequencies = {
+            f"frequencies:{relation.name}": Frequencies(relation, study.any_answer) for relation in relations
+        }
         self.always: dict[str, Measure] = {"training": TrainingRecord(), "difference": Difference()}
 
     def jobs(self, seed: int, doses: list[float], fractions: list[float]) -> Iterator[Job]:

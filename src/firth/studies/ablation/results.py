@@ -32,12 +32,13 @@ COLUMNS = [
 ]
 
 
-def _quality(difference: Result) -> Result:
-    placebo = difference.get("placebo")
-    return {
-        "shortfall": sum(difference.get("shortfall", {}).values()),
-        "placebo_match": match(np.array(placebo["target"]), np.array(placebo["taken"])) if placebo else np.nan,
-    }
+def _quality(difference: Result, min_count: int) -> Result:
+    """A placebo is judged on the words that can have a vector."""
+    matched = np.nan
+    if placebo := difference.get("placebo"):
+        counts = np.array([placebo[name] for name in ("count", "target", "taken")])
+        matched = match(*counts[:, counts[0] >= min_count])
+    return {"shortfall": sum(difference.get("shortfall", {}).values()), "placebo_match": matched}
 
 
 class AblationResults:
@@ -86,6 +87,12 @@ class AblationResults:
     def frequencies(self, relation: Relation) -> Result | None:
         return self.result(f"frequencies:{relation.name}", relation, BASELINE)
 
+    def pair_counts(self, relation: Relation, frequencies: Result) -> NDArray[np.int64]:
+        """For each pair, the occurrences of its first word, and of all the answers that count."""
+        counts, answers = frequencies["words"], relation.answers(self.scoring.any_answer)
+        listed = zip(relation.pairs, answers, strict=True)
+        return np.array([(counts[pair[0]], sum(counts[word] for word in set(words))) for pair, words in listed])
+
     @cached_property
     def table(self) -> pd.DataFrame:
         """A row for each relation, strategy and seed that is done. Unanswerable relations have only the baseline's."""
@@ -104,7 +111,8 @@ class AblationResults:
                             "relation": relation.name,
                         }
                         labels |= {"strategy": strategy, "seed": seed, "pool": self.part.design["pool"]}
-                        rows.append(training | difference | _quality(difference) | labels | scores(ranks))
+                        quality = _quality(difference, training["min_count"])
+                        rows.append(training | difference | quality | labels | scores(ranks))
         return pd.DataFrame(rows, columns=COLUMNS).astype(dict.fromkeys([*SCORES, "placebo_match"], float))
 
     @cached_property
@@ -137,9 +145,7 @@ class AblationResults:
         answered = ranks[0, 0] != UNKNOWN
         questions = self.questions(relation)[answered]
         questions = np.where(questions < 0, questions[:, ::-1], questions)  # A lone pair stands for both.
-        words = np.array([[counts["words"][word] for word in pair] for pair in relation.pairs])[questions].reshape(
-            -1, 4
-        )
+        words = self.pair_counts(relation, counts)[questions].reshape(-1, 4)
         pairs = np.array(counts["pairs"])[questions]
         change = (frequency.capped(ranks[1]) - frequency.capped(ranks[0])).mean(axis=0)[answered]
         h_ind, h_pair = frequency.h_ind(words), frequency.h_pair(words, pairs)

@@ -59,14 +59,14 @@ def shortfall(results: AblationResults) -> pd.DataFrame:
 
 
 def placebo(results: AblationResults) -> pd.DataFrame:
-    """For each word, the occurrences that the removal takes and those that its placebo took."""
+    """For each word, its occurrences in the baseline, those that the removal takes and those that its placebo took."""
     rows = (
         (relation.name, strategy, seed, *word)
         for relation, strategy, seed in _cells(results, *results.strategies)
         if (found := (results.result("difference", relation, strategy, seed) or {}).get("placebo"))
-        for word in zip(found["words"], found["target"], found["taken"], strict=True)
+        for word in zip(found["words"], found["count"], found["target"], found["taken"], strict=True)
     )
-    return _table(results, rows, "strategy", "seed", "word", "target", "taken")
+    return _table(results, rows, "strategy", "seed", "word", "count", "target", "taken")
 
 
 def intervals(results: AblationResults) -> pd.DataFrame:
@@ -175,7 +175,7 @@ def pairs(results: AblationResults) -> pd.DataFrame:
         instead = np.concatenate(
             [np.where(np.array(each["ranks"]) > 1, each["rivals"], "")[None] for each in found if each]
         )
-        asked = results.questions(relation)[:, 1]
+        asked, occurrences = results.questions(relation)[:, 1], results.pair_counts(relation, counts)
         for index, pair in enumerate(relation.pairs):
             own = (asked == index) & (both[0, 0] != UNKNOWN)
             outcome: list[Any] = [np.nan] * 4 + [""]
@@ -185,7 +185,7 @@ def pairs(results: AblationResults) -> pd.DataFrame:
                 wrong = Counter(filter(None, instead[:, own].ravel().tolist())).most_common(3)
                 outcome = [*np.where(np.isfinite(medians), medians, np.nan), *credit(own_ranks)[SCORE].mean(axis=1)]
                 outcome.append(", ".join(word for word, _ in wrong))
-            frequencies = *(counts["words"][word] for word in pair), counts["pairs"][index]
+            frequencies = *occurrences[index], counts["pairs"][index]
             rows.append((relation.name, strategy, *pair, *frequencies, *outcome))
     counted = ("first", "second", "first_count", "second_count", "shared_sentences")
     fared = ("median_rank_before", "median_rank_after", "mrr_before", "mrr_after", "answers_instead")

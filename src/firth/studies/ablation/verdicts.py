@@ -27,7 +27,9 @@ class Evidence:
     baseline: float
     match: float
     effect: Estimate | None
-    """Removal minus placebo; None without a placebo."""
+    """Removal minus placebo."""
+    lacking: tuple[str, ...] = ()
+    """The strategies that the effect needs and that have no result."""
 
 
 @dataclass(frozen=True)
@@ -46,26 +48,25 @@ def judge(evidence: list[Evidence]) -> list[Verdict]:
 
 def _decide(evidence: Evidence, p_holm: float) -> tuple[str, str]:
     effect = evidence.effect
+    if BASELINE in evidence.lacking:
+        return INCONCLUSIVE, "the baseline has no result"
     if evidence.pairs < FEWEST_PAIRS or evidence.questions < FEWEST_QUESTIONS:
-        return (
-            INCONCLUSIVE,
-            f"there are few answerable questions ({evidence.questions:,}, from {evidence.pairs} pairs)",
-        )
+        return INCONCLUSIVE, f"there are few answerable questions ({evidence.questions:,}, from {evidence.pairs} pairs)"
     if evidence.baseline < NEAR_ZERO:
         return INCONCLUSIVE, "the baseline's score is near zero"
     if effect is None:
-        return INCONCLUSIVE, "there is no placebo to compare the removal with"
+        return INCONCLUSIVE, f"there is no {' or '.join(evidence.lacking) or 'paired'} model to compare"
     if evidence.match < WEAK_MATCH:
-        return (INCONCLUSIVE, f"the placebo is weak (it matches {evidence.match:.0%} of the occurrences removed)")
+        return INCONCLUSIVE, f"the placebo is weak (its match is {evidence.match:.0%})"
     if max(-effect.low, effect.high) <= SMALL_SHARE * evidence.baseline:
         return SMALL, ""
-    if p_holm >= ALPHA:
-        return INCONCLUSIVE, "the data allow both no effect and a sizeable one"
-    return (
-        (DEPENDS, "")
-        if effect.value < 0
-        else (INCONCLUSIVE, "the score is higher after removal than after the placebo")
-    )
+    if effect.low > 0:
+        return INCONCLUSIVE, "the score is higher after removal than after the placebo"
+    if p_holm < ALPHA:
+        return DEPENDS, ""
+    if effect.high < 0:
+        return INCONCLUSIVE, "the loss is significant alone, but not among this many relations (add seeds or pairs)"
+    return INCONCLUSIVE, "the data allow both no effect and a sizeable one"
 
 
 def verdicts(results: AblationResults) -> dict[Relation, Verdict]:
@@ -76,7 +77,7 @@ def verdicts(results: AblationResults) -> dict[Relation, Verdict]:
         answered = results.questions(relation)[ranks[0, 0] != UNKNOWN] if ranks is not None else np.zeros((0, 2), int)
         pairs, baseline = len(np.unique(answered[answered >= 0])), results.mean(relation, BASELINE, SCORE)
         effect = results.change(relation, SCORE, control, removal)
-        evidence.append(
-            Evidence(pairs, len(answered), baseline, results.mean(relation, control, "placebo_match"), effect)
-        )
+        lacking = tuple(each for each in (BASELINE, removal, control) if results.paired(relation, each) is None)
+        matched = results.mean(relation, control, "placebo_match")
+        evidence.append(Evidence(pairs, len(answered), baseline, matched, effect, lacking))
     return dict(zip(results.relations, judge(evidence), strict=True))

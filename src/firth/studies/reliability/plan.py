@@ -8,9 +8,9 @@ import numpy as np
 
 from firth.corpus.store import Corpus
 from firth.corpus.tokens import fold
-from firth.errors import InputError, SettingsError, some, suggest
-from firth.files import File
+from firth.errors import SettingsError, some, suggest
 from firth.relations.loading import load_relations
+from firth.relations.words import read_words
 from firth.studies.designs import Reliability
 from firth.studies.jobs import Job, Measure, Plan, TrainingRecord
 from firth.studies.reliability.measures import Accuracy, Consensus, Neighbours
@@ -31,7 +31,7 @@ class ReliabilityPlanner:
     def __init__(self, study: Reliability) -> None:
         self.study = study
         self.relations = load_relations(study.relations, study.only) if study.relations else []
-        self.anchors = _read_words(study.anchors) if isinstance(study.anchors, Path) else study.anchors
+        self.anchors = read_words(study.anchors) if isinstance(study.anchors, Path) else study.anchors
 
     def phrases(self) -> list[str]:
         listed = () if isinstance(self.anchors, int) else self.anchors
@@ -134,14 +134,6 @@ class ReliabilityPlanner:
                 f"The corpus has too few {unit} to resample: {size}, and at least {FEWEST_UNITS} are needed. {remedy}"
             )
         return [f"With only {size} {unit}, resampling gives a rough picture of other collections. {remedy}"]
-
-
-def _read_words(path: Path) -> tuple[str, ...]:
-    with File(path).text() as stream:
-        words = tuple(word for line in stream if (word := line.strip()))
-    if not words:
-        raise InputError(f"{path} is empty. Give a file with one anchor word on each line.")
-    return words
 
 
 def _words_tagged(corpus: Corpus, tag: str) -> list[int]:
