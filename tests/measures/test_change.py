@@ -5,12 +5,17 @@ import firth
 from firth.measures.change import against_chance, benjamini_hochberg, cosine_change, median_drift
 
 
+def scaled(change, factor):
+    """With its odds multiplied."""
+    return factor * change / (1 - change + factor * change)
+
+
 def simulated(seed, groupings=50, words=600):
     """Changes that depend on the counts and on the word, and on nothing else."""
     rng = np.random.default_rng(seed)
     counts = np.exp(rng.uniform(4, 9, words) + rng.normal(0, 0.2, (groupings, 2, words)))
     noise = rng.normal(0, 0.3, words) + rng.uniform(0.05, 0.2, words) * rng.standard_normal((groupings, words))
-    return np.exp(noise) / np.sqrt(counts).mean(axis=1), counts
+    return scaled(0.5, np.exp(noise) / np.sqrt(counts).mean(axis=1)), counts
 
 
 def test_p_values_are_uniform_by_chance():
@@ -20,8 +25,8 @@ def test_p_values_are_uniform_by_chance():
 
 def test_a_changed_word_is_found_and_a_thinned_one_is_not():
     changes, counts = simulated(0)
-    changes[0, 0] *= 6
-    counts[0, :, 1], changes[0, 1] = counts[0, :, 1] / 9, changes[0, 1] * 3
+    changes[0, 0] = scaled(changes[0, 0], 6)
+    counts[0, :, 1], changes[0, 1] = counts[0, :, 1] / 9, scaled(changes[0, 1], 3)
     changes[:, 2], changes[2:, 3] = np.nan, np.nan
     test = against_chance(changes, counts)
     assert np.flatnonzero(benjamini_hochberg(test.p_value) < 0.05).tolist() == [0]
@@ -30,10 +35,19 @@ def test_a_changed_word_is_found_and_a_thinned_one_is_not():
     assert test.null_mean[0] == pytest.approx(changes[1:, 0].mean())
 
 
+def test_a_replaced_word_is_found_though_it_also_became_rarer():
+    changes, counts = simulated(0)
+    changes = scaled(changes, 30)
+    word = np.abs(changes.mean(axis=0) - 0.5).argmin()
+    counts[0, :, word], changes[0, word] = counts[0, :, word] / 9, 0.95
+    test = against_chance(changes, counts)
+    assert test.score.argmax() == word and test.null_high[word] < 0.95
+
+
 def test_a_drift_of_all_words_shows_in_the_median_and_in_no_score():
     changes, counts = simulated(1)
     before = against_chance(changes, counts).score
-    changes[0] *= 2
+    changes[0] = scaled(changes[0], 2)
     assert against_chance(changes, counts).score == pytest.approx(before)
     observed, chance, p_value = median_drift(changes)
     assert observed == pytest.approx(2 * chance, rel=0.1) and p_value == 1 / 50

@@ -108,3 +108,60 @@ def test_a_flagged_word_that_also_became_more_frequent_gets_a_caution(years, tmp
     result = firth.compare(tmp_path / "text.jsonl", tmp_path / "out", permutations=79, **PLANTED)
     assert result.table.word[0] == "changed" and result.table.q_value[0] < 0.05
     assert ("2 times as frequent on one side: changed" in result.report.read_text()) == (times > 1)
+
+
+def test_documents_that_are_not_independent_are_told(tmp_path):
+    options = {"dim": 4, "permutations": 20, "jobs": 1, "dry_run": True}
+    two = firth.ingest(frame(list("aaaabbbb"), [1] * 4 + [2] * 4), tmp_path / "two")
+    with pytest.warns(firth.FirthWarning, match="No author has documents in two slices"):
+        firth.compare(two, tmp_path / "out", by="year", **options)
+    for book in range(4):
+        path = tmp_path / "ab"[book // 2] / f"{book}.txt"
+        path.parent.mkdir(exist_ok=True)
+        path.write_text("\n".join(map(" ".join, random_sentences(100, seed=book))))
+    with pytest.warns(firth.FirthWarning, match="--group file"):
+        firth.compare([tmp_path / "a", tmp_path / "b"], tmp_path / "out", documents="lines", **options)
+    stores = [
+        firth.ingest(tmp_path / "a", tmp_path / "raw"),
+        firth.ingest(tmp_path / "b", tmp_path / "t", format="tokens"),
+    ]
+    with pytest.warns(firth.FirthWarning, match="not split into words by one rule"):
+        firth.compare(stores, tmp_path / "out", **options)
+
+
+def test_a_regrouping_that_leaves_one_side_no_words_counts_for_nothing(tmp_path):
+    documents = frame(list("abcdef"), [1, 2] * 3)
+    documents.loc[3:, "text"] = ["Only.", "Other.", "Third."]
+    corpus = firth.ingest(documents, tmp_path / "store")
+    with pytest.warns(firth.FirthWarning, match="too few documents"):
+        result = firth.compare(corpus, tmp_path / "out", by="year", dim=4, permutations=40, jobs=1)
+    assert 0 < result.table.regroupings.max() < 40 and "Word by word" in result.report.read_text()
+
+
+def test_an_interrupted_run_with_other_settings_leaves_no_old_numbers(years, tmp_path):
+    firth.compare(years, tmp_path, permutations=20, **PLANTED)
+    (tmp_path / "mine.csv").touch()
+
+    def interrupt(task, done, total):
+        if task.startswith("Running") and done == 4:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        firth.compare(years, tmp_path, permutations=20, progress=interrupt, **PLANTED | {"split": 1885})
+    assert [file.name for file in [*tmp_path.glob("*.csv"), *tmp_path.glob("*.html")]] == ["mine.csv"]
+    report = firth.write_report(tmp_path).report.read_text()
+    assert "Chance is 3 random regroupings" in report and "none stands out so far" in report
+
+
+def test_a_refusal_keeps_the_text_that_was_read_and_a_damaged_join_is_made_again(years, tmp_path):
+    paths = [tmp_path / "old.jsonl", tmp_path / "new.jsonl"]
+    for path, half in zip(paths, halves(years), strict=True):
+        path.write_text("".join(half))
+    options = {"dim": 8, "permutations": 20, "jobs": 1}
+    with pytest.raises(firth.SettingsError, match="autor"):
+        firth.compare(paths, tmp_path / "out", group="autor", **options)
+    stores = list(tmp_path.glob("out/corpora/*"))
+    assert len(stores) == 3
+    for store in stores:
+        (store / "tokens.bin").write_bytes(b"")
+    assert firth.compare(paths, tmp_path / "out", **options).table.score.notna().all()

@@ -11,6 +11,7 @@ import psutil
 import pytest
 
 import firth
+from firth.studies.folder import StudyFolder
 from firth.studies.session import locked
 from firth.trainers.methods import Method
 from tests.support import QUICK, assert_same_results, command, corpus_of, stored_results, wait_until
@@ -148,3 +149,18 @@ def test_any_executor_gives_the_same_results(long_study, tmp_path):
     with ThreadPoolExecutor(3) as threads:
         firth.run(long_study[0], tmp_path, executor=threads)
     assert_same_results(tmp_path, long_study[1])
+
+
+def test_a_fault_of_the_machine_in_every_job_is_not_bad_input(long_study, tmp_path, cli, monkeypatch):
+    def no_room(*_):
+        raise OSError("No space left")
+
+    monkeypatch.setattr(StudyFolder, "write", no_room)
+    assert "9 job(s) failed" in cli("run", long_study[0], "-o", tmp_path, "--jobs", 1, status=1).err
+    assert "No space left" in (tmp_path / "report.html").read_text()
+
+
+def test_a_worker_with_another_version_does_no_job(long_study, tmp_path, monkeypatch):
+    monkeypatch.setattr("firth.studies.jobs.__version__", "99")
+    with pytest.raises(firth.SettingsError, match="Its worker has Firth 99"):
+        firth.run(long_study[0], tmp_path, jobs=1)

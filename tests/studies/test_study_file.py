@@ -69,6 +69,10 @@ def test_the_resolved_file_gives_the_same_numbers(years, tmp_path, study):
         ('study = "ablate"\n[glove]\nepochs = 3', "[glove] is not among the study's methods"),
         ('study = "ablate"\n[corpora.a]\ncorpus = "x"\nlayr = "lemma"', "Did you mean 'layer'?"),
         ('study = "ablation"', "Did you mean 'ablate'?"),
+        ('study = "ablate"\nmethod = [{name = "cbow"}]', "There is no method"),
+        ('study = "ablate"\ncorpus = "~no-such-user/x"', "does not exist"),
+        (f'study = "reliability"\nanchors = "{"word," * 99}"', "Give a corpus"),
+        ('study = "ablate"\ndim = 5\n[cbow]\ndim = 6', "dim at the top has no effect"),
         ("seeds = 3", 'study = "ablate"'),
         ("study = ablate", "not valid TOML"),
         ('study = "ablate"', "Give a corpus"),
@@ -84,7 +88,7 @@ def test_a_bad_file_is_refused_with_the_remedy(cli, tmp_path, text, message):
     assert not (tmp_path / "out").exists()
 
 
-@pytest.mark.parametrize("path", sorted(EXAMPLES.glob("*.toml")), ids=lambda path: path.stem)
+@pytest.mark.parametrize("path", sorted(EXAMPLES.rglob("*.toml")), ids=lambda path: path.stem)
 def test_the_examples_are_valid(path):
     file = read_study(path)
     assert file.sources and file.study.trainers

@@ -9,9 +9,9 @@ import pyarrow as pa
 
 from firth.corpus.encoding import Encoded
 from firth.corpus.options import JOINED_BY
-from firth.corpus.store import Corpus, is_store
+from firth.corpus.store import Corpus, is_whole_store
 from firth.corpus.writer import StoreWriter
-from firth.errors import SettingsError
+from firth.errors import SettingsError, warn
 from firth.files import written_folder
 from firth.settings import fingerprint
 from firth.version import __version__
@@ -27,8 +27,16 @@ def joined(corpora: Mapping[str, Corpus], folder: Path) -> Corpus:
         if len({each["options"][option] for each in described}) > 1:
             values = (f"{name} with {corpus.description['options'][option]}" for name, corpus in corpora.items())
             raise SettingsError(f"The corpora differ in {option}: {', '.join(values)}. Ingest them alike.")
+    if (
+        len({(each["raw_text"], each["options"]["lemmatize"] and each["options"]["language"]) for each in described})
+        > 1
+    ):
+        warn(
+            "The corpora were not split into words by one rule: some came as tokens, or are lemmatised in another "
+            "language. That can pass for change. Ingest them alike if you can."
+        )
     target = folder / fingerprint([(name, corpus.digest) for name, corpus in corpora.items()], __version__)
-    if not is_store(target):
+    if not is_whole_store(target):
         text = all(each["options"]["text"] for each in described)
         notes = sum((Counter(each["notes"]) for each in described), Counter[str]())
         with written_folder(target) as partial, StoreWriter(partial, notes) as writer:

@@ -3,15 +3,15 @@
 import os
 import tempfile
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from firth.corpus.ingest import digests, ingest, list_files
 from firth.corpus.options import IngestOptions
-from firth.corpus.store import Corpus, is_store
-from firth.errors import InputError, SettingsError, some
+from firth.corpus.store import Corpus, is_store, is_whole_store
+from firth.errors import SettingsError, some
 from firth.files import PathLike
 from firth.progress import Progress
 from firth.settings import fingerprint
@@ -50,9 +50,8 @@ class Source:
         options = self.options.model_copy(update={"metadata": None})  # Its bytes count, and not where it lies.
         name = fingerprint(digests(list_files(self.paths, table), table), options, __version__)
         for folder in folders:
-            if is_store(folder / name):
-                with suppress(InputError):  # Damaged, and made anew.
-                    return Corpus(folder / name)
+            if is_whole_store(folder / name):
+                return Corpus(folder / name)
         given = self.options.model_dump(exclude_unset=True)
         return ingest(self.paths, folders[0] / name, jobs=jobs, progress=progress, **given)
 

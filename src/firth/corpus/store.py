@@ -203,5 +203,13 @@ class Corpus:
             raise InputError(f"{self.path / name} is damaged. Ingest the text again.") from None
 
 
+def is_whole_store(path: Path) -> bool:
+    try:
+        Corpus(path)
+    except InputError:
+        return False
+    return True
+
+
 def is_store(path: PathLike) -> bool:
     return (Path(path) / MARKER).is_file()

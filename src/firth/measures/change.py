@@ -2,11 +2,13 @@
 
 The test treats the observed grouping of the documents and each random regrouping alike:
 
-1. Take the log change of every word that meets the minimum count on both sides.
+1. Take the log odds of the change of every word that meets the minimum count on both sides.
 2. Subtract a quadratic fit on its log counts on the two sides, since rare words move further.
 3. Standardise each word by its own mean and spread over all groupings. That is its score.
 
 A p-value is a score's rank among all words' scores in the regroupings: one word's own are too few for q-values.
+
+Odds, since a change cannot go far past 1: in plain logs, the fit asks more than that of a word that also became rarer.
 """
 
 from dataclasses import dataclass
@@ -23,6 +25,8 @@ FEWEST_WORDS = 20
 """The fit has six terms."""
 FEWEST_GROUPINGS = 3
 _NO_CHANGE, _TIE = 1e-6, 1e-4
+_UNRELATED = 0.05
+"""Cosines under this all say that two vectors are unrelated, so the odds divide by no less."""
 
 
 def cosine_change(first: Vectors, second: Vectors, tested: NDArray[np.bool_], align: bool) -> Floats:
@@ -58,7 +62,7 @@ class ChangeTest:
 
 def against_chance(changes: Floats, counts: Floats) -> ChangeTest:
     """`changes` has the shape (groupings, words) with the observed one first; `counts`, (groupings, 2, words)."""
-    logs = np.log(np.maximum(changes, _NO_CHANGE))
+    logs = np.log(np.maximum(changes, _NO_CHANGE) / np.maximum(1 - changes, _UNRELATED))
     fitted = np.array([_fit(*grouping) for grouping in zip(logs, counts, strict=True)])
     residuals = np.ma.masked_invalid(logs - fitted)
     spread = residuals.std(axis=0, ddof=1)
@@ -74,12 +78,17 @@ def against_chance(changes: Floats, counts: Floats) -> ChangeTest:
         change=changes[0],
         null_mean=regrouped.mean(axis=0).filled(np.nan),
         null_sd=regrouped.std(axis=0, ddof=1).filled(np.nan),
-        null_low=np.exp(fitted[0] + band[0]),
-        null_high=np.exp(fitted[0] + band[1]),
+        null_low=_change_at(fitted[0] + band[0]),
+        null_high=_change_at(fitted[0] + band[1]),
         score=scores[0],
         p_value=np.where(np.isnan(scores[0]), np.nan, (1 + as_high) / (1 + len(null))),
         regroupings=regrouped.count(axis=0),
     )
+
+
+def _change_at(log_odds: Floats) -> Floats:
+    odds = np.exp(log_odds)
+    return np.asarray(np.clip(odds * _UNRELATED, odds / (1 + odds), 2))
 
 
 def _fit(logs: Floats, counts: Floats) -> Floats:

@@ -69,6 +69,8 @@ def _findings(results: ComparisonResults) -> Iterator[str]:
     text = f"{results.part.method}: of {counted(table.word.nunique(), 'word')} compared {where}, "
     if flagged:
         yield text + f"{len(flagged):,} changed more than chance explains (q < {ALPHA}): {some(flagged, 12)}."
+    elif results.regroupings < results.design["permutations"]:
+        yield text + f"none stands out so far, after {counted(results.regroupings, 'regrouping')}."
     else:
         yield text + f"none changed more than chance explains (q < {ALPHA}). That does not show that none changed."
     if len(contrasts) == 1:
@@ -82,8 +84,9 @@ def _findings(results: ComparisonResults) -> Iterator[str]:
 def _conditions(methods: Sequence[ComparisonResults]) -> Iterator[str]:
     design = methods[0].design
     moved = f", each {design['group']}'s together" if design["group"] else ""
+    done = counted(min(results.regroupings for results in methods), "random regrouping")
     yield (
-        f"Chance is {design['permutations']:,} random regroupings of whole documents{moved}. A high score says that a "
+        f"Chance is {done} of whole documents{moved}. A high score says that a "
         "word changed more than others of its frequency. A new topic or genre does that as well as a new meaning."
     )
     if design["blank"]:
@@ -185,7 +188,7 @@ def _word(results: ComparisonResults, word: str, uses: list[dict[str, Any]]) -> 
     design, own = results.design, results.table[results.table.word == word]
     slices = list(zip(design["slices"], uses, strict=True))
     if own.empty:
-        yield Text(f"“{word}” is too rare to compare: it needs {design['min_count']:,} occurrences on both sides.")
+        yield Text(f"“{word}” is too rare to compare: {design['bar']}.")
     else:
         yield _numbers(results, own, "", f"The change of “{word}”.")
         if design["ordered"] and len(slices) > 2:

@@ -59,6 +59,7 @@ def write_csv(table: "pd.DataFrame", path: Path) -> None:
     """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
     safe = table.copy(deep=False)
     for name in table.select_dtypes(["object", "str"]):
-        safe[name] = table[name].mask(_formulas(table[name]), "'" + table[name].astype("str"))
+        if any(formulas := _formulas(table[name])):
+            safe[name] = table[name].mask(formulas, "'" + table[name].astype("str"))
     with written(path) as partial:
         safe.to_csv(partial, index=False, lineterminator="\n", float_format="%.10g")

@@ -2,7 +2,6 @@
 
 import base64
 import dataclasses
-import json
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -28,8 +27,6 @@ _STUDIES: dict[str, tuple[str, Callable[[Sequence[Part]], Chapter]]] = {
     "reliability": ("Would another run give the same neighbours?", reliability.chapter),
     "compare": ("Did these words change, or is it noise?", comparison.chapter),
 }
-_WRITTEN = ".written.json"
-"""The files of the last report, so that the next removes its stale ones and no others."""
 
 
 @dataclasses.dataclass(frozen=True, repr=False)
@@ -88,9 +85,12 @@ def write_report(folder: StudyFolder) -> StudyResult:
         elif isinstance(block, Table) and block.name:
             files[f"tables/{block.name}.tex"] = latex_table(block).encode()
     files["report.html"] = _template().render(title=title, blocks=blocks, images=images).encode()
+    folder.keep_report_files([*files, *(f"{name}.csv" for name in chapter.files)])
     for name, table in chapter.files.items():
         write_csv(table, folder.path / f"{name}.csv")
-    _replace_files(folder.path, files, [f"{name}.csv" for name in chapter.files])
+    for name, content in files.items():
+        with written(folder.path / name) as partial:
+            partial.write_bytes(content)
     summaries = [dataclasses.replace(table, name="") for table in chapter.summaries]
     return StudyResult(
         folder.path,
@@ -135,20 +135,6 @@ def _named(blocks: Sequence[Block], taken: Counter[str]) -> list[Block]:
             block = dataclasses.replace(block, name=name if taken[key] == 1 else f"{name}_{taken[key]}")
         named.append(block)
     return named
-
-
-def _replace_files(path: Path, files: dict[str, bytes], also_written: list[str]) -> None:
-    names = [*files, *also_written]
-    try:
-        stale = set(json.loads((path / _WRITTEN).read_bytes())) - set(names)
-    except (OSError, ValueError):
-        stale = set()
-    for name, content in (files | {_WRITTEN: json.dumps(names).encode()}).items():
-        with written(path / name) as partial:
-            partial.write_bytes(content)
-    for file in [*path.glob("*.csv"), *path.glob("figures/*.pdf"), *path.glob("tables/*.tex")]:
-        if file.relative_to(path).as_posix() in stale:
-            file.unlink()
 
 
 def _template() -> jinja2.Template:

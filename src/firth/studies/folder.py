@@ -14,6 +14,8 @@ from firth.vectors.vectors import Vectors
 
 KIND, FORMAT_VERSION = "study", 1
 Result = dict[str, Any]
+_WRITTEN = ".written.json"
+_REPORT_FILES = ("report.html", "*.csv", "figures/*.pdf", "tables/*.tex")
 
 
 @dataclass(frozen=True)
@@ -53,6 +55,19 @@ class StudyFolder:
 
     def write_model(self, key: str, vectors: Vectors) -> None:
         write_archive(vectors, self.model_path(key))
+
+    def keep_report_files(self, names: list[str]) -> None:
+        """Delete the last report's files but for these, which are the next one's. The user's own files stay."""
+        try:
+            stale = set(json.loads((self.path / _WRITTEN).read_bytes())) - set(names)
+        except (OSError, ValueError):
+            stale = set()
+        for pattern in _REPORT_FILES:
+            for file in self.path.glob(pattern):
+                if file.relative_to(self.path).as_posix() in stale:
+                    file.unlink()
+        with written(self.path / _WRITTEN) as partial:
+            partial.write_text(json.dumps(names))
 
     def manifest(self) -> dict[str, Any]:
         return read_marker(self.path, KIND, FORMAT_VERSION)

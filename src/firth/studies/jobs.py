@@ -15,6 +15,7 @@ from firth.studies.folder import Result, StudyFolder
 from firth.studies.vector_files import VectorFiles
 from firth.trainers.methods import Method, Run
 from firth.vectors.vectors import Vectors
+from firth.version import __version__
 from firth.views import recipes
 from firth.views.recipes import Facts, Recipe
 from firth.views.view import View
@@ -62,6 +63,7 @@ class Job:
     """A job that reads other jobs' models runs after them. It would train them itself if they were missing."""
     corpus_name: str = ""
     """For labels, in a study of several corpora."""
+    planned_by: str = __version__
 
     def within(self, corpus_name: str) -> "Job":
         return replace(self, corpus_name=corpus_name)
@@ -182,6 +184,8 @@ class Trial:
 
 
 def perform(job: Job, folder: StudyFolder, keep_models: bool, progress: Progress) -> None:
+    if job.planned_by != __version__:  # A worker may join after the others were checked.
+        raise InputError(f"Its worker has Firth {__version__}, and the study needs {job.planned_by}.")
     with one_thread():
         trial = Trial(job, folder, keep_models, progress)
         for recipe in job.unkept(folder) if keep_models else ():

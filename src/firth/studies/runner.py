@@ -44,13 +44,17 @@ class Heartbeat:
         return self.last
 
 
+class Refusal(str):
+    """A job's failure that lies in the input or the settings, and not in the machine."""
+
+
 def attempt(job: Job, folder: StudyFolder, keep_models: bool, progress: Progress) -> str | None:
     """Do a job, and return why it failed if it did. One job's fault must not stop the rest."""
     try:
         progress("Starting", 0, 1)  # Fails at once where the result could not be stored.
         perform(job, folder, keep_models, progress)
     except FirthError as error:
-        return str(error)
+        return Refusal(error)
     except Exception as error:
         return f"{type(error).__name__}: {error}"
     return None

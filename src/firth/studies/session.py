@@ -1,5 +1,6 @@
 """One run of a study in its folder: lock it, read the corpora, plan, and do the missing jobs."""
 
+import json
 import math
 import platform
 import shutil
@@ -21,13 +22,14 @@ from firth.studies import cluster, planning
 from firth.studies.designs import Study
 from firth.studies.execution import Execution
 from firth.studies.folder import FORMAT_VERSION, KIND, StudyFolder
-from firth.studies.runner import Runner
+from firth.studies.runner import Refusal, Runner
 from firth.studies.study_file import resolve
 from firth.version import __version__
 from firth.workers import memory_limit, workers_for
 
 RESOLVED = "study.toml"
 _LOCK = ".lock"
+_OWN_PLACES = ("", *(f"{name}/**/" for name in ("corpora", "results", "models", "shared", "figures", "tables")))
 
 
 @contextmanager
@@ -46,7 +48,7 @@ def locked(path: Path) -> Iterator[None]:
 
 @contextmanager
 def claimed(path: Path, study: Study) -> Iterator[StudyFolder]:
-    """The locked folder. If it is new and bad input ends the run before any model is measured, it is removed."""
+    """The locked folder. If it is new and bad input ends the run before any work is done, it is removed."""
     check_output(path, KIND, FORMAT_VERSION)
     folder, existed = StudyFolder(path.resolve()), path.exists()
     path.mkdir(parents=True, exist_ok=True)
@@ -56,12 +58,12 @@ def claimed(path: Path, study: Study) -> Iterator[StudyFolder]:
             write_json(path / MARKER, {"kind": KIND, "format_version": FORMAT_VERSION, "study": study.command})
         elif (other := folder.manifest()["study"]) != study.command:
             raise SettingsError(f"{path} holds a study made by firth {other}. Choose another folder.")
-        for leftover in list(path.rglob(".partial-*")):
+        for leftover in [file for place in _OWN_PLACES if not new for file in path.glob(f"{place}.partial-*")]:
             _remove(leftover)
         try:
             yield folder
         except FirthError:
-            if new and not any(path.glob("results/*/*")):
+            if new and not any(path.glob("results/*/*")) and not any(folder.corpora.glob(f"*/{MARKER}")):
                 for child in [each for each in path.iterdir() if each.name not in before] if existed else [path]:
                     _remove(child)
             raise
@@ -90,8 +92,9 @@ def conduct(
         )
         manifest = _write_plan(study, sources, planned, folder)
         runner.run(execution.jobs or workers_for(largest), executor)
-    if len(runner.failures) == len(planned.jobs) and not any(folder.path.glob("results/*/*")):
-        raise SettingsError(next(iter(runner.failures.values())))
+    causes = list(runner.failures.values())
+    if len(causes) == len(planned.jobs) and isinstance(causes[0], Refusal) and not any(folder.path.glob("results/*/*")):
+        raise SettingsError(causes[0])
     if runner.failures:
         write_json(folder.path / MARKER, manifest | {"failures": runner.failures})
     return runner.failures
@@ -110,6 +113,8 @@ def _write_plan(
         "parts": planned.parts,
         "failures": {},
     }
+    if folder.manifest().get("parts") != json.loads(json.dumps(planned.parts)):
+        folder.keep_report_files([])  # Else an interruption would leave old numbers beside the new settings.
     write_json(folder.path / MARKER, manifest)
     with written(folder.path / RESOLVED) as partial:
         partial.write_text(tomli_w.dumps(manifest["settings"]), encoding="utf-8")

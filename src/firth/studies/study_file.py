@@ -5,6 +5,7 @@ options for that method alone, and a table under `corpora` one corpus with its o
 """
 
 import dataclasses
+import os
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
@@ -56,6 +57,10 @@ def _interpret(options: dict[str, Any], base: Path) -> StudyFile:
         names = _names(kind.method_option, options.get(kind.method_option, default), base)
         if unused := [key for key in tables if key not in names]:
             raise SettingsError(f"[{unused[0]}] is not among the study's methods. Add it to {kind.method_option}.")
+        for option in options:
+            owners = [key for key in names if key in METHODS and option in METHODS[key].model_fields]
+            if owners and all(option in tables.get(key, {}) for key in owners):
+                raise SettingsError(f"{option} at the top has no effect, since [{owners[0]}] sets it too. Keep one.")
         options[kind.method_option] = [configure([key], tables.get(key, {}))[0] for key in names]
     if "relations" in options:
         listed = options["relations"]
@@ -64,7 +69,7 @@ def _interpret(options: dict[str, Any], base: Path) -> StudyFile:
     if "vectors" in options:
         options["vectors"] = [_path(entry, base) for entry in _names("vectors", options["vectors"], base)]
     if isinstance(anchors := options.get("anchors"), str) and not anchors.isdecimal():
-        options["anchors"] = _path(anchors, base) if _path(anchors, base).is_file() else as_list(anchors)
+        options["anchors"] = _path(anchors, base) if _exists(anchors, base) else as_list(anchors)
     return StudyFile(kind(**options), sources, execution)
 
 
@@ -98,14 +103,18 @@ def _table(key: str, value: object) -> dict[str, Any]:
 
 def _names(key: str, value: object, base: Path) -> list[str]:
     """Commas separate names, unless the whole is the name of a file."""
-    names = ([value] if _path(value, base).exists() else as_list(value)) if isinstance(value, str) else value
+    names = ([value] if _exists(value, base) else as_list(value)) if isinstance(value, str) else value
     if not isinstance(names, list) or not all(isinstance(name, str) for name in names):
         raise SettingsError(f"{key}={value} is not allowed: it should be text in quotes, or a list of such.")
     return names
 
 
 def _path(text: str, base: Path) -> Path:
-    return base / Path(text).expanduser()
+    return base / os.path.expanduser(text)  # noqa: PTH111  pathlib raises for an unknown user.
+
+
+def _exists(text: str, base: Path) -> bool:
+    return os.path.exists(_path(text, base))  # noqa: PTH110  pathlib raises for a long name.
 
 
 def _relation(entry: Any, base: Path) -> str | Path | Relation:

@@ -216,7 +216,7 @@ def configure(
     A study's `defaults` yield to the options, and those to what a `Method` value was given itself.
     """
     for method in methods:
-        if not isinstance(method, Method) and method not in METHODS:
+        if not isinstance(method, Method) and str(method) not in METHODS:
             raise SettingsError(f"There is no method {method!r}. {suggest(str(method), METHODS)}")
     chosen = [method if isinstance(method, Method) else METHODS[method]() for method in methods]
     names = [method.name for method in chosen]

@@ -3,6 +3,7 @@
 import base64
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -42,10 +43,19 @@ class _Sides:
     def __init__(self, trial: Trial, first: Any) -> None:
         method = trial.job.method
         assert isinstance(first, Slice) and isinstance(method, Method)
-        self.models = [trial.model(recipe, trial.job.seed) for recipe in (first, first.other)]
-        ids = trial.corpus.ids(self.models[0].words)
-        self.counts = np.array([trial.expanded(recipe)[0].word_counts[ids] for recipe in (first, first.other)])
-        self.tested = (self.counts >= method.min_count).all(axis=0) & self.models[0].present & self.models[1].present
+        self._trial, self._recipes = trial, (first, first.other)
+        views = [trial.expanded(recipe)[0] for recipe in self._recipes]
+        ids = method._vocabulary(views[0]).ids
+        self.counts = np.array([view.word_counts[ids] for view in views])
+        self.frequent = (self.counts >= method.min_count).all(axis=0)
+
+    @cached_property
+    def models(self) -> list[Vectors]:
+        return [self._trial.model(recipe, self._trial.job.seed) for recipe in self._recipes]
+
+    @cached_property
+    def tested(self) -> NDArray[np.bool_]:
+        return np.asarray(self.frequent & self.models[0].present & self.models[1].present)
 
     def neighbourhoods(self) -> list[Vectors]:
         return [among(model, self.tested) for model in self.models]
@@ -56,7 +66,9 @@ class Change(Measure):
     def take(self, trial: Trial) -> Result:
         sides = _Sides(trial, trial.job.recipe)
         align = not isinstance(trial.job.method, Projected)
-        change = cosine_change(sides.models[0], sides.models[1], sides.tested, align)
+        change = np.full(sides.frequent.shape, np.nan)
+        if sides.frequent.any():  # A regrouping may leave one side next to no text.
+            change = cosine_change(sides.models[0], sides.models[1], sides.tested, align)
         return {"change": _packed(change), "counts": _packed(sides.counts)}
 
 

@@ -74,7 +74,7 @@ class ComparisonPlanner:
             "blank": int((slices.of_document == BLANK).sum()),
             "unlisted": int((slices.of_document == UNLISTED).sum()),
             "words": words,
-            "min_count": method.min_count,
+            "bar": _bar(method),
             "top": NEIGHBOURS,
             "aligned": not isinstance(method, Projected),
             **study.model_dump(include={"by", "group", "permutations"}),
@@ -82,33 +82,46 @@ class ComparisonPlanner:
         return Plan(design, jobs, warnings)
 
     def _check_power(self, slices: Slices) -> Iterator[str]:
-        remedy = "Use more documents, or shorter ones: ingest with --documents blocks or lines."
+        remedy = "Use more documents. Cutting one up does not help: its parts share its style and topics."
         if self.study.group is not None:
             remedy = f"Use documents with more values of {self.study.group}."
+        needed = FEWEST_REGROUPINGS * len(slices.contrasts)
         for contrast in slices.contrasts:
             ways, between = slices.ways(contrast), " and ".join(map(repr, side_names(slices, contrast)))
             if ways < 2:
                 raise SettingsError(f"There are too few documents to regroup between {between}. {remedy}")
-            if ways < FEWEST_REGROUPINGS:
+            if ways < needed:
                 yield (
-                    f"There are too few documents to find anything between {between}: they can be divided in only "
-                    f"{ways:.0f} ways, and q < {ALPHA} needs {FEWEST_REGROUPINGS}. {remedy}"
+                    f"There are too few documents to find a single changed word between {between}: they can be "
+                    f"divided in only {ways:.0f} ways, and q < {ALPHA} needs {needed}. {remedy}"
                 )
-        if self.study.permutations < (needed := FEWEST_REGROUPINGS * len(slices.contrasts)):
+        if self.study.permutations < needed:
             yield (
                 f"{self.study.permutations} permutations are too few to find a single changed word: q < {ALPHA} needs "
                 f"at least {needed}. Raise --permutations; those that are done are reused."
             )
 
     def _suggest_group(self, corpus: Corpus, slices: Slices) -> Iterator[str]:
+        cut_up = corpus.description["options"]["documents"] in ("blocks", "lines")
+        telling = {*_GROUPING_COLUMNS.split()} - {column_key(self.study.by)} | ({"file"} if cut_up else set())
         for column in corpus.description["columns"] if self.study.group is None else ():
-            if column_key(column) in _GROUPING_COLUMNS.split() and column_key(column) != column_key(self.study.by):
-                codes = corpus.column(column)[1][slices.of_document >= 0]
-                if len(slices.names) < len(np.unique(codes[codes >= 0])) < (codes >= 0).sum():
-                    yield (
-                        f"Some documents share their {column}, whose style can pass for change. "
-                        f"--group {column} moves them together."
-                    )
+            if column_key(column) not in telling:
+                continue
+            codes = corpus.column(column)[1]
+            known = (slices.of_document >= 0) & (codes >= 0)
+            values, cells = len(np.unique(codes[known])), np.unique([codes[known], slices.of_document[known]], axis=1)
+            if values == known.sum():
+                continue
+            if values > len(slices.names):
+                yield (
+                    f"Some documents share their {column}, whose style can pass for change. "
+                    f"--group {column} moves them together."
+                )
+            elif cells.shape[1] == values > 1:
+                yield (
+                    f"No {column} has documents in two slices, and there are only {values}. Their documents are taken "
+                    "as independent, so style and topic will pass for change."
+                )
 
 
 def side_names(slices: Slices, contrast: Contrast) -> list[str]:
@@ -132,4 +145,9 @@ def _check_words(corpus: Corpus, method: Method, slices: Slices, recipe: Slice, 
         )
     compared = {word for word, met in zip(vocabulary.words, enough, strict=True) if met}
     if rare := [word for word in words if word not in compared]:
-        yield f"Too rare to compare between {between} (min_count={method.min_count} in each): {some(rare)}."
+        yield f"Too rare to compare between {between} ({_bar(method)}): {some(rare)}."
+
+
+def _bar(method: Method) -> str:
+    capped = f", and be among the {method.max_words:,} most frequent (max_words)" if method.max_words else ""
+    return f"a word must occur {method.min_count:,} times on both sides{capped}"

@@ -45,6 +45,7 @@ class ComparisonResults:
             tables.append(table[np.isfinite(changes[0])])
             drifts.append([part.method, first, second, len(tables[-1]), len(changes) - 1, *median_drift(changes)])
         self.drift = pd.DataFrame(drifts, columns=DRIFT_COLUMNS)
+        self.regroupings = int(self.drift.regroupings.min()) if drifts else 0
         self.table = pd.DataFrame(columns=COLUMNS)
         if tables:
             table = pd.concat(tables).sort_values("score", ascending=False, kind="stable", ignore_index=True)
