@@ -44,6 +44,12 @@ def test_a_replaced_word_is_found_though_it_also_became_rarer():
     assert test.score.argmax() == word and test.null_high[word] < 0.95
 
 
+def test_groupings_that_are_in_effect_one_give_no_score():
+    changes, counts = simulated(0)
+    alike = changes[0] * (1 + 1e-5 * np.random.default_rng(0).standard_normal(changes.shape))
+    assert np.isnan(against_chance(alike, np.broadcast_to(counts[0], counts.shape)).score).all()
+
+
 def test_a_drift_of_all_words_shows_in_the_median_and_in_no_score():
     changes, counts = simulated(1)
     before = against_chance(changes, counts).score

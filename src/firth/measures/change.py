@@ -25,6 +25,8 @@ FEWEST_WORDS = 20
 """The fit has six terms."""
 FEWEST_GROUPINGS = 3
 _NO_CHANGE, _TIE = 1e-6, 1e-4
+_LEAST_SPREAD = 1e-3
+"""Under this, the groupings are in effect one, and a score would only magnify rounding."""
 _UNRELATED = 0.05
 """Cosines under this all say that two vectors are unrelated, so the odds divide by no less."""
 
@@ -66,7 +68,7 @@ def against_chance(changes: Floats, counts: Floats) -> ChangeTest:
     fitted = np.array([_fit(*grouping) for grouping in zip(logs, counts, strict=True)])
     residuals = np.ma.masked_invalid(logs - fitted)
     spread = residuals.std(axis=0, ddof=1)
-    usable = (residuals.count(axis=0) >= FEWEST_GROUPINGS) & (spread.filled(0) > _NO_CHANGE)
+    usable = (residuals.count(axis=0) >= FEWEST_GROUPINGS) & (spread.filled(0) > _LEAST_SPREAD)
     scores = np.where(usable, ((residuals - residuals.mean(axis=0)) / spread).filled(np.nan), np.nan)
     null = np.sort(scores[1:][np.isfinite(scores[1:])])
     as_high = len(null) - np.searchsorted(null, scores[0] - _TIE)

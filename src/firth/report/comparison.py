@@ -100,7 +100,7 @@ def _conditions(methods: Sequence[ComparisonResults]) -> Iterator[str]:
                 f"{some(shifted, 12)}. The score allows for that only as far as other words show its effect."
             )
         if unscored := int(results.table.score.isna().sum()):
-            yield f"{results.part.method}: {counted(unscored, 'word')} had too few regroupings for a score."
+            yield f"{results.part.method}: {counted(unscored, 'word')} had too few different regroupings to score."
 
 
 def _flagged_with_another_frequency(results: ComparisonResults) -> list[str]:

@@ -38,7 +38,7 @@ def column_groups(table: Table) -> list[tuple[str, int]]:
 def latex_table(table: Table) -> str:
     lines = [
         f"% {printable(table.caption)}",
-        r"% Needs \usepackage{booktabs}.",
+        r"% Needs \usepackage{booktabs}. If it is too wide, wrap it in \resizebox{\linewidth}{!}{...} of graphicx.",
         rf"\begin{{tabular}}{{{''.join('r' if column.numeric else 'l' for column in table.columns)}}}",
         r"\toprule",
     ]

@@ -54,7 +54,7 @@ def claimed(path: Path, study: Study) -> Iterator[StudyFolder]:
     path.mkdir(parents=True, exist_ok=True)
     with locked(path):
         new, before = not (path / MARKER).exists(), {child.name for child in path.iterdir()} - {_LOCK}
-        if new:
+        if new or "parts" not in folder.manifest():
             write_json(path / MARKER, {"kind": KIND, "format_version": FORMAT_VERSION, "study": study.command})
         elif (other := folder.manifest()["study"]) != study.command:
             raise SettingsError(f"{path} holds a study made by firth {other}. Choose another folder.")

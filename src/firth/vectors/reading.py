@@ -33,7 +33,7 @@ _FOREIGN = {
 def load_vectors(path: PathLike, *, limit: int | None = None, encoding: str | None = None) -> Vectors:
     """Read word2vec's text or binary format, fastText's .vec or GloVe's text, told apart by content.
 
-    A study's kept .npz models are read too. The file may be compressed, or alone in a zip.
+    A name that ends in .npz is a study's kept model. The file may be compressed, or alone in a zip.
     `limit` reads only that many rows from its start.
     A repeated word keeps its first row, and a row of zeros is no vector; each gives a warning.
     """
