@@ -54,9 +54,11 @@ def test_counts_equal_brute_force_exactly(tmp_path, monkeypatch, repeated, windo
 @pytest.mark.parametrize("weighting", WEIGHTS)
 @pytest.mark.parametrize("strategy", ["remove", "replace", "remove+", "replace+", "bootstrap"])
 def test_counts_from_the_baselines_equal_a_recount_cell_for_cell(tmp_path, strategy, weighting):
-    corpus = corpus_of(random_sentences(2000), tmp_path)
+    corpus = corpus_of(random_sentences(2000) + ["x y z"] * 4000, tmp_path)  # A large change would be recounted.
     ablated = Ablated(baseline=Baseline(pool=0.2), pairs=PAIRS, strategy=strategy, seed=1)
     view, _ = (Bootstrap(unit="sentences", seed=1) if strategy == "bootstrap" else ablated).expand(corpus)
+    if strategy == "bootstrap":
+        view = View(corpus, np.where(np.arange(6000) < 2000, view.repeats, 1), view.baseline)
     method = firth.Glove(window=30, weighting=weighting, sample=0.001)
     recounted = cooccurrence.weighted_counts(method, run_on(view))
     for _ in ("counted", "read back", "damaged"):
