@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from firth.jit import kernel, step
-from firth.trainers.negative_sampling import INPUT, TARGET, UPCOMING, Group, Model, learn, queue_negatives
+from firth.trainers.negative_sampling import INPUT, TARGET, UPCOMING, Group, Model, expect_negatives, learn, queue_negatives
 from firth.trainers.schedule import Batch
 from firth.trainers.simd import WIDTH, Matrix, aligned_rows, load, row, splat, store, zeros
 
@@ -51,11 +51,20 @@ def train_cbow(model: Model, batch: Batch, size: int, group: Group, scratch: Scr
         while first < stop:
             members = _gather_group(batch, first, start, stop, group)
             queue_negatives(model, group, batch.noise_keys[first + members])
+            expect_negatives(model, batch.noise_keys[_next_group(batch, first + members)])
             loss += learn(model, group, members, scratch.means, scratch.gradients, batch.rates[first])
             first += members
         _spread_gradients(model.word_vectors, batch, start, stop, low, high, scratch)
         start = stop
     return loss, size
+
+
+@step
+def _next_group(batch: Batch, first: int) -> int:
+    following = first
+    for i in range(first, first + SHARING):
+        following += batch.noise_keys[i] == batch.noise_keys[first]
+    return following
 
 
 @step

@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 
 from firth.draws import Key, draw
 from firth.jit import step
-from firth.trainers.noise import Noise, draw_noise
+from firth.trainers.noise import Noise, draw_noise, expect_draw
 from firth.trainers.simd import (
     WIDTH,
     Lanes,
@@ -69,6 +69,13 @@ def empty_group(model: Model, most_examples: int) -> Group:
         np.full((2, places), len(model.word_vectors), np.int64),
         aligned_rows(2, most_examples * SLOTS + WIDTH),
     )
+
+
+@step
+def expect_negatives(model: Model, key: Key) -> None:
+    """Announce a key some steps before it is queued, so that its draws do not wait for memory."""
+    for k in range(model.negatives):
+        expect_draw(model.noise, draw(key, k))
 
 
 @step

@@ -12,14 +12,18 @@ from numpy.typing import NDArray
 
 from firth.draws import Key, below, draw
 from firth.jit import kernel, step
+from firth.trainers.simd import prefetch_row
 
 _ONE = 2**32 - 1
+_STAY, _ALIAS, _KEEP = 0, 1, 2
 
 
 class Noise(NamedTuple):
     baseline: NDArray[np.uint32]
-    """Walker's alias table for p. For each word: the chance to stay, and the alias."""
-    keep: NDArray[np.uint32]
+    """Walker's alias table for p. For each word: the chance to stay, the alias, and the chance to keep either.
+
+    They stand side by side so that a draw costs one cache miss.
+    """
     excess: NDArray[np.uint32]
     """The alias table for max(q - p, 0)."""
 
@@ -28,7 +32,8 @@ def noise_tables(baseline_counts: NDArray[np.int64], counts: NDArray[np.int64], 
     p, q = ((each > 0) * np.maximum(each, 1.0) ** exponent for each in (baseline_counts, counts))
     p, q = p / p.sum(), q / q.sum()
     excess = np.maximum(q - p, 0)
-    return Noise(_alias_table(p), chances(q / p), _alias_table(excess if excess.any() else q))
+    table, keep = _alias_table(p), chances(q / p)
+    return Noise(np.column_stack([table, keep, keep[table[:, _ALIAS]]]), _alias_table(excess if excess.any() else q))
 
 
 def chances(probabilities: NDArray[np.float64]) -> NDArray[np.uint32]:
@@ -43,16 +48,25 @@ def happens(bits: Key, chance: np.uint32) -> bool:
 
 
 @step
-def draw_noise(noise: Noise, key: Key) -> int:
-    word = _from_table(noise.baseline, key)
-    return word if happens(draw(key, 0), noise.keep[word]) else _from_table(noise.excess, draw(key, 1))
+def expect_draw(noise: Noise, key: Key) -> None:
+    """Ask the cache for what `draw_noise` will read under this key."""
+    prefetch_row(noise.baseline, below(key, len(noise.baseline)))
 
 
 @step
-def _from_table(table: NDArray[np.uint32], bits: Key) -> int:
-    word = below(bits, len(table))
-    alias = int(np.int64(table[word, 1]))
-    return word if happens(bits, table[word, 0]) else alias
+def draw_noise(noise: Noise, key: Key) -> int:
+    word, slot, aliased = _from_table(noise.baseline, key)
+    if happens(draw(key, 0), noise.baseline[slot, _KEEP + aliased]):
+        return word
+    return _from_table(noise.excess, draw(key, 1))[0]
+
+
+@step
+def _from_table(table: NDArray[np.uint32], bits: Key) -> tuple[int, int, bool]:
+    """A word, the slot that gave it, and whether it is that slot's alias."""
+    slot = below(bits, len(table))
+    alias, aliased = int(np.int64(table[slot, _ALIAS])), not happens(bits, table[slot, _STAY])
+    return alias if aliased else slot, slot, aliased
 
 
 def _alias_table(weights: NDArray[np.float64]) -> NDArray[np.uint32]:

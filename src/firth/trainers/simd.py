@@ -103,13 +103,29 @@ def store(builder: Any, pointer: Any, column: Any, lanes: Any) -> None:
     builder.store(lanes, _address(builder, pointer, column), align=_LINE)
 
 
+def _prefetch_line(builder: Any, pointer: Any, offset: Any) -> None:
+    line = builder.gep(builder.bitcast(pointer, cgutils.voidptr_t), [offset])
+    _call(builder, "llvm.prefetch.p0", ir.VoidType(), line, _INT(0), _INT(2), _INT(1))
+
+
 @_instruction(types.void, _POINTER, types.intp)
 def prefetch(builder: Any, pointer: Any, column: Any) -> None:
     """Ask for lanes that will be needed soon."""
-    address = builder.bitcast(_address(builder, pointer, column), cgutils.voidptr_t)
     for offset in range(0, 4 * WIDTH, _LINE):
-        line = builder.gep(address, [_INT(offset)])
-        _call(builder, "llvm.prefetch.p0", ir.VoidType(), line, _INT(0), _INT(2), _INT(1))
+        _prefetch_line(builder, _address(builder, pointer, column), _INT(offset))
+
+
+def _prefetch_row(typing_context: Any, table: Any, index: Any) -> Any:
+    """Ask for the start of a row of any array."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        array = context.make_array(table)(context, builder, values[0])
+        _prefetch_line(builder, array.data, builder.mul(values[1], builder.extract_value(array.strides, 0)))
+
+    return types.void(table, types.intp), generate
+
+
+prefetch_row: Callable[[NDArray[Any], Any], None] = intrinsic(_prefetch_row)
 
 
 @_instruction(_LANES, types.float32)

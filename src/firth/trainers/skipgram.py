@@ -2,7 +2,7 @@
 
 from firth.draws import Key, draw
 from firth.jit import kernel, step
-from firth.trainers.negative_sampling import INPUT, TARGET, UPCOMING, Group, Model, learn, queue_negatives
+from firth.trainers.negative_sampling import INPUT, TARGET, UPCOMING, Group, Model, expect_negatives, learn, queue_negatives
 from firth.trainers.schedule import Batch
 
 AHEAD = 3
@@ -15,6 +15,7 @@ def train_shared(model: Model, batch: Batch, size: int, group: Group) -> tuple[f
     queue_negatives(model, group, batch.noise_keys[0])
     for centre in range(size):
         queue_negatives(model, group, batch.noise_keys[centre + 1])
+        expect_negatives(model, batch.noise_keys[centre + AHEAD])
         members = 0
         for position in range(batch.starts[centre], batch.stops[centre]):
             _set_example(group, members, batch, centre, position)
