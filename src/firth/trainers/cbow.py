@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from firth.jit import kernel, step
-from firth.trainers.negative_sampling import INPUT, TARGET, UPCOMING, Group, Model, expect_negatives, learn, queue_negatives
+from firth.trainers.negative_sampling import INPUT, PANEL, TARGET, UPCOMING, Group, Model, expect_negatives, learn, queue_negatives
 from firth.trainers.schedule import Batch
 from firth.trainers.simd import WIDTH, Matrix, aligned_rows, load, row, splat, store, zeros
 
@@ -31,9 +31,11 @@ class Scratch(NamedTuple):
     differences: Matrix
 
 
-def empty_scratch(dim: int, window: int) -> Scratch:
-    span = STRETCH + 2 * window + 1
-    return Scratch(*(aligned_rows(*shape) for shape in [(STRETCH, dim)] * 2 + [(span, WIDTH)] * 2))
+def empty_scratch(dim: int, window: int, negatives: int) -> Scratch:
+    """With one panel of negatives a mean is needed only once, so its gradient takes its place in the cache."""
+    span, means = STRETCH + 2 * window + 1, aligned_rows(STRETCH, dim)
+    gradients = means if negatives <= PANEL else aligned_rows(STRETCH, dim)
+    return Scratch(means, gradients, aligned_rows(span, WIDTH), aligned_rows(span, WIDTH))
 
 
 @kernel
@@ -52,7 +54,7 @@ def train_cbow(model: Model, batch: Batch, size: int, group: Group, scratch: Scr
             members = _gather_group(batch, first, start, stop, group)
             queue_negatives(model, group, batch.noise_keys[first + members])
             expect_negatives(model, batch.noise_keys[_next_group(batch, first + members)])
-            loss += learn(model, group, members, scratch.means, scratch.gradients, batch.rates[first])
+            loss += learn(model, group, members, scratch.means, scratch.gradients, batch.rates[first], False)
             first += members
         _spread_gradients(model.word_vectors, batch, start, stop, low, high, scratch)
         start = stop
@@ -92,7 +94,6 @@ def _mean_contexts(vectors: Matrix, batch: Batch, start: int, stop: int, low: in
             centre = load(row(sums, start + i + 1 - low), 0) - load(row(sums, start + i - low), 0)
             share = np.float32(1) / np.float32(stops[i] - starts[i] - 1)
             store(row(scratch.means, i), d, (window - centre) * splat(share))
-            store(row(scratch.gradients, i), d, zeros())
 
 
 @step

@@ -87,13 +87,15 @@ def queue_negatives(model: Model, group: Group, key: Key) -> None:
 
 
 @step
-def learn(model: Model, group: Group, size: int, inputs: Matrix, gradients: Matrix, rate: np.float32) -> float:
-    """Step the context vectors, add each example's input step to its row of `gradients`, and return the loss."""
+def learn(
+    model: Model, group: Group, size: int, inputs: Matrix, gradients: Matrix, rate: np.float32, add: bool
+) -> float:
+    """Step the context vectors and return the loss. Each input's step replaces its row of `gradients`, or is added."""
     loss = 0.0
     for first in range(0, model.negatives, PANEL):
         _score(model, group, size, first, inputs)
         loss += _scores_to_factors(group, size, rate)
-        _update(model, group, size, first, inputs, gradients)
+        _update(model, group, size, first, inputs, gradients, add or first > 0)
     return loss
 
 
@@ -147,7 +149,7 @@ def _scores_to_factors(group: Group, size: int, rate: np.float32) -> float:
 
 
 @step
-def _update(model: Model, group: Group, size: int, first: int, inputs: Matrix, gradients: Matrix) -> None:
+def _update(model: Model, group: Group, size: int, first: int, inputs: Matrix, gradients: Matrix, add: bool) -> None:
     contexts, words, following = model.context_vectors, group.negatives[0, first:], group.negatives[1, first:]
     g = row(group.slots, FACTORS)
     for d in range(0, contexts.shape[1], WIDTH):
@@ -164,7 +166,8 @@ def _update(model: Model, group: Group, size: int, first: int, inputs: Matrix, g
             x, c0 = load(row(inputs, group.examples[j, INPUT]), d), load(target, d)
             g0, g1, g2 = splat(g[j * SLOTS]), splat(g[j * SLOTS + 1]), splat(g[j * SLOTS + 2])
             g3, g4, g5 = splat(g[j * SLOTS + 3]), splat(g[j * SLOTS + 4]), splat(g[j * SLOTS + 5])
-            moved = fma(g5, c5, fma(g4, c4, fma(g3, c3, fma(g2, c2, fma(g1, c1, load(gradient, d))))))
+            moved = load(gradient, d) if add else zeros()
+            moved = fma(g5, c5, fma(g4, c4, fma(g3, c3, fma(g2, c2, fma(g1, c1, moved)))))
             store(gradient, d, fma(g0, c0, moved))
             store(target, d, fma(g0, x, c0))
             u1, u2, u3, u4, u5 = (fma(g1, x, u1), fma(g2, x, u2), fma(g3, x, u3), fma(g4, x, u4), fma(g5, x, u5))

@@ -20,7 +20,7 @@ def train_shared(model: Model, batch: Batch, size: int, group: Group) -> tuple[f
         for position in range(batch.starts[centre], batch.stops[centre]):
             _set_example(group, members, batch, centre, position)
             members += position != centre
-        loss += learn(model, group, members, model.word_vectors, model.word_vectors, batch.rates[centre])
+        loss += learn(model, group, members, model.word_vectors, model.word_vectors, batch.rates[centre], True)
         examples += members
     return loss, examples
 
@@ -36,7 +36,7 @@ def train_unshared(model: Model, batch: Batch, size: int, group: Group) -> tuple
         rate = batch.rates[centre]
         centre, position = _next_pair(batch, size, centre, position)
         queue_negatives(model, group, _pair_key(batch, centre, position))
-        loss += learn(model, group, 1, model.word_vectors, model.word_vectors, rate)
+        loss += learn(model, group, 1, model.word_vectors, model.word_vectors, rate, True)
         examples += 1
     return loss, examples
 

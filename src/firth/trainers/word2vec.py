@@ -56,7 +56,8 @@ def batch_kernel(settings: Word2Vec, model: Model) -> Callable[[Model, Batch, in
     """The kernel for these settings, with scratch space of its own."""
     group = empty_group(model, max(2 * settings.window + 1, cbow.SHARING))
     if isinstance(settings, Cbow):
-        return partial(cbow.train_cbow, group=group, scratch=cbow.empty_scratch(settings.dim, settings.window))
+        scratch = cbow.empty_scratch(settings.dim, settings.window, settings.negatives)
+        return partial(cbow.train_cbow, group=group, scratch=scratch)
     return partial(skipgram.train_shared if settings.share_negatives else skipgram.train_unshared, group=group)
 
 
