@@ -35,7 +35,7 @@ def empty_scratch(dim: int, window: int, negatives: int) -> Scratch:
     """With one panel of negatives a mean is needed only once, so its gradient takes its place in the cache."""
     span, means = STRETCH + 2 * window + 1, aligned_rows(STRETCH, dim)
     gradients = means if negatives <= PANEL else aligned_rows(STRETCH, dim)
-    return Scratch(means, gradients, aligned_rows(span, WIDTH), aligned_rows(span, WIDTH))
+    return Scratch(means, gradients, aligned_rows(span, WIDTH), aligned_rows(span, dim))
 
 
 @kernel
@@ -102,17 +102,18 @@ def _spread_gradients(
 ) -> None:
     words, starts, stops = batch.words[low:high], batch.starts[start:stop], batch.stops[start:stop]
     differences = scratch.differences
-    for d in range(0, vectors.shape[1], WIDTH):
-        for i in range(len(starts)):
+    for i in range(len(starts)):
+        opening, closing = row(differences, starts[i] - low), row(differences, stops[i] - low)
+        for d in range(0, vectors.shape[1], WIDTH):
             gradient = load(row(scratch.gradients, i), d)
-            opening, closing = row(differences, starts[i] - low), row(differences, stops[i] - low)
-            store(opening, 0, load(opening, 0) + gradient)
-            store(closing, 0, load(closing, 0) - gradient)
+            store(opening, d, load(opening, d) + gradient)
+            store(closing, d, load(closing, d) - gradient)
+    for d in range(0, vectors.shape[1], WIDTH):
         running = zeros()
         for j in range(len(words)):
-            running = running + load(row(differences, j), 0)
-            store(row(differences, j), 0, zeros())
+            running = running + load(row(differences, j), d)
+            store(row(differences, j), d, zeros())
             own = load(row(scratch.gradients, low + j - start), d) if start <= low + j < stop else zeros()
             vector = row(vectors, words[j])
             store(vector, d, load(vector, d) + (running - own))
-        store(row(differences, len(words)), 0, zeros())
+        store(row(differences, len(words)), d, zeros())
