@@ -20,22 +20,21 @@ SHARING = 6
 
 More is faster and costs accuracy.
 """
-AHEAD = 24
+AHEAD = 40
 
 
 class Scratch(NamedTuple):
     means: Matrix
     gradients: Matrix
     sums: Matrix
-    """One register's width of the prefix sums."""
-    differences: Matrix
+    """The prefix sums, and later the difference array."""
 
 
 def empty_scratch(dim: int, window: int, negatives: int) -> Scratch:
     """With one panel of negatives a mean is needed only once, so its gradient takes its place in the cache."""
     span, means = STRETCH + 2 * window + 1, aligned_rows(STRETCH, dim)
     gradients = means if negatives <= PANEL else aligned_rows(STRETCH, dim)
-    return Scratch(means, gradients, aligned_rows(span, WIDTH), aligned_rows(span, dim))
+    return Scratch(means, gradients, aligned_rows(span, dim))
 
 
 @kernel
@@ -84,16 +83,18 @@ def _gather_group(batch: Batch, first: int, start: int, stop: int, group: Group)
 def _mean_contexts(vectors: Matrix, batch: Batch, start: int, stop: int, low: int, high: int, scratch: Scratch) -> None:
     words, starts, stops = batch.words[low:high], batch.starts[start:stop], batch.stops[start:stop]
     sums = scratch.sums
-    for d in range(0, vectors.shape[1], WIDTH):
-        running = zeros()
-        for j in range(len(words)):
-            running = running + load(row(vectors, words[j]), d)
-            store(row(sums, j + 1), 0, running)
-        for i in range(len(starts)):
-            window = load(row(sums, stops[i] - low), 0) - load(row(sums, starts[i] - low), 0)
-            centre = load(row(sums, start + i + 1 - low), 0) - load(row(sums, start + i - low), 0)
-            share = np.float32(1) / np.float32(stops[i] - starts[i] - 1)
-            store(row(scratch.means, i), d, (window - centre) * splat(share))
+    _clear(sums, 1)
+    for j in range(len(words)):
+        vector = row(vectors, words[j])
+        for d in range(0, vectors.shape[1], WIDTH):
+            store(row(sums, j + 1), d, load(row(sums, j), d) + load(vector, d))
+    for i in range(len(starts)):
+        opening, closing = row(sums, starts[i] - low), row(sums, stops[i] - low)
+        before, after = row(sums, start + i - low), row(sums, start + i + 1 - low)
+        share = splat(np.float32(1) / np.float32(stops[i] - starts[i] - 1))
+        for d in range(0, vectors.shape[1], WIDTH):
+            window, centre = load(closing, d) - load(opening, d), load(after, d) - load(before, d)
+            store(row(scratch.means, i), d, (window - centre) * share)
 
 
 @step
@@ -101,19 +102,25 @@ def _spread_gradients(
     vectors: Matrix, batch: Batch, start: int, stop: int, low: int, high: int, scratch: Scratch
 ) -> None:
     words, starts, stops = batch.words[low:high], batch.starts[start:stop], batch.stops[start:stop]
-    differences = scratch.differences
+    differences = scratch.sums
+    _clear(differences, len(words) + 1)
     for i in range(len(starts)):
         opening, closing = row(differences, starts[i] - low), row(differences, stops[i] - low)
         for d in range(0, vectors.shape[1], WIDTH):
             gradient = load(row(scratch.gradients, i), d)
             store(opening, d, load(opening, d) + gradient)
             store(closing, d, load(closing, d) - gradient)
-    for d in range(0, vectors.shape[1], WIDTH):
-        running = zeros()
-        for j in range(len(words)):
-            running = running + load(row(differences, j), d)
-            store(row(differences, j), d, zeros())
+    for j in range(len(words)):
+        vector, here, following = row(vectors, words[j]), row(differences, j), row(differences, j + 1)
+        for d in range(0, vectors.shape[1], WIDTH):
+            running = load(here, d)
+            store(following, d, running + load(following, d))
             own = load(row(scratch.gradients, low + j - start), d) if start <= low + j < stop else zeros()
-            vector = row(vectors, words[j])
             store(vector, d, load(vector, d) + (running - own))
-        store(row(differences, len(words)), d, zeros())
+
+
+@step
+def _clear(matrix: Matrix, rows: int) -> None:
+    for j in range(rows):
+        for d in range(0, matrix.shape[1], WIDTH):
+            store(row(matrix, j), d, zeros())
