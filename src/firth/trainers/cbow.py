@@ -10,7 +10,17 @@ from typing import NamedTuple
 import numpy as np
 
 from firth.jit import kernel, step
-from firth.trainers.negative_sampling import INPUT, PANEL, TARGET, UPCOMING, Group, Model, expect_negatives, learn, queue_negatives
+from firth.trainers.negative_sampling import (
+    INPUT,
+    PANEL,
+    TARGET,
+    UPCOMING,
+    Group,
+    Model,
+    expect_negatives,
+    learn,
+    queue_negatives,
+)
 from firth.trainers.schedule import Batch
 from firth.trainers.simd import WIDTH, Matrix, aligned_rows, load, row, splat, store, zeros
 

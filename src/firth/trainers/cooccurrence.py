@@ -15,6 +15,7 @@ from firth.errors import SettingsError
 from firth.jit import kernel
 from firth.trainers.methods import CountModel, Run
 from firth.trainers.shared import Arrays, shared_arrays
+from firth.trainers.simd import prefetch_row
 from firth.trainers.vocabulary import Vocabulary
 
 STRETCH = 1 << 23
@@ -22,6 +23,7 @@ STRETCH = 1 << 23
 CELLS = 1 << 24
 """Cells produced by one call of the kernel."""
 _END = -1
+_AHEAD = 8
 _EXACT_WINDOW = 18
 
 
@@ -152,17 +154,21 @@ def _sum_rows(
     """Rows from `row` on, while one more is sure to fit. Returns the next row and the number of cells."""
     sums, seen_in = scratch[0], scratch[1]
     size, filled = len(row_ends) - 1, 0
-    while row < size and filled + size <= len(columns):
+    while row < size and filled + size < len(columns):
         first = filled
-        for place in places[starts[row] : starts[row + 1]]:
+        for index in range(starts[row], starts[row + 1]):
+            upcoming, place = places[min(index + _AHEAD, starts[-1] - 1)], places[index]
+            prefetch_row(words, upcoming + 1)
+            prefetch_row(words, upcoming + len(weights))
+            prefetch_row(factors, upcoming)
             for distance in range(len(weights)):
                 context = words[place + 1 + distance]
                 if context == _END:
                     break
                 sums[context] += factors[place] * weights[distance]
-                if seen_in[context] != row + 1:
-                    seen_in[context], columns[filled] = row + 1, context
-                    filled += 1
+                columns[filled] = context  # Kept only if new, without a branch that would often be mispredicted.
+                filled += seen_in[context] != row + 1
+                seen_in[context] = row + 1
         for cell in range(first, filled):
             values[cell], sums[columns[cell]] = sums[columns[cell]], 0
         row_ends[row + 1] = row_ends[row] + filled - first

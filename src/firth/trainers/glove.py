@@ -5,8 +5,8 @@ Steps are those of Stanford's C program, without its gradient clipping: a vector
 g = rate * f e * (the other vector), a bias likewise with g = f e, and each G starts at 1 and then adds g^2.
 
 Words are hashed into groups, which cuts the matrix into tiles whose vectors fit in the cache. The tiles of
-a round share no row and no column, so any number of threads gives the same result. Rounds, and the cells in
-a tile, are ordered by hashes, so a cell that a view loses moves no other.
+a round share no row and no column, so any number of threads gives the same result. Rounds, a tile's words and
+a word's cells are ordered by hashes, so a cell that a view loses moves no other.
 """
 
 from concurrent.futures import ThreadPoolExecutor
@@ -27,20 +27,20 @@ from firth.trainers.simd import (
     aligned_rows,
     fma,
     load,
+    over_root,
     prefetch,
     row,
     splat,
-    square_root,
     store,
     total,
     zeros,
 )
 from firth.trainers.vocabulary import Vocabulary
 
-GROUP_WORDS = 512
+GROUP_WORDS = 2048
 FEWEST_GROUPS = 16
 CELL = np.dtype([("word", "i4"), ("context", "i4"), ("log", "f4"), ("weight", "f4")])
-_AHEAD = 2
+_AHEAD = 4
 _BIAS, _SQUARES = 0, 1
 
 
@@ -119,9 +119,10 @@ def _tile_of(word_group: int, context_group: int, groups: int) -> int:
 def _hash_cells(
     cells: NDArray[Any], word_keys: NDArray[np.uint64], context_keys: NDArray[np.uint64], out: NDArray[np.uint64]
 ) -> None:
-    """Each cell's hash in the upper half, and its index in the lower."""
+    """From the top: 16 bits of the word's hash, which keep its cells together, 16 of the cell's, and its index."""
     for k in range(len(cells)):
-        out[k] = draw(word_keys[cells[k].word], context_keys[cells[k].context]) << Key(32) | Key(k)
+        word, context = word_keys[cells[k].word], context_keys[cells[k].context]
+        out[k] = word >> Key(48) << Key(48) | draw(word, context) >> Key(48) << Key(32) | Key(k)
 
 
 @kernel
@@ -168,7 +169,7 @@ def _train_cell(cell: Any, upcoming: Any, words: Side, contexts: Side, rate: np.
 @step
 def _adagrad(vector: Any, squares: Any, d: int, gradient: Any) -> None:
     summed = load(squares, d)
-    store(vector, d, load(vector, d) - gradient / square_root(summed))
+    store(vector, d, load(vector, d) - over_root(gradient, summed))
     store(squares, d, fma(gradient, gradient, summed))
 
 

@@ -151,6 +151,7 @@ class Glove(Descent, CountModel):
     """Weighted least squares on log counts."""
 
     name = "glove"
+    version = 2
 
     weighting: Weighting = "harmonic"
     add_context: AddContext = True

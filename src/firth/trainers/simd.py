@@ -105,7 +105,7 @@ def store(builder: Any, pointer: Any, column: Any, lanes: Any) -> None:
 
 def _prefetch_line(builder: Any, pointer: Any, offset: Any) -> None:
     line = builder.gep(builder.bitcast(pointer, cgutils.voidptr_t), [offset])
-    _call(builder, "llvm.prefetch.p0", ir.VoidType(), line, _INT(0), _INT(2), _INT(1))
+    _call(builder, "llvm.prefetch.p0", ir.VoidType(), line, _INT(0), _INT(3), _INT(1))
 
 
 @_instruction(types.void, _POINTER, types.intp)
@@ -175,9 +175,12 @@ def at_least(builder: Any, lanes: Any, floor: Any) -> Any:
     return builder.select(builder.fcmp_ordered("<", lanes, floor), floor, lanes)
 
 
-@_instruction(_LANES, _LANES)
-def square_root(builder: Any, lanes: Any) -> Any:
-    return _call(builder, f"llvm.sqrt.v{WIDTH}f32", _VECTOR, lanes)
+@_instruction(_LANES, _LANES, _LANES)
+def over_root(builder: Any, x: Any, y: Any) -> Any:
+    """x / sqrt(y) for y > 0. LLVM may refine the CPU's estimate of the inverse root, which is off in the last bits."""
+    root = _call(builder, f"llvm.sqrt.v{WIDTH}f32", _VECTOR, y)
+    root.fastmath.add("fast")
+    return builder.fdiv(x, root, flags=("fast",))
 
 
 def _define_operator(function: Callable[[Any, Any], Any], name: str) -> None:

@@ -2,7 +2,16 @@
 
 from firth.draws import Key, draw
 from firth.jit import kernel, step
-from firth.trainers.negative_sampling import INPUT, TARGET, UPCOMING, Group, Model, expect_negatives, learn, queue_negatives
+from firth.trainers.negative_sampling import (
+    INPUT,
+    TARGET,
+    UPCOMING,
+    Group,
+    Model,
+    expect_negatives,
+    learn,
+    queue_negatives,
+)
 from firth.trainers.schedule import Batch
 
 AHEAD = 3
