@@ -1,18 +1,22 @@
-"""What the benchmarks share: arguments, text of a given size, timing and the result table."""
+"""What the benchmarks share: arguments, text of a given size, cores, timing and the result table."""
 
 import argparse
 import json
 import platform
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from importlib.metadata import version
 from pathlib import Path
 from typing import TypeVar
 
+import psutil
 from llvmlite.binding import get_host_cpu_name
+from threadpoolctl import threadpool_limits
 
 from firth.corpus.ingest import ingest
 from firth.corpus.store import Corpus, is_store
+from firth.relations.relation import Relation
 
 T = TypeVar("T")
 
@@ -30,8 +34,33 @@ def load(corpus: Path, folder: Path) -> Corpus:
 def first_tokens(corpus: Corpus, tokens: int | None, folder: Path) -> tuple[Corpus, Path]:
     """The corpus's first sentences, as a store for Firth and as the same tokens in a file for its peers."""
     path = folder / f"first-{tokens}.txt"
-    corpus.write_sentences(path, (corpus.offsets[:-1] < (tokens or len(corpus.tokens))).astype("uint8"))
-    return ingest(path, path.with_suffix(""), format="tokens", text=False), path
+    if not path.exists():
+        corpus.write_sentences(path, (corpus.offsets[:-1] < (tokens or len(corpus.tokens))).astype("uint8"))
+        ingest(path, path.with_suffix(""), format="tokens", text=False)
+    return Corpus(path.with_suffix("")), path
+
+
+def write_questions(relations: Sequence[Relation], path: Path) -> str:
+    """In the format of the Google file, which gensim's evaluator reads."""
+    with path.open("w", encoding="utf-8") as out:
+        for relation in relations:
+            print(":", relation.name, file=out)
+            for given, asked in relation.questions:
+                print(*relation.pairs[given], *relation.pairs[asked], file=out)
+    return str(path)
+
+
+@contextmanager
+def on_cores(count: int) -> Iterator[None]:
+    """Hold this thread, all that it starts, and BLAS to the same few cores. This needs Linux."""
+    process = psutil.Process()
+    allowed = process.cpu_affinity()
+    process.cpu_affinity(allowed[-count:])
+    try:
+        with threadpool_limits(count):
+            yield
+    finally:
+        process.cpu_affinity(allowed)
 
 
 def timed(work: Callable[..., T], *arguments: object, **options: object) -> tuple[T, float]:

@@ -1,55 +1,59 @@
-"""The top 300 singular vectors of a PPMI matrix beside SciPy's svds solvers, on one core.
+"""SVD_PPMI from token ids to vectors, on one core, beside hyperhyper and SciPy's svds.
 
-Quality is the share of top-10 neighbours that a solver has in common with ARPACK in float64.
+SciPy only decomposes, so it gets Firth's matrix, and Firth's time for that is added to its own. hyperhyper is called
+below its caches, so that it writes no results to disk. Quality is the share of top-10 neighbours in common with Firth.
 """
 
-import tempfile
+from argparse import Namespace
 from pathlib import Path
+from unittest import mock
 
+import hyperhyper
 import numpy as np
-from harness import first_tokens, load, parser, show, show_machine, timed
+from harness import first_tokens, on_cores, show, timed
+from hyperhyper import pair_counts, pmi, svd
+from hyperhyper.corpus import Vocab
 from scipy.sparse.linalg import svds
-from threadpoolctl import threadpool_limits
 
-from firth.trainers.methods import Run, SvdPpmi
-from firth.trainers.ppmi import decompose, ppmi_matrix
-from firth.vectors.vectors import Vectors
+import firth
+from firth.trainers.methods import Run
+from firth.trainers.ppmi import ppmi_matrix
 from firth.views.view import View
 
-TOKENS, QUERIES = 8_000_000, 3000
-SOLVERS = "arpack:float64,arpack:float32,propack:float32"
+METHOD = firth.SvdPpmi(min_count=10)
+QUERIES = 3000
 
 
-def main() -> None:
-    arguments = parser(__doc__)
-    arguments.add_argument("--solvers", default=SOLVERS, help="the first is the reference; lobpcg may be added")
-    options = arguments.parse_args()
-    show_machine("scipy")
-    with tempfile.TemporaryDirectory() as folder, threadpool_limits(1):
-        view = View.whole(first_tokens(load(options.corpus, Path(folder)), TOKENS, Path(folder))[0])
-        SvdPpmi(dim=2, max_words=1000).train(view)  # Compiles.
-        method = SvdPpmi(min_count=10)
-        run = Run(view, method._vocabulary(view), 1)
-        matrix, seconds = timed(ppmi_matrix, method, run)
-        show(words=matrix.shape[0], positive_cells=matrix.nnz, counting_seconds=seconds)
+def with_hyperhyper(text: Path, words: list[str]) -> tuple[np.ndarray, float]:
+    def train() -> np.ndarray:
+        counts = pair_counts.count_pairs(corpus, window=METHOD.window, dynamic_window=None, subsample=None)
+        matrix = pmi.PPMIEmbedding(pmi.calc_pmi(counts, METHOD.context_smoothing), normalize=False)
+        return svd.calc_svd(matrix, METHOD.dim, "scipy", {})[0]
 
-        def neighbours(left: np.ndarray) -> np.ndarray:
-            queries = np.linspace(0, len(left) - 1, QUERIES).astype(int)
-            return Vectors(run.vocabulary.words, left).nearest(queries, 10)[0]
-
-        found, ours = timed(decompose, matrix, method.dim, run)
-        results = {}
-        for name in options.solvers.split(","):
-            solver, precision = name.split(":")
-            settings = {"solver": solver, "rng": 0, "return_singular_vectors": "u"}
-            (left, *_), seconds = timed(svds, matrix.astype(precision), method.dim, **settings)
-            results[name] = neighbours(left), seconds
-        results["firth"] = neighbours(found.left), ours
-        reference = next(iter(results.values()))[0]
-        for name, (nearest, seconds) in results.items():
-            shared = (nearest[:, :, None] == reference[:, None, :]).any(axis=2).mean()
-            show(solver=name, seconds=seconds, times_firths=seconds / ours, neighbours_shared=float(shared))
+    vocabulary = Vocab([words], keep_n=None)
+    sentences = [line.split() for line in text.read_text(encoding="utf-8").splitlines()]
+    corpus = hyperhyper.Corpus.from_sents(sentences, vocabulary, preproc_func=list)
+    del sentences
+    hyperhyper.Bunch(text.with_name("hyperhyper"), corpus)
+    with mock.patch.object(pair_counts, "_default_workers", lambda: 1):  # It would start a pool on the one core.
+        left, seconds = timed(train)
+    return left[vocabulary.doc2idx(words)], seconds
 
 
-if __name__ == "__main__":
-    main()
+def compare(whole: firth.Corpus, folder: Path, options: Namespace) -> None:
+    corpus, text = first_tokens(whole, options.tokens, folder)
+    view = View.whole(corpus)
+    firth.SvdPpmi(dim=2, max_words=1000).train(view)  # Compiles.
+    with on_cores(1):
+        vectors, ours = timed(METHOD.train, view)
+        results = {"firth": (vectors.matrix, ours), "hyperhyper": with_hyperhyper(text, list(vectors.words))}
+        matrix, counting = timed(ppmi_matrix, METHOD, Run(view, METHOD._vocabulary(view), 1))
+        for solver in ("arpack", "propack"):
+            (left, *_), seconds = timed(svds, matrix, METHOD.dim, solver=solver, rng=0, return_singular_vectors="u")
+            results[f"svds, {solver}"] = left, counting + seconds
+    queries = np.linspace(0, len(vectors) - 1, QUERIES).astype(int)
+    reference = vectors.nearest(queries, 10)[0]
+    for program, (left, seconds) in results.items():
+        nearest = firth.Vectors(vectors.words, left).nearest(queries, 10)[0]
+        shared = float((nearest[:, :, None] == reference[:, None, :]).any(axis=2).mean())
+        show(work="svd-ppmi", program=program, seconds=seconds, times_firths=seconds / ours, neighbours_shared=shared)
