@@ -1,5 +1,7 @@
 """What every training method promises, on planted data."""
 
+import os
+
 import numpy as np
 import pytest
 
@@ -45,6 +47,14 @@ def test_one_seed_gives_the_same_bytes_in_another_process(topics, method, tmp_pa
         "train", topics.path, "-o", tmp_path / "v.bin", "--method", method.name, "--dim", TOPICS, "--seed", 7
     )
     assert firth.load_vectors(tmp_path / "v.bin").matrix.tobytes() == method.train(topics, seed=7).matrix.tobytes()
+
+
+def test_a_second_run_compiles_nothing(topics, method, tmp_path):
+    method.train(topics)
+    arguments = ("train", topics.path, "-o", tmp_path / "v.bin", "--method", method.name, "--dim", TOPICS)
+    log = in_new_process(*arguments, env=os.environ | {"NUMBA_DEBUG_CACHE": "1"}).stdout
+    assert "data loaded" in log
+    assert "data saved" not in log
 
 
 def test_a_view_keeps_the_baselines_vocabulary_but_no_vector_for_an_absent_word(topics, method):
