@@ -29,6 +29,13 @@ def warn(message: str) -> None:
     warnings.warn(message, FirthWarning, stacklevel=3)
 
 
+def check_positive(**options: int | None) -> None:
+    """For the counts that a function takes directly, outside any settings. None stands for a default."""
+    for name, value in options.items():
+        if value is not None and value < 1:
+            raise SettingsError(f"{name}={value} is not allowed: it should be at least 1.")
+
+
 def some(items: Sequence[object], most: int = 8) -> str:
     """The first few items, and how many more there are."""
     shown = ", ".join(map(str, items[:most]))

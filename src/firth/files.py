@@ -75,7 +75,7 @@ class File:
         self, encoding: str | None = None, newline: str | None = None, remedy: str = ENCODING_REMEDY
     ) -> Iterator[IO[str]]:
         """The text, in UTF-8 unless told otherwise; a byte-order mark is dropped."""
-        name = codecs.lookup(encoding or "utf-8").name
+        name = codec_name(encoding)
         with self.binary() as stream:
             try:
                 yield io.TextIOWrapper(stream, "utf-8-sig" if name == "utf-8" else name, newline=newline)
@@ -107,6 +107,15 @@ class _Blamed(io.RawIOBase):
             data = self._stream.read(len(buffer))
         buffer[: len(data)] = data
         return len(data)
+
+
+def codec_name(encoding: str | None) -> str:
+    """Python's own name for a text encoding; None is UTF-8."""
+    try:
+        "".encode(name := codecs.lookup(encoding or "utf-8").name)  # Refuses codecs such as base64.
+    except (LookupError, ValueError):
+        raise SettingsError(f"encoding={encoding} is unknown. Try utf-8, cp1252, latin-1 or utf-16.") from None
+    return name
 
 
 def undecodable(place: object, encoding: str, error: UnicodeError, remedy: str = ENCODING_REMEDY) -> InputError:
@@ -182,6 +191,13 @@ def written_folder(target: Path) -> Iterator[Path]:
         shutil.rmtree(previous, ignore_errors=True)
     finally:
         shutil.rmtree(partial, ignore_errors=True)
+
+
+@contextmanager
+def scratch_folder() -> Iterator[Path]:
+    """For stores that last as long as the block. Windows cannot delete one that is still mapped, which is no error."""
+    with tempfile.TemporaryDirectory(prefix="firth-", ignore_cleanup_errors=True) as folder:
+        yield Path(folder)
 
 
 def _partial(target: Path) -> Path:

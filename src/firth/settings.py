@@ -3,7 +3,7 @@
 import hashlib
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
@@ -52,6 +52,11 @@ def as_list(value: Any) -> Any:
 
 
 Several = Annotated[tuple[T, ...], BeforeValidator(as_list)]
+
+
+def take_options(options: dict[str, Any], *groups: Iterable[str]) -> dict[str, Any]:
+    """Remove the options that have these names from `options`, and return them."""
+    return {name: options.pop(name) for names in groups for name in names if name in options}
 
 
 def fingerprint(*values: object) -> str:

@@ -74,3 +74,11 @@ def test_help_imports_no_kernel_and_every_public_name_resolves():
     script = f"import sys, firth.cli\ntry: firth.cli.main(['--help'])\nfinally: {check}"
     assert subprocess.run([sys.executable, "-c", script], check=False, capture_output=True).returncode == 0
     assert [getattr(firth, name).__name__ for name in firth.__all__] == firth.__all__
+
+
+def test_running_out_of_memory_is_named(cli, monkeypatch):
+    def exhausted(*arguments, **options):
+        raise MemoryError
+
+    monkeypatch.setattr("firth.vectors.reading.load_vectors", exhausted)
+    assert cli("neighbors", "vectors.bin", "word", status=1).err == "firth: out of memory\n"

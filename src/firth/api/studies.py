@@ -1,6 +1,6 @@
 """Running studies and writing their reports."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +12,7 @@ from firth.progress import Progress, silent
 from firth.report import writing
 from firth.report.forecast import describe
 from firth.report.writing import StudyResult
+from firth.settings import take_options
 from firth.studies.designs import Ablation, Comparison, Reliability, Study
 from firth.studies.execution import PLACES, Execution
 from firth.studies.folder import StudyFolder
@@ -41,7 +42,7 @@ def run(
     Raises `JobsFailed` after writing the report if some jobs failed.
     """
     if isinstance(study, Study):
-        reading = _taken(options, IngestOptions.model_fields)
+        reading = take_options(options, IngestOptions.model_fields)
         sources = _sources(corpus, reading)
     elif corpus is None:
         file = read_study(Path(study))
@@ -67,10 +68,6 @@ def run(
     return result
 
 
-def _taken(options: dict[str, Any], *groups: Iterable[str]) -> dict[str, Any]:
-    return {name: options.pop(name) for names in groups for name in names if name in options}
-
-
 def _sources(corpus: Corpora | None, reading: dict[str, Any]) -> dict[str, Source]:
     if isinstance(corpus, Mapping):
         return {str(name): Source.of(paths, dict(reading)) for name, paths in corpus.items()}
@@ -84,7 +81,7 @@ def _sources(corpus: Corpora | None, reading: dict[str, Any]) -> dict[str, Sourc
 
 def shorthand(kind: type[Study], corpus: Corpora | None, output: PathLike, options: dict[str, Any]) -> StudyResult:
     """Run a study whose options, `ingest`'s and `run`'s are given together."""
-    passed_on = _taken(options, ["progress"], Execution.model_fields, IngestOptions.model_fields)
+    passed_on = take_options(options, ["progress"], Execution.model_fields, IngestOptions.model_fields)
     return run(kind(**options), output, corpus=corpus, **passed_on)
 
 

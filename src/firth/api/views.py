@@ -1,9 +1,7 @@
 """Finding sentences, and making views of one's own."""
 
-import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,8 +10,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from firth.corpus.phrases import with_phrases
 from firth.corpus.store import Corpus
-from firth.errors import SettingsError, some, warn
-from firth.files import PathLike
+from firth.errors import SettingsError, check_positive, some, warn
+from firth.files import PathLike, scratch_folder
 from firth.relations.loading import RelationSource, load_relations
 from firth.settings import as_list
 from firth.studies.ablation.plan import BASELINE
@@ -26,12 +24,14 @@ from firth.views.view import View
 
 @contextmanager
 def _phrased(corpus: Corpus, entries: Sequence[str]) -> Iterator[Corpus]:
-    with tempfile.TemporaryDirectory(prefix="firth-", ignore_cleanup_errors=True) as folder:
-        yield with_phrases(corpus, entries, Path(folder))
+    with scratch_folder() as folder:
+        yield with_phrases(corpus, entries, folder)
 
 
 def _holding(corpus: Corpus, words: str | Sequence[str]) -> NDArray[np.bool_]:
     entries = corpus.normalize(as_list(words))
+    if len(words) and not entries:
+        raise SettingsError(f"{words!r} names no word, since commas separate words. For a comma itself, give [','].")
     with _phrased(corpus, entries) as phrased:
         if absent := [word for word, index in zip(entries, phrased.ids(entries), strict=True) if index < 0]:
             warn(f"Not in the corpus, so no sentence matches: {some(absent)}.")
@@ -40,8 +40,7 @@ def _holding(corpus: Corpus, words: str | Sequence[str]) -> NDArray[np.bool_]:
 
 def sentences(corpus: Corpus | PathLike, words: str | Sequence[str], *, limit: int | None = 20) -> pd.DataFrame:
     """The first sentences that hold all these words, as written. `attrs["total"]` says how many there are."""
-    if limit is not None and limit < 1:
-        raise SettingsError(f"limit={limit} is not allowed: it should be at least 1.")
+    check_positive(limit=limit)
     corpus = Corpus(corpus)
     found = np.flatnonzero(_holding(corpus, words))
     quotes = [quote | {"source": source_of(quote["metadata"])} for quote in corpus.quote(found[:limit].tolist())]

@@ -66,7 +66,7 @@ def _dispatch(arguments: list[str]) -> int:
         except BrokenPipeError:
             raise
         except (FirthError, OSError, MemoryError) as error:
-            terminal.remark(f"firth: {error or 'out of memory'}", "red")
+            terminal.remark(f"firth: {str(error) or 'out of memory'}", "red")
             return 2 if _is_bad_input(error) else 1
     return 0
 

@@ -1,6 +1,5 @@
 """Commands that run studies."""
 
-import json
 from typing import TYPE_CHECKING
 
 import firth
@@ -78,6 +77,6 @@ def _add_execution(parser: Parser) -> None:
 
 def _show(result: "StudyResult", terminal: Terminal) -> None:
     if terminal.as_json:
-        terminal.json(json.loads(result.table.to_json(orient="records", double_precision=15)))
+        terminal.json_rows(result.table)
     else:
         terminal.show(result._summary)

@@ -5,7 +5,7 @@ import json
 import sys
 import time
 from collections.abc import Iterable
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import rich.box
 import rich.progress
@@ -14,6 +14,9 @@ from rich.console import Console
 
 from firth.report.blocks import Table, Text
 from firth.report.escaping import printable
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _LOG_SECONDS = 30
 
@@ -78,6 +81,10 @@ class Terminal:
     def json(self, value: object) -> None:
         self._end_progress()
         print(json.dumps(value, allow_nan=False))
+
+    def json_rows(self, table: "pd.DataFrame") -> None:
+        """An object for each row, with null for NaN."""
+        self.json(json.loads(table.to_json(orient="records", double_precision=15)))
 
     def show(self, blocks: Iterable[object]) -> None:
         for block in blocks:

@@ -1,6 +1,5 @@
 """Commands that train and query vectors."""
 
-import json
 from pathlib import Path
 
 import firth
@@ -87,7 +86,7 @@ def analogies(parser: Parser) -> Handler:
         relations = firth.load_relations(options.pop("relations", "builtin"), options.pop("only", ()))
         table = firth.analogies(_load(options), relations, **options)
         if terminal.as_json:
-            terminal.json(json.loads(table.to_json(orient="records", double_precision=15)))
+            terminal.json_rows(table)
             return
         scores = table[table.columns[-4:]]
         rows = [
@@ -117,7 +116,7 @@ def similarity(parser: Parser) -> Handler:
         datasets = load_ratings([*options.get("files", ()), *options.get("pairs", ())])
         table = score_ratings(_load(options), datasets)
         if terminal.as_json:
-            terminal.json(json.loads(table.to_json(orient="records", double_precision=15)))
+            terminal.json_rows(table)
             return
         rows = [
             [

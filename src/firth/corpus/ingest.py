@@ -18,7 +18,7 @@ from firth.corpus.options import IngestOptions
 from firth.corpus.store import ARRAYS, FORMAT_VERSION, KIND, TABLES, Corpus
 from firth.corpus.tokens import UNSPACED
 from firth.corpus.writer import StoreWriter
-from firth.errors import InputError, SettingsError, some
+from firth.errors import InputError, SettingsError, check_positive, some
 from firth.files import MARKER, File, PathLike, check_output, files_under, sha256, written_folder
 from firth.progress import Progress, silent
 from firth.version import __version__
@@ -38,8 +38,7 @@ def ingest(
     and some are missing, that is an error. `options` are `IngestOptions`' fields.
     """
     settings = IngestOptions(**options)
-    if jobs is not None and jobs < 1:
-        raise SettingsError(f"jobs={jobs} is not allowed: it should be at least 1.")
+    check_positive(jobs=jobs)
     given = paths_or_texts(source)
     target = Path(output)
     _check_replaceable(target)

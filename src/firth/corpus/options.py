@@ -1,12 +1,11 @@
 """How files are read into a corpus."""
 
-import codecs
 from pathlib import Path
 from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field, field_validator
 
-from firth.errors import SettingsError
+from firth.files import codec_name
 from firth.settings import Settings
 
 Format = Literal[
@@ -58,12 +57,5 @@ class IngestOptions(Settings):
     @field_validator("encoding")
     @classmethod
     def _known_encoding(cls, name: str | None) -> str | None:
-        return check_encoding(name)
-
-
-def check_encoding(name: str | None) -> str | None:
-    try:
-        codecs.encode("", name or "utf-8").decode(name or "utf-8")
-    except (LookupError, TypeError, AttributeError):
-        raise SettingsError(f"encoding={name} is unknown. Try utf-8, cp1252, latin-1 or utf-16.") from None
-    return name
+        codec_name(name)
+        return name

@@ -1,7 +1,6 @@
 """Wherever a corpus is asked for, a store or raw files will do."""
 
 import os
-import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -12,9 +11,9 @@ from firth.corpus.ingest import digests, ingest, list_files
 from firth.corpus.options import IngestOptions
 from firth.corpus.store import Corpus, is_store, is_whole_store
 from firth.errors import SettingsError, some
-from firth.files import PathLike
+from firth.files import PathLike, scratch_folder
 from firth.progress import Progress
-from firth.settings import fingerprint
+from firth.settings import fingerprint, take_options
 from firth.version import __version__
 
 Paths = PathLike | Sequence[PathLike]
@@ -28,7 +27,7 @@ class Source:
     @classmethod
     def of(cls, corpus: Paths, options: dict[str, Any]) -> "Source":
         """Takes the options of `ingest` out of `options`."""
-        own = {name: options.pop(name) for name in IngestOptions.model_fields if name in options}
+        own = take_options(options, IngestOptions.model_fields)
         paths = [corpus] if isinstance(corpus, str | os.PathLike) else corpus
         if (
             not isinstance(paths, list | tuple)
@@ -66,8 +65,8 @@ class Source:
     @contextmanager
     def opened(self, progress: Progress) -> Iterator[Corpus]:
         """The store, for as long as the block lasts."""
-        with tempfile.TemporaryDirectory(prefix="firth-", ignore_cleanup_errors=True) as folder:
-            yield self.open([Path(folder)], progress)
+        with scratch_folder() as folder:
+            yield self.open([folder], progress)
 
     def protect(self, output: PathLike) -> None:
         """Refuse an output file that would overwrite an input, or be read as one next time."""

@@ -1,7 +1,6 @@
 """A dry run: the models that a study would train, and what they would cost."""
 
 import math
-import tempfile
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
@@ -11,7 +10,7 @@ import pandas as pd
 
 from firth.corpus.source import Source
 from firth.corpus.store import Corpus
-from firth.files import check_output
+from firth.files import check_output, scratch_folder
 from firth.progress import Progress
 from firth.studies import planning
 from firth.studies.designs import Study
@@ -40,8 +39,8 @@ def forecast(
     """Reads what `output` already holds, and writes nothing there."""
     check_output(output, KIND, FORMAT_VERSION)
     folder = StudyFolder(output.resolve())
-    with tempfile.TemporaryDirectory(prefix="firth-", ignore_cleanup_errors=True) as scratch:
-        planned = planning.plan(study, sources, [Path(scratch), folder.corpora], progress, execution.jobs)
+    with scratch_folder() as scratch:
+        planned = planning.plan(study, sources, [scratch, folder.corpora], progress, execution.jobs)
         pending = [job for job in planned.jobs if job.is_pending(folder, execution.keep_models)]
         sizes = planning.sizes(planned.jobs, pending, math.inf if execution.scheduler else memory_limit())
         paces: dict[planning.Family, float] = {}
@@ -50,7 +49,7 @@ def forecast(
             with one_thread():
                 paces[family] = seconds_for(family[1], view) / view.word_counts.sum() if family in sizes else 0.0
 
-        disk = sum(file.stat().st_size for file in Path(scratch).glob("*/*")) + REPORT_BYTES
+        disk = sum(file.stat().st_size for file in scratch.glob("*/*")) + REPORT_BYTES
         disk += sum(size.counts for size in sizes.values())
         disk += RESULT_BYTES * sum(len(job.missing(folder)) for job in pending)
         rows, corpus_at, waiting = [], cache(Corpus), {job.label for job in pending}

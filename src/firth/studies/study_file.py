@@ -17,7 +17,7 @@ from firth.errors import InputError, SettingsError, suggest
 from firth.files import File
 from firth.relations.loading import NAMED_SOURCES
 from firth.relations.relation import Relation
-from firth.settings import as_list
+from firth.settings import as_list, take_options
 from firth.studies.designs import STUDIES, Study
 from firth.studies.execution import Execution
 from firth.trainers.methods import METHODS, configure
@@ -46,7 +46,7 @@ def _interpret(options: dict[str, Any], base: Path) -> StudyFile:
     if (name := str(options.pop("study", ""))) not in STUDIES:
         raise SettingsError(f'It needs a line such as study = "ablate". {suggest(name, STUDIES)}')
     kind = STUDIES[name]
-    execution = {key: options.pop(key) for key in Execution.model_fields if key in options}
+    execution = take_options(options, Execution.model_fields)
     sources = _sources(options, base)
     tables = {key: _table(key, options.pop(key)) for key in METHODS if key in options}
     for key, value in options.items():
@@ -75,7 +75,7 @@ def _interpret(options: dict[str, Any], base: Path) -> StudyFile:
 
 def _sources(options: dict[str, Any], base: Path) -> dict[str, Source]:
     """Takes the corpora out of `options`. Options for reading at the top level apply to them all."""
-    common = {key: options.pop(key) for key in IngestOptions.model_fields if key in options}
+    common = take_options(options, IngestOptions.model_fields)
     tables = _table("corpora", options.pop("corpora", {}))
     if "corpus" in options:
         if tables:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 import numpy as np
 import pandas as pd
 
-from firth.errors import SettingsError
+from firth.errors import SettingsError, check_positive
 from firth.measures.intervals import over_seeds
 from firth.trainers.methods import Method, configure
 from firth.vectors.vectors import Vectors
@@ -25,8 +25,7 @@ def run_twins(
     """
     if view.baseline is None:
         raise SettingsError("This view has no baseline to be compared with. Make one with remove_sentences.")
-    if seeds < 1 or (jobs is not None and jobs < 1):
-        raise SettingsError(f"seeds={seeds} and jobs={jobs} must be at least 1.")
+    check_positive(seeds=seeds, jobs=jobs)
     (trainer,) = configure([method], {})
 
     def take(own: View, seed: int) -> dict[str, float]:

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import numpy as np
 
-from firth.errors import InputError, SettingsError, some, warn
-from firth.files import File, PathLike, files_under
+from firth.errors import InputError, check_positive, some, warn
+from firth.files import File, PathLike, codec_name, files_under
 from firth.vectors.archive import read_archive
 from firth.vectors.rows import HEADER, Block, binary_rows, is_number, text_rows
 from firth.vectors.vectors import Vectors
@@ -37,12 +37,8 @@ def load_vectors(path: PathLike, *, limit: int | None = None, encoding: str | No
     `limit` reads only that many rows from its start.
     A repeated word keeps its first row, and a row of zeros is no vector; each gives a warning.
     """
-    if limit is not None and limit < 1:
-        raise SettingsError(f"limit={limit} is not allowed: it should be at least 1.")
-    try:
-        "".encode(encoding := codecs.lookup(encoding or "utf-8").name)
-    except LookupError:
-        raise SettingsError(f"encoding={encoding!r} is unknown. Try cp1252, latin-1 or utf-16.") from None
+    check_positive(limit=limit)
+    encoding = codec_name(encoding)
     file = _only_file(Path(path))
     if file.path.suffix == ".npz":
         return read_archive(file.path, limit)

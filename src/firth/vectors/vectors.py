@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from firth.corpus.tokens import fold
-from firth.errors import FirthError, InputError, SettingsError, some, warn
+from firth.errors import FirthError, InputError, check_positive, some, warn
 from firth.files import PathLike
 from firth.vectors.writing import write_vectors
 
@@ -98,8 +98,7 @@ class Vectors:
 
         The word is looked up as spelled, and failing that as the first row that differs only in letter case.
         """
-        if top < 1:
-            raise SettingsError(f"top={top} is not allowed: it should be at least 1.")
+        check_positive(top=top)
         rows, cosines = self.nearest([self._row(word)], min(top, len(self)))
         return [(self.words[row], float(cosine)) for row, cosine in zip(rows[0], cosines[0], strict=True) if row >= 0]
 

@@ -58,8 +58,8 @@ class Ablated(Recipe):
         if self.dose < 1:
             removed &= chosen(key_of(self.seed, "dose"), corpus.sentence_count, self.dose)
         if self.strategy.startswith("placebo"):
-            others, match = placebo(ban, removed, baseline, key_of(self.seed, "placebo"))
-            return baseline.changed(others), {"placebo": match}
+            others, occurrences = placebo(ban, removed, baseline, key_of(self.seed, "placebo"))
+            return baseline.changed(others), {"placebo": occurrences}
         if self.strategy.startswith("replace"):
             key = key_of(self.seed, "replacement")
             added, shortfall = replacements(ban, removed, self.baseline.held_out(corpus), key)

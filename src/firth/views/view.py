@@ -26,6 +26,11 @@ class View:
                 f"A view needs one uint8 for each of the {self.corpus.sentence_count:,} sentences, "
                 f"not {self.repeats.dtype} of shape {self.repeats.shape}."
             )
+        if self.baseline is not None and self.baseline.corpus.digest != self.corpus.digest:
+            raise SettingsError(
+                f"The baseline is a view of {self.baseline.corpus.path}, and this one of {self.corpus.path}. "
+                "Make both from one corpus."
+            )
 
     @classmethod
     def whole(cls, corpus: Corpus) -> "View":
@@ -38,6 +43,11 @@ class View:
 
     def changed(self, removed: NDArray[np.bool_], added: NDArray[np.int64] | None = None) -> "View":
         """This view without the marked sentences and with the listed ones, as its twin."""
+        if removed.shape != self.repeats.shape or removed.dtype != np.bool_:
+            raise SettingsError(
+                f"Mark the sentences to remove with one truth value for each of the {len(self.repeats):,}, "
+                f"not {removed.dtype} of shape {removed.shape}."
+            )
         repeats = self.repeats * ~removed
         if added is not None:
             repeats[added] += 1

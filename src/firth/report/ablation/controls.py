@@ -9,7 +9,7 @@ from matplotlib.figure import Figure as Canvas
 from matplotlib.patches import Patch
 
 from firth.errors import some
-from firth.measures.analogy import SCORES
+from firth.measures.analogy import CUTOFFS
 from firth.measures.intervals import Estimate
 from firth.relations.relation import Relation
 from firth.report.blocks import NO_VALUE, Block, Column, Figure, Fold, Table, Text, labels, number, percent
@@ -18,7 +18,7 @@ from firth.studies.ablation.plan import BASELINE
 from firth.studies.ablation.results import AblationResults
 from firth.studies.ablation.verdicts import SCORE, SMALL_SHARE, WEAK_MATCH, Verdict
 
-SCORE_NAMES = dict(zip(SCORES, ("Recall@1", "Recall@10", "Recall@50", "Mean reciprocal rank"), strict=True))
+SCORE_NAMES = (*(f"Recall@{k}" for k in CUTOFFS), "Mean reciprocal rank")
 
 
 def interval(estimate: Estimate | None) -> str:
@@ -93,7 +93,7 @@ def interval_table(results: AblationResults, intervals: pd.DataFrame) -> Table:
         [*map(str, key), *(interval(Estimate(row.change, row.low, row.high)) for row in group.itertuples())]
         for key, group in intervals.groupby(["relation", "strategy", "against"], sort=False)
     ]
-    columns = labels("Relation", "Strategy", "Against") + list(map(Column, SCORE_NAMES.values()))
+    columns = labels("Relation", "Strategy", "Against") + list(map(Column, SCORE_NAMES))
     return Table(f"intervals-{results.part.method}", "Changes in percentage points, with 95% intervals.", columns, rows)
 
 
