@@ -55,6 +55,8 @@ def on_cores(count: int) -> Iterator[None]:
     """Hold this thread, all that it starts, and BLAS to the same few cores. This needs Linux."""
     process = psutil.Process()
     allowed = process.cpu_affinity()
+    if count > len(allowed):
+        raise SystemExit(f"This benchmark needs {count} cores, and may use {len(allowed)}.")
     process.cpu_affinity(allowed[-count:])
     try:
         with threadpool_limits(count):

@@ -1,7 +1,8 @@
 """SVD_PPMI from token ids to vectors, on one core, beside hyperhyper and SciPy's svds.
 
 SciPy only decomposes, so it gets Firth's matrix, and Firth's time for that is added to its own. hyperhyper is called
-below its caches, so that it writes no results to disk. Quality is the share of top-10 neighbours in common with Firth.
+below its caches, so that it writes no results to disk. All stop at Firth's tolerance rather than at their default,
+the machine's precision. Quality is the share of top-10 neighbours in common with Firth.
 """
 
 from argparse import Namespace
@@ -16,19 +17,22 @@ from hyperhyper.corpus import Vocab
 from scipy.sparse.linalg import svds
 
 import firth
+from firth.trainers.lanczos import TOLERANCE
 from firth.trainers.methods import Run
 from firth.trainers.ppmi import ppmi_matrix
 from firth.views.view import View
 
 METHOD = firth.SvdPpmi(min_count=10)
 QUERIES = 3000
+SOLVING = {"tol": TOLERANCE**0.5, "rng": 0}
+"""svds squares its tolerance."""
 
 
 def with_hyperhyper(text: Path, words: list[str]) -> tuple[np.ndarray, float]:
     def train() -> np.ndarray:
         counts = pair_counts.count_pairs(corpus, window=METHOD.window, dynamic_window=None, subsample=None)
         matrix = pmi.PPMIEmbedding(pmi.calc_pmi(counts, METHOD.context_smoothing), normalize=False)
-        return svd.calc_svd(matrix, METHOD.dim, "scipy", {})[0]
+        return svd.calc_svd(matrix, METHOD.dim, "scipy", SOLVING)[0]
 
     vocabulary = Vocab([words], keep_n=None)
     sentences = [line.split() for line in text.read_text(encoding="utf-8").splitlines()]
@@ -49,7 +53,7 @@ def compare(whole: firth.Corpus, folder: Path, options: Namespace) -> None:
         results = {"firth": (vectors.matrix, ours), "hyperhyper": with_hyperhyper(text, list(vectors.words))}
         matrix, counting = timed(ppmi_matrix, METHOD, Run(view, METHOD._vocabulary(view), 1))
         for solver in ("arpack", "propack"):
-            (left, *_), seconds = timed(svds, matrix, METHOD.dim, solver=solver, rng=0, return_singular_vectors="u")
+            (left, *_), seconds = timed(svds, matrix, METHOD.dim, solver=solver, return_singular_vectors="u", **SOLVING)
             results[f"svds, {solver}"] = left, counting + seconds
     queries = np.linspace(0, len(vectors) - 1, QUERIES).astype(int)
     reference = vectors.nearest(queries, 10)[0]

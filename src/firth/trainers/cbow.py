@@ -21,7 +21,7 @@ from firth.trainers.negative_sampling import (
     learn,
     queue_negatives,
 )
-from firth.trainers.schedule import Batch
+from firth.trainers.schedule import LOOKAHEAD, Batch
 from firth.trainers.simd import WIDTH, Matrix, aligned_rows, load, row, splat, store, zeros
 
 STRETCH = 32
@@ -30,7 +30,7 @@ SHARING = 6
 
 More is faster and costs accuracy.
 """
-AHEAD = 40
+AHEAD = min(40, LOOKAHEAD)
 
 
 class Scratch(NamedTuple):

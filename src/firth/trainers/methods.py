@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal
 
 from pydantic import Field
 
-from firth.errors import SettingsError, suggest, warn
+from firth.errors import SettingsError, check_positive, suggest, warn
 from firth.progress import Progress, silent
 from firth.settings import Settings
 from firth.version import __version__
@@ -59,8 +59,7 @@ class Method(Settings):
         from firth.views.view import View
         from firth.workers import memory_limit
 
-        if threads < 1:
-            raise SettingsError(f"threads={threads} is not allowed: it should be at least 1.")
+        check_positive(threads=threads)
         view = corpus if isinstance(corpus, View) else View.whole(Corpus(corpus))
         vocabulary = self._vocabulary(view)
         check_fits(self, view, vocabulary, memory_limit())

@@ -20,7 +20,7 @@ TURN = 1024
 """Places that a thread takes at a time."""
 BATCH = 1 << 15
 LOOKAHEAD = 64
-"""How far past a batch's end kernels may read `words`, to prefetch."""
+"""How far past a batch's end kernels may read `words` and `noise_keys`, to prefetch."""
 
 
 class Text(NamedTuple):

@@ -179,8 +179,8 @@ def at_least(builder: Any, lanes: Any, floor: Any) -> Any:
 def over_root(builder: Any, x: Any, y: Any) -> Any:
     """x / sqrt(y) for y > 0. LLVM may refine the CPU's estimate of the inverse root, which is off in the last bits."""
     root = _call(builder, f"llvm.sqrt.v{WIDTH}f32", _VECTOR, y)
-    root.fastmath.add("fast")
-    return builder.fdiv(x, root, flags=("fast",))
+    root.fastmath.add("afn")
+    return builder.fdiv(x, root, flags=("afn", "arcp", "contract"))
 
 
 def _define_operator(function: Callable[[Any, Any], Any], name: str) -> None:
