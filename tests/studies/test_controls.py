@@ -88,6 +88,15 @@ def test_a_placebo_with_too_few_sentences_is_called_weak(tmp_path):
     assert "placebo is weak" in result.findings[0] and "weak control" in result.report.read_text()
 
 
+def test_a_summary_of_many_relations_gives_the_commonest_reason_for_no_verdict(planted, tmp_path):
+    corpus, relations = planted
+    pairs = firth.load_relations(relations[0])[0].pairs
+    many = [firth.Relation("few", pairs[:3]), *(firth.Relation(f"r{index}", pairs) for index in range(4))]
+    result = firth.ablate(corpus, tmp_path, relations=many, strategies="remove", **QUICK)
+    assert result.findings[1].startswith("Inconclusive (5 of 5): few, r0")
+    assert result.findings[1].endswith("For 4 of these, there is no placebo model to compare.")
+
+
 def test_one_frequent_pair_cannot_hide_a_placebo_that_left_the_others_alone(tmp_path):
     pairs = [(f"a{index}", f"b{index}") for index in range(10)]
     sentences = [list(pair) for pair in pairs] * 20 + ["a0 b0", "a0 x", "b0 x"] * 2000 + ["a0 x", "b0 x"] * 20

@@ -1,5 +1,6 @@
 """An ablation's outcome in plain words."""
 
+from collections import Counter
 from collections.abc import Mapping
 
 import numpy as np
@@ -33,8 +34,10 @@ def findings(results: AblationResults, verdicts: Mapping[Relation, Verdict]) -> 
         before, after = np.mean(list(scored.values()), axis=0)
         found = [f"On average over {len(scored)} relations, the strategy {strategy} {_moved(before, after)}."]
         for text in (DEPENDS, SMALL, INCONCLUSIVE):
-            if names := [relation.name for relation in scored if verdicts[relation].text == text]:
-                found.append(f"{text.capitalize()} ({len(names)} of {len(scored)}): {some(names)}.")
+            if alike := {relation.name: verdicts[relation] for relation in scored if verdicts[relation].text == text}:
+                reason, count = Counter(verdict.reason for verdict in alike.values()).most_common(1)[0]
+                why = f" For {count} of these, {reason}." if reason else ""
+                found.append(f"{text.capitalize()} ({len(alike)} of {len(scored)}): {some(list(alike))}.{why}")
     if names := [relation.name for relation in results.relations if relation not in results.answerable]:
         found.append(f"No score, since no question has all its words in the vocabulary: {some(names)}.")
     return found
