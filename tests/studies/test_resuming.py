@@ -17,6 +17,14 @@ from firth.trainers.methods import Method
 from tests.support import QUICK, assert_same_results, command, corpus_of, stored_results, wait_until
 
 
+@pytest.fixture(autouse=True)
+def interruptible():
+    """A shell starts background jobs with Ctrl-C ignored, which the commands started here would inherit."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
+
+
 @pytest.fixture
 def trained(monkeypatch):
     """The seed of each model that this process trains."""
