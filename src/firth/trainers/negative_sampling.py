@@ -19,6 +19,7 @@ from firth.draws import Key, draw
 from firth.jit import step
 from firth.trainers.noise import Noise, draw_noise, expect_draw
 from firth.trainers.simd import (
+    NARROW,
     WIDTH,
     Lanes,
     Matrix,
@@ -26,6 +27,9 @@ from firth.trainers.simd import (
     at_least,
     fma,
     load,
+    narrow_load,
+    narrow_splat,
+    narrow_zeros,
     prefetch,
     row,
     splat,
@@ -152,29 +156,29 @@ def _scores_to_factors(group: Group, size: int, rate: np.float32) -> float:
 def _update(model: Model, group: Group, size: int, first: int, inputs: Matrix, gradients: Matrix, add: bool) -> None:
     contexts, words, following = model.context_vectors, group.negatives[0, first:], group.negatives[1, first:]
     g = row(group.slots, FACTORS)
-    for d in range(0, contexts.shape[1], WIDTH):
+    for d in range(0, contexts.shape[1], NARROW):
         for k in range(PANEL):
             prefetch(row(contexts, following[k]), d)
-        c1, c2 = load(row(contexts, words[0]), d), load(row(contexts, words[1]), d)
-        c3, c4 = load(row(contexts, words[2]), d), load(row(contexts, words[3]), d)
-        c5 = load(row(contexts, words[4]), d)
-        u1 = u2 = u3 = u4 = u5 = zeros()
+        c1, c2 = narrow_load(row(contexts, words[0]), d), narrow_load(row(contexts, words[1]), d)
+        c3, c4 = narrow_load(row(contexts, words[2]), d), narrow_load(row(contexts, words[3]), d)
+        c5 = narrow_load(row(contexts, words[4]), d)
+        u1 = u2 = u3 = u4 = u5 = narrow_zeros()
         for j in range(size):
             prefetch(row(model.word_vectors, group.examples[j, UPCOMING]), d)
             target = row(contexts, group.examples[j, TARGET])
             gradient = row(gradients, group.examples[j, INPUT])
-            x, c0 = load(row(inputs, group.examples[j, INPUT]), d), load(target, d)
-            g0, g1, g2 = splat(g[j * SLOTS]), splat(g[j * SLOTS + 1]), splat(g[j * SLOTS + 2])
-            g3, g4, g5 = splat(g[j * SLOTS + 3]), splat(g[j * SLOTS + 4]), splat(g[j * SLOTS + 5])
-            moved = load(gradient, d) if add else zeros()
+            x, c0 = narrow_load(row(inputs, group.examples[j, INPUT]), d), narrow_load(target, d)
+            g0, g1, g2 = narrow_splat(g[j * SLOTS]), narrow_splat(g[j * SLOTS + 1]), narrow_splat(g[j * SLOTS + 2])
+            g3, g4, g5 = narrow_splat(g[j * SLOTS + 3]), narrow_splat(g[j * SLOTS + 4]), narrow_splat(g[j * SLOTS + 5])
+            moved = narrow_load(gradient, d) if add else narrow_zeros()
             moved = fma(g5, c5, fma(g4, c4, fma(g3, c3, fma(g2, c2, fma(g1, c1, moved)))))
             store(gradient, d, fma(g0, c0, moved))
             store(target, d, fma(g0, x, c0))
             u1, u2, u3, u4, u5 = (fma(g1, x, u1), fma(g2, x, u2), fma(g3, x, u3), fma(g4, x, u4), fma(g5, x, u5))
         n1, n2, n3 = row(contexts, words[0]), row(contexts, words[1]), row(contexts, words[2])
         n4, n5 = row(contexts, words[3]), row(contexts, words[4])
-        store(n1, d, load(n1, d) + u1)
-        store(n2, d, load(n2, d) + u2)
-        store(n3, d, load(n3, d) + u3)
-        store(n4, d, load(n4, d) + u4)
-        store(n5, d, load(n5, d) + u5)
+        store(n1, d, narrow_load(n1, d) + u1)
+        store(n2, d, narrow_load(n2, d) + u2)
+        store(n3, d, narrow_load(n3, d) + u3)
+        store(n4, d, narrow_load(n4, d) + u4)
+        store(n5, d, narrow_load(n5, d) + u5)

@@ -23,8 +23,9 @@ Lanes = Any
 _FEATURES = cpu_target.target_context.codegen().magic_tuple()[2].split(",")
 WIDTH = 32 if "+avx512f" in _FEATURES else 16
 """Two registers rather than one, which halves the address arithmetic and keeps both FMA units busy."""
+NARROW = 32 if "+avx512f" in _FEATURES else 8
+"""The width for a loop that keeps a dozen sets of lanes alive. They must fit the registers, and AVX2 has only 16."""
 _LINE = 64
-_VECTOR = ir.VectorType(ir.FloatType(), WIDTH)
 _INT = ir.IntType(32)
 _POINTER = types.CPointer(types.float32)
 
@@ -38,22 +39,35 @@ def aligned_rows(rows: int, columns: int) -> Matrix:
 
 
 class _LanesType(types.Type):  # type: ignore[misc]
-    pass
+    def __init__(self, width: int) -> None:
+        super().__init__(f"Lanes{width}")
+        self.width = width
 
 
-_LANES = _LanesType(f"Lanes{WIDTH}")
-register_model(_LanesType)(lambda manager, kind: models.PrimitiveModel(manager, kind, _VECTOR))
+def _vector(width: int) -> Any:
+    return ir.VectorType(ir.FloatType(), width)
+
+
+_LANES, _NARROW = _LanesType(WIDTH), _LanesType(NARROW)
+register_model(_LanesType)(lambda manager, kind: models.PrimitiveModel(manager, kind, _vector(kind.width)))
 
 
 def _instruction(result: Any, *arguments: Any) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
-    """Turn a function from an LLVM builder and values to a value into one that kernels can call."""
+    """Turn a function from an LLVM builder and values to a value into one that kernels can call.
+
+    One that takes lanes takes narrow ones too.
+    """
 
     def define(emit: Callable[..., Any]) -> Callable[..., Any]:
         def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
             return emit(builder, *values)
 
-        typed = result(*arguments), generate
-        typers = [lambda _: typed, lambda _, a: typed, lambda _, a, b: typed, lambda _, a, b, c: typed]
+        def typed(*given: Any) -> Any:
+            kinds = [_NARROW if kind == _LANES and _NARROW in given else kind for kind in (result, *arguments)]
+            return kinds[0](*kinds[1:]), generate
+
+        typers = [lambda _: typed(), lambda _, a: typed(a), lambda _, a, b: typed(a, b)]
+        typers.append(lambda _, a, b, c: typed(a, b, c))
         return intrinsic(typers[len(arguments)])  # type: ignore[no-any-return]
 
     return define
@@ -64,8 +78,8 @@ def _call(builder: Any, name: str, result: Any, *values: Any) -> Any:
     return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), values)
 
 
-def _address(builder: Any, pointer: Any, column: Any) -> Any:
-    return builder.bitcast(builder.gep(pointer, [column], inbounds=True), _VECTOR.as_pointer())
+def _address(builder: Any, pointer: Any, column: Any, width: int) -> Any:
+    return builder.bitcast(builder.gep(pointer, [column], inbounds=True), _vector(width).as_pointer())
 
 
 def _pick(builder: Any, indices: list[int], lanes: Any, more: Any = None) -> Any:
@@ -93,14 +107,34 @@ def _row(typing_context: Any, matrix: Any, index: Any) -> Any:
 row: Callable[[Matrix, Any], Any] = intrinsic(_row)
 
 
-@_instruction(_LANES, _POINTER, types.intp)
-def load(builder: Any, pointer: Any, column: Any) -> Any:
-    return builder.load(_address(builder, pointer, column), align=_LINE)
+def _sources(kind: _LanesType) -> tuple[Callable[..., Lanes], ...]:
+    """The instructions that make lanes of one width."""
+    width = kind.width
+
+    @_instruction(kind, _POINTER, types.intp)
+    def load(builder: Any, pointer: Any, column: Any) -> Any:
+        return builder.load(_address(builder, pointer, column, width), align=min(_LINE, 4 * width))
+
+    @_instruction(kind, types.float32)
+    def splat(builder: Any, value: Any) -> Any:
+        """The same value in every lane."""
+        return _pick(builder, [0] * width, builder.insert_element(_vector(width)(ir.Undefined), value, _INT(0)))
+
+    @_instruction(kind)
+    def zeros(builder: Any) -> Any:
+        return _vector(width)([0.0] * width)
+
+    return load, splat, zeros
+
+
+load, splat, zeros = _sources(_LANES)
+narrow_load, narrow_splat, narrow_zeros = _sources(_NARROW)
 
 
 @_instruction(types.void, _POINTER, types.intp, _LANES)
 def store(builder: Any, pointer: Any, column: Any, lanes: Any) -> None:
-    builder.store(lanes, _address(builder, pointer, column), align=_LINE)
+    width = lanes.type.count
+    builder.store(lanes, _address(builder, pointer, column, width), align=min(_LINE, 4 * width))
 
 
 def _prefetch_line(builder: Any, pointer: Any, offset: Any) -> None:
@@ -112,7 +146,7 @@ def _prefetch_line(builder: Any, pointer: Any, offset: Any) -> None:
 def prefetch(builder: Any, pointer: Any, column: Any) -> None:
     """Ask for lanes that will be needed soon."""
     for offset in range(0, 4 * WIDTH, _LINE):
-        _prefetch_line(builder, _address(builder, pointer, column), _INT(offset))
+        _prefetch_line(builder, _address(builder, pointer, column, WIDTH), _INT(offset))
 
 
 def _prefetch_row(typing_context: Any, table: Any, index: Any) -> Any:
@@ -128,21 +162,10 @@ def _prefetch_row(typing_context: Any, table: Any, index: Any) -> Any:
 prefetch_row: Callable[[NDArray[Any], Any], None] = intrinsic(_prefetch_row)
 
 
-@_instruction(_LANES, types.float32)
-def splat(builder: Any, value: Any) -> Any:
-    """The same value in every lane."""
-    return _pick(builder, [0] * WIDTH, builder.insert_element(_VECTOR(ir.Undefined), value, _INT(0)))
-
-
-@_instruction(_LANES)
-def zeros(builder: Any) -> Any:
-    return _VECTOR([0.0] * WIDTH)
-
-
 @_instruction(_LANES, _LANES, _LANES, _LANES)
 def fma(builder: Any, x: Any, y: Any, z: Any) -> Any:
     """x * y + z."""
-    return _call(builder, f"llvm.fmuladd.v{WIDTH}f32", _VECTOR, x, y, z)
+    return _call(builder, f"llvm.fmuladd.v{x.type.count}f32", x.type, x, y, z)
 
 
 @_instruction(types.float32, _LANES)
@@ -166,7 +189,7 @@ def store_totals(builder: Any, pointer: Any, column: Any, eight: Any) -> None:
 
 @_instruction(_LANES, _LANES, _LANES)
 def with_sign(builder: Any, magnitude: Any, sign: Any) -> Any:
-    return _call(builder, f"llvm.copysign.v{WIDTH}f32", _VECTOR, magnitude, sign)
+    return _call(builder, f"llvm.copysign.v{sign.type.count}f32", sign.type, magnitude, sign)
 
 
 @_instruction(_LANES, _LANES, _LANES)
@@ -178,14 +201,14 @@ def at_least(builder: Any, lanes: Any, floor: Any) -> Any:
 @_instruction(_LANES, _LANES, _LANES)
 def over_root(builder: Any, x: Any, y: Any) -> Any:
     """x / sqrt(y) for y > 0. LLVM may refine the CPU's estimate of the inverse root, which is off in the last bits."""
-    root = _call(builder, f"llvm.sqrt.v{WIDTH}f32", _VECTOR, y)
+    root = _call(builder, f"llvm.sqrt.v{y.type.count}f32", y.type, y)
     root.fastmath.add("afn")
     return builder.fdiv(x, root, flags=("afn", "arcp", "contract"))
 
 
 def _define_operator(function: Callable[[Any, Any], Any], name: str) -> None:
-    type_callable(function)(lambda context: lambda x, y: _LANES if x == y == _LANES else None)
-    lower_builtin(function, _LANES, _LANES)(lambda context, builder, _, values: getattr(builder, name)(*values))
+    type_callable(function)(lambda context: lambda x, y: x if x == y and isinstance(x, _LanesType) else None)
+    lower_builtin(function, _LanesType, _LanesType)(lambda context, builder, _, values: getattr(builder, name)(*values))
 
 
 _define_operator(operator.add, "fadd")
