@@ -23,6 +23,7 @@ from firth.trainers.simd import (
     WIDTH,
     Lanes,
     Matrix,
+    Row,
     aligned_rows,
     at_least,
     fma,
@@ -92,14 +93,20 @@ def queue_negatives(model: Model, group: Group, key: Key) -> None:
 
 @step
 def learn(
-    model: Model, group: Group, size: int, inputs: Matrix, gradients: Matrix, rate: np.float32, add: bool
+    model: Model, group: Group, size: int, inputs: Matrix, gradients: Matrix, rate: np.float32, in_place: bool
 ) -> float:
-    """Step the context vectors and return the loss. Each input's step replaces its row of `gradients`, or is added."""
+    """Step the context vectors and return the loss. Each input's step replaces its row of `gradients`.
+
+    With `in_place`, which is skip-gram's case, the step is added to that row, and all examples have one target.
+    """
     loss = 0.0
     for first in range(0, model.negatives, PANEL):
         _score(model, group, size, first, inputs)
         loss += _scores_to_factors(group, size, rate)
-        _update(model, group, size, first, inputs, gradients, add or first > 0)
+        if in_place or first > 0:  # Two calls, so that each is compiled with constant flags.
+            _update(model, group, size, first, inputs, gradients, True, in_place)
+        else:
+            _update(model, group, size, first, inputs, gradients, False, False)
     return loss
 
 
@@ -126,14 +133,15 @@ def _score(model: Model, group: Group, size: int, first: int, inputs: Matrix) ->
             weights[j * SLOTS + 1 + k] = -np.float32((words[k] != group.examples[j, TARGET]) & (words[k] != unused))
     for slot in range(WIDTH):
         weights[size * SLOTS + slot] = 0
-    c1, c2, c3 = row(contexts, words[0]), row(contexts, words[1]), row(contexts, words[2])
-    c4, c5 = row(contexts, words[3]), row(contexts, words[4])
+    c1, c2, c3, c4, c5 = _panel(contexts, words)
     for j in range(size):
         source, c0 = row(inputs, group.examples[j, INPUT]), row(contexts, group.examples[j, TARGET])
-        upcoming = row(contexts, group.examples[j, UPCOMING])
+        upcoming = group.examples[j, UPCOMING]
+        next_context, next_word = row(contexts, upcoming), row(model.word_vectors, upcoming)
         s0 = s1 = s2 = s3 = s4 = s5 = zeros()
         for d in range(0, contexts.shape[1], WIDTH):
-            prefetch(upcoming, d)
+            prefetch(next_context, d)
+            prefetch(next_word, d)
             x = load(source, d)
             s0, s1, s2 = fma(x, load(c0, d), s0), fma(x, load(c1, d), s1), fma(x, load(c2, d), s2)
             s3, s4, s5 = fma(x, load(c3, d), s3), fma(x, load(c4, d), s4), fma(x, load(c5, d), s5)
@@ -153,30 +161,50 @@ def _scores_to_factors(group: Group, size: int, rate: np.float32) -> float:
 
 
 @step
-def _update(model: Model, group: Group, size: int, first: int, inputs: Matrix, gradients: Matrix, add: bool) -> None:
-    contexts, words, following = model.context_vectors, group.negatives[0, first:], group.negatives[1, first:]
-    g = row(group.slots, FACTORS)
+def _panel(contexts: Matrix, words: NDArray[np.int64]) -> tuple[Row, Row, Row, Row, Row]:
+    first, second, third = row(contexts, words[0]), row(contexts, words[1]), row(contexts, words[2])
+    return first, second, third, row(contexts, words[3]), row(contexts, words[4])
+
+
+@step
+def _update(
+    model: Model, group: Group, size: int, first: int, inputs: Matrix, gradients: Matrix, add: bool, one_target: bool
+) -> None:
+    """A single target stays in a register, since each example would otherwise wait for the last one's store."""
+    contexts, g = model.context_vectors, row(group.slots, FACTORS)
+    n1, n2, n3, n4, n5 = _panel(contexts, group.negatives[0, first:])
+    next1, next2, next3, next4, next5 = _panel(contexts, group.negatives[1, first:])
+    target = row(contexts, group.examples[0, TARGET])
     for d in range(0, contexts.shape[1], NARROW):
-        for k in range(PANEL):
-            prefetch(row(contexts, following[k]), d)
-        c1, c2 = narrow_load(row(contexts, words[0]), d), narrow_load(row(contexts, words[1]), d)
-        c3, c4 = narrow_load(row(contexts, words[2]), d), narrow_load(row(contexts, words[3]), d)
-        c5 = narrow_load(row(contexts, words[4]), d)
+        if d % WIDTH == 0:
+            prefetch(next1, d)
+            prefetch(next2, d)
+            prefetch(next3, d)
+        if d % WIDTH == WIDTH - NARROW:
+            prefetch(next4, d - d % WIDTH)
+            prefetch(next5, d - d % WIDTH)
+        c0, c1, c2 = narrow_load(target, d), narrow_load(n1, d), narrow_load(n2, d)
+        c3, c4, c5 = narrow_load(n3, d), narrow_load(n4, d), narrow_load(n5, d)
         u1 = u2 = u3 = u4 = u5 = narrow_zeros()
         for j in range(size):
-            prefetch(row(model.word_vectors, group.examples[j, UPCOMING]), d)
-            target = row(contexts, group.examples[j, TARGET])
-            gradient = row(gradients, group.examples[j, INPUT])
-            x, c0 = narrow_load(row(inputs, group.examples[j, INPUT]), d), narrow_load(target, d)
+            if not one_target:
+                target = row(contexts, group.examples[j, TARGET])
+                c0 = narrow_load(target, d)
+            x, gradient = (
+                narrow_load(row(inputs, group.examples[j, INPUT]), d),
+                row(gradients, group.examples[j, INPUT]),
+            )
             g0, g1, g2 = narrow_splat(g[j * SLOTS]), narrow_splat(g[j * SLOTS + 1]), narrow_splat(g[j * SLOTS + 2])
             g3, g4, g5 = narrow_splat(g[j * SLOTS + 3]), narrow_splat(g[j * SLOTS + 4]), narrow_splat(g[j * SLOTS + 5])
             moved = narrow_load(gradient, d) if add else narrow_zeros()
             moved = fma(g5, c5, fma(g4, c4, fma(g3, c3, fma(g2, c2, fma(g1, c1, moved)))))
             store(gradient, d, fma(g0, c0, moved))
-            store(target, d, fma(g0, x, c0))
+            c0 = fma(g0, x, c0)
+            if not one_target:
+                store(target, d, c0)
             u1, u2, u3, u4, u5 = (fma(g1, x, u1), fma(g2, x, u2), fma(g3, x, u3), fma(g4, x, u4), fma(g5, x, u5))
-        n1, n2, n3 = row(contexts, words[0]), row(contexts, words[1]), row(contexts, words[2])
-        n4, n5 = row(contexts, words[3]), row(contexts, words[4])
+        if one_target:
+            store(target, d, c0)
         store(n1, d, narrow_load(n1, d) + u1)
         store(n2, d, narrow_load(n2, d) + u2)
         store(n3, d, narrow_load(n3, d) + u3)

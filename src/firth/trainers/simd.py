@@ -1,7 +1,7 @@
 """A float32 vector type for Numba, so that kernels state their SIMD loops rather than hope for them.
 
 A matrix used here comes from `aligned_rows`. `row` gives a pointer to one row, and `load`, `store` and
-`prefetch` take that pointer and a column that is a multiple of `WIDTH`. Nothing checks bounds.
+`prefetch` take that pointer and a column that is a multiple of the lanes' width. Nothing checks bounds.
 """
 
 import operator
@@ -17,6 +17,8 @@ from numba.extending import intrinsic, lower_builtin, models, register_model, ty
 from numpy.typing import NDArray
 
 Matrix = NDArray[np.float32]
+Row = Any
+"""A pointer to a row's first value."""
 Lanes = Any
 """`WIDTH` float32 values. They add, subtract, multiply and divide with the usual operators."""
 
@@ -104,7 +106,7 @@ def _row(typing_context: Any, matrix: Any, index: Any) -> Any:
     return (_POINTER(matrix, types.intp), generate) if suits else None
 
 
-row: Callable[[Matrix, Any], Any] = intrinsic(_row)
+row: Callable[[Matrix, Any], Row] = intrinsic(_row)
 
 
 def _sources(kind: _LanesType) -> tuple[Callable[..., Lanes], ...]:
@@ -137,24 +139,24 @@ def store(builder: Any, pointer: Any, column: Any, lanes: Any) -> None:
     builder.store(lanes, _address(builder, pointer, column, width), align=min(_LINE, 4 * width))
 
 
-def _prefetch_line(builder: Any, pointer: Any, offset: Any) -> None:
+def _prefetch_line(builder: Any, pointer: Any, offset: Any, to_write: bool) -> None:
     line = builder.gep(builder.bitcast(pointer, cgutils.voidptr_t), [offset])
-    _call(builder, "llvm.prefetch.p0", ir.VoidType(), line, _INT(0), _INT(3), _INT(1))
+    _call(builder, "llvm.prefetch.p0", ir.VoidType(), line, _INT(int(to_write)), _INT(3), _INT(1))
 
 
 @_instruction(types.void, _POINTER, types.intp)
 def prefetch(builder: Any, pointer: Any, column: Any) -> None:
-    """Ask for lanes that will be needed soon."""
+    """Ask for `WIDTH` values that will soon be written, so that another core gives up its copy in good time."""
     for offset in range(0, 4 * WIDTH, _LINE):
-        _prefetch_line(builder, _address(builder, pointer, column, WIDTH), _INT(offset))
+        _prefetch_line(builder, _address(builder, pointer, column, WIDTH), _INT(offset), True)
 
 
 def _prefetch_row(typing_context: Any, table: Any, index: Any) -> Any:
-    """Ask for the start of a row of any array."""
+    """Ask for the start of a row of any array, to read it."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
         array = context.make_array(table)(context, builder, values[0])
-        _prefetch_line(builder, array.data, builder.mul(values[1], builder.extract_value(array.strides, 0)))
+        _prefetch_line(builder, array.data, builder.mul(values[1], builder.extract_value(array.strides, 0)), False)
 
     return types.void(table, types.intp), generate
 
