@@ -16,6 +16,7 @@ from firth.trainers import glove, lanczos
 from firth.trainers.cooccurrence import weighted_counts
 from firth.trainers.methods import CountModel, Glove, Method, Projected, Run, SvdPpmi
 from firth.trainers.ppmi import ppmi_matrix
+from firth.trainers.products import BLOCK, Multiplier, dense_product
 from firth.trainers.vocabulary import Vocabulary
 from firth.views.view import View
 
@@ -128,14 +129,14 @@ def seconds_for(method: Method, view: View) -> float:
 
 
 def _decomposition_seconds(method: SvdPpmi, trial: Run, growth: float) -> float:
-    multiply, words = lanczos.Multiplier(ppmi_matrix(method, trial)), len(trial.vocabulary)
-    block = multiply(np.ones((words, lanczos.BLOCK), np.float32))
+    multiply, words = Multiplier(ppmi_matrix(method, trial)), len(trial.vocabulary)
+    block = multiply(np.ones((words, BLOCK), np.float32))
     sparse_step = growth * _timed(lambda: multiply(block))
     if isinstance(method, Projected):
-        return sparse_step * method.dim / lanczos.BLOCK
-    blocks = lanczos.basis_size(method.dim) // lanczos.BLOCK
-    part = np.ones((4 * lanczos.BLOCK, words), np.float32)
-    dense_step = _timed(lambda: part.T @ (part @ block)) * blocks / 4
+        return sparse_step * method.dim / BLOCK
+    blocks = lanczos.basis_size(method.dim) // BLOCK
+    part = np.ones((4 * BLOCK, words), np.float32)
+    dense_step = _timed(lambda: dense_product(part.T, dense_product(part, block))) * blocks / 4
     return _LANCZOS_SWEEPS * blocks * (2 * sparse_step + dense_step)
 
 

@@ -13,17 +13,15 @@ import scipy.linalg as linalg
 import scipy.sparse as sparse
 from numpy.typing import NDArray
 
-from firth.jit import kernel
-from firth.trainers.simd import WIDTH, Matrix, aligned_rows, fma, load, row, splat, store, zeros
+from firth.trainers.products import BLOCK, Multiplier, dense_product
+from firth.trainers.simd import Matrix
 
-BLOCK = 32
 TOLERANCE = 2e-5
 MOST_RESTARTS = 30
 RANK_TOLERANCE = 1e-3
 """Singular values under this share of the largest are rounding error in A, and are dropped."""
 _ROUNDING = 1e-7
 _BLOCKS_PER_TEST = 6
-_CHUNKS = 16
 
 
 @dataclass(frozen=True)
@@ -34,48 +32,6 @@ class Decomposition:
     values: NDArray[np.float64]
     right: Matrix
     converged: bool
-
-
-class Multiplier:
-    """A sparse float32 matrix that multiplies dense blocks. Rows are independent, so threads change no bit."""
-
-    def __init__(self, matrix: sparse.csr_array, pool: Executor | None = None) -> None:
-        self.matrix, self.map = matrix, pool.map if pool else map
-        self.bounds = np.searchsorted(matrix.indptr, np.linspace(0, matrix.nnz, _CHUNKS, endpoint=False)).tolist()
-        self.bounds.append(matrix.shape[0])
-        self.source, self.result = (aligned_rows(size, BLOCK) for size in matrix.shape[::-1])
-
-    def __call__(self, dense: NDArray[np.floating]) -> Matrix:
-        def multiply(first: int, last: int) -> None:
-            matrix = self.matrix
-            _multiply(
-                matrix.indptr[first : last + 1], matrix.indices, matrix.data, self.source, self.result[first:last]
-            )
-
-        product = np.empty((self.matrix.shape[0], dense.shape[1]), np.float32)
-        for first in range(0, dense.shape[1], BLOCK):
-            part = dense[:, first : first + BLOCK]
-            self.source[:, : part.shape[1]] = part
-            list(self.map(multiply, self.bounds[:-1], self.bounds[1:]))
-            product[:, first : first + BLOCK] = self.result[:, : part.shape[1]]
-        return product
-
-
-@kernel
-def _multiply(
-    pointers: NDArray[np.integer],
-    columns: NDArray[np.integer],
-    values: NDArray[np.float32],
-    source: Matrix,
-    result: Matrix,
-) -> None:
-    for i in range(len(result)):
-        own_columns, own_values = (columns[pointers[i] : pointers[i + 1]], values[pointers[i] : pointers[i + 1]])
-        for d in range(0, BLOCK, WIDTH):
-            lanes = zeros()
-            for k in range(len(own_values)):
-                lanes = fma(splat(own_values[k]), load(row(source, own_columns[k]), d), lanes)
-            store(row(result, i), d, lanes)
 
 
 def basis_size(rank: int) -> int:
@@ -146,12 +102,13 @@ def _extend(
     passes over the whole basis then remove rounding error.
     """
     along = np.zeros((len(basis), BLOCK))
-    along[coupled:] = first = basis[coupled:] @ product
-    block, remainder = _normalised(product - basis[coupled:].T @ first, _ROUNDING * abs(first).max(), rng)
+    along[coupled:] = first = dense_product(basis[coupled:], product)
+    rest = product - dense_product(basis[coupled:].T, first)
+    block, remainder = _normalised(rest, _ROUNDING * abs(first).max(), rng)
     while True:
-        again = basis @ block
+        again = dense_product(basis, block)
         along += again @ remainder
-        block, lengths = _normalised(block - basis.T @ again, 1e-4, rng)
+        block, lengths = _normalised(block - dense_product(basis.T, again), 1e-4, rng)
         remainder = lengths @ remainder
         if np.linalg.norm(lengths, axis=1).min() > 0.7:
             return block, along, remainder
@@ -164,6 +121,6 @@ def _normalised(block: Matrix, negligible: float, rng: np.random.Generator) -> t
     lengths = np.sqrt(np.maximum(squares, 0))
     lost = lengths <= max(negligible, _ROUNDING * lengths.max())
     lengths[lost] = 0
-    result = precise @ (directions / np.where(lost, 1, lengths))
+    result = block @ (directions / np.where(lost, 1, lengths)).astype(np.float32)
     result[:, lost] = rng.standard_normal((len(block), lost.sum())) / np.sqrt(len(block))
-    return result.astype(np.float32), lengths[:, None] * directions.T
+    return result, lengths[:, None] * directions.T

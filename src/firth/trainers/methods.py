@@ -171,6 +171,7 @@ class SvdPpmi(CountModel):
     """The truncated SVD of positive pointwise mutual information (Levy, Goldberg and Dagan 2015)."""
 
     name = "svd-ppmi"
+    version = 2
 
     weighting: Weighting = "flat"
     add_context: AddContext = False

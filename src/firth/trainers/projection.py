@@ -10,9 +10,9 @@ from typing import Any
 
 import numpy as np
 
-from firth.trainers.lanczos import Multiplier
 from firth.trainers.methods import Projected, Run
 from firth.trainers.ppmi import decompose, ppmi_matrix, record_of
+from firth.trainers.products import Multiplier
 from firth.trainers.shared import Arrays, shared_arrays
 from firth.trainers.simd import Matrix
 
