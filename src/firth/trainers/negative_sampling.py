@@ -32,6 +32,7 @@ from firth.trainers.simd import (
     narrow_splat,
     narrow_zeros,
     prefetch,
+    prefetch_far,
     row,
     splat,
     store,
@@ -140,8 +141,8 @@ def _score(model: Model, group: Group, size: int, first: int, inputs: Matrix) ->
         next_context, next_word = row(contexts, upcoming), row(model.word_vectors, upcoming)
         s0 = s1 = s2 = s3 = s4 = s5 = zeros()
         for d in range(0, contexts.shape[1], WIDTH):
-            prefetch(next_context, d)
-            prefetch(next_word, d)
+            prefetch_far(next_context, d)
+            prefetch_far(next_word, d)
             x = load(source, d)
             s0, s1, s2 = fma(x, load(c0, d), s0), fma(x, load(c1, d), s1), fma(x, load(c2, d), s2)
             s3, s4, s5 = fma(x, load(c3, d), s3), fma(x, load(c4, d), s4), fma(x, load(c5, d), s5)

@@ -5,7 +5,7 @@ A matrix used here comes from `aligned_rows`. `row` gives a pointer to one row, 
 """
 
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
@@ -29,6 +29,7 @@ NARROW = 32 if "+avx512f" in _FEATURES else 8
 """The width for a loop that keeps a dozen sets of lanes alive. They must fit the registers, and AVX2 has only 16."""
 _LINE = 64
 _INT = ir.IntType(32)
+_LINES_OF_LANES = [_INT(offset) for offset in range(0, 4 * WIDTH, _LINE)]
 _POINTER = types.CPointer(types.float32)
 
 
@@ -139,16 +140,23 @@ def store(builder: Any, pointer: Any, column: Any, lanes: Any) -> None:
     builder.store(lanes, _address(builder, pointer, column, width), align=min(_LINE, 4 * width))
 
 
-def _prefetch_line(builder: Any, pointer: Any, offset: Any, to_write: bool) -> None:
-    line = builder.gep(builder.bitcast(pointer, cgutils.voidptr_t), [offset])
-    _call(builder, "llvm.prefetch.p0", ir.VoidType(), line, _INT(int(to_write)), _INT(3), _INT(1))
+def _prefetch(builder: Any, pointer: Any, offsets: Iterable[Any], to_write: bool = False, level: int = 1) -> None:
+    """Ask a level of the cache for the lines at these distances in bytes."""
+    for offset in offsets:
+        line = builder.gep(builder.bitcast(pointer, cgutils.voidptr_t), [offset])
+        _call(builder, "llvm.prefetch.p0", ir.VoidType(), line, _INT(int(to_write)), _INT(4 - level), _INT(1))
 
 
 @_instruction(types.void, _POINTER, types.intp)
 def prefetch(builder: Any, pointer: Any, column: Any) -> None:
     """Ask for `WIDTH` values that will soon be written, so that another core gives up its copy in good time."""
-    for offset in range(0, 4 * WIDTH, _LINE):
-        _prefetch_line(builder, _address(builder, pointer, column, WIDTH), _INT(offset), True)
+    _prefetch(builder, _address(builder, pointer, column, WIDTH), _LINES_OF_LANES, to_write=True)
+
+
+@_instruction(types.void, _POINTER, types.intp)
+def prefetch_far(builder: Any, pointer: Any, column: Any) -> None:
+    """Ask the second level of the cache for values that are not due yet. In the first they would evict rows in use."""
+    _prefetch(builder, _address(builder, pointer, column, WIDTH), _LINES_OF_LANES, level=2)
 
 
 def _prefetch_row(typing_context: Any, table: Any, index: Any) -> Any:
@@ -156,7 +164,7 @@ def _prefetch_row(typing_context: Any, table: Any, index: Any) -> Any:
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
         array = context.make_array(table)(context, builder, values[0])
-        _prefetch_line(builder, array.data, builder.mul(values[1], builder.extract_value(array.strides, 0)), False)
+        _prefetch(builder, array.data, [builder.mul(values[1], builder.extract_value(array.strides, 0))])
 
     return types.void(table, types.intp), generate
 
