@@ -26,3 +26,9 @@ def test_a_sparse_product_takes_every_term_once_and_leaves_empty_rows_zero(colum
     matrix[[0, 20, 21, 49]] = matrix[48, 1:] = 0
     with ThreadPoolExecutor(threads) as pool:
         np.testing.assert_array_equal(Multiplier(sparse.csr_array(matrix), pool)(dense), matrix @ dense)
+
+
+@pytest.mark.parametrize("shape", [(4, BLOCK), (5, 1)])
+def test_a_block_of_another_shape_is_refused(shape):
+    with pytest.raises(ValueError, match="shape"):
+        dense_product(whole_numbers(3, 5), whole_numbers(*shape))

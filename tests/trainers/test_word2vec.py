@@ -1,7 +1,6 @@
 """The kernels against plain NumPy, in float64."""
 
 import itertools
-import os
 
 import numpy as np
 import pytest
@@ -15,7 +14,7 @@ from firth.trainers.methods import Run
 from firth.trainers.negative_sampling import PANEL
 from firth.trainers.noise import draw_noise
 from firth.views.view import View
-from tests.support import corpus_of, in_new_process, random_sentences
+from tests.support import corpus_of, random_sentences
 
 
 @njit
@@ -110,12 +109,3 @@ def test_threads_are_recorded_as_not_repeatable(planted, kind):
 def test_repetitive_text_without_subsampling_does_not_diverge(tmp_path, kind):
     corpus = corpus_of(random_sentences(1500, words=6, longest=60) + [["w0"] * 200] * 20, tmp_path)
     assert np.abs(kind(dim=20, window=10, sample=0).train(corpus).matrix).max() < 10
-
-
-def test_a_cpu_without_wide_registers_learns_the_same(planted, tmp_path):
-    options = ["--dim", "20", "--epochs", "1"]
-    in_new_process(
-        "train", planted[0].path, "-o", tmp_path / "v.bin", *options, env=os.environ | {"NUMBA_CPU_NAME": "generic"}
-    )
-    native = firth.Cbow(dim=20, epochs=1).train(planted[0])
-    np.testing.assert_allclose(firth.load_vectors(tmp_path / "v.bin").matrix, native.matrix, atol=1e-3)

@@ -141,6 +141,8 @@ def _decomposition_seconds(method: SvdPpmi, trial: Run, growth: float) -> float:
 
 
 def _timed(work: Callable[[], object]) -> float:
+    """The second of two runs, since the first may compile."""
+    work()
     start = time.perf_counter()
     work()
     return time.perf_counter() - start

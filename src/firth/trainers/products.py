@@ -46,7 +46,9 @@ class Multiplier:
 
 
 def dense_product(matrix: Matrix, block: Matrix) -> Matrix:
-    """`matrix @ block`, where the matrix may be a transposed view."""
+    """`matrix @ block`, where the matrix may be a transposed view and the block has `BLOCK` columns."""
+    if block.shape != (matrix.shape[1], BLOCK):
+        raise ValueError(f"The block's shape is {block.shape}, and must be {matrix.shape[1], BLOCK}.")
     source, result = aligned_rows(len(block), BLOCK), aligned_rows(len(matrix), BLOCK)
     source[:] = block
     _add_dense_product(matrix, source, result, _TERMS_ALONG_ROWS if matrix.flags.c_contiguous else _TERMS_ACROSS_ROWS)

@@ -1,7 +1,7 @@
 """A float32 vector type for Numba, so that kernels state their SIMD loops rather than hope for them.
 
 A matrix used here comes from `aligned_rows`. `row` gives a pointer to one row, and `load`, `store` and
-`prefetch` take that pointer and a column that is a multiple of the lanes' width. Nothing checks bounds.
+`prefetch` take that pointer and a column that is a multiple of the width they cover. Nothing checks bounds.
 """
 
 import operator
@@ -20,7 +20,7 @@ Matrix = NDArray[np.float32]
 Row = Any
 """A pointer to a row's first value."""
 Lanes = Any
-"""`WIDTH` float32 values. They add, subtract, multiply and divide with the usual operators."""
+"""`WIDTH` or `NARROW` float32 values. They add, subtract, multiply and divide with the usual operators."""
 
 _FEATURES = cpu_target.target_context.codegen().magic_tuple()[2].split(",")
 WIDTH = 32 if "+avx512f" in _FEATURES else 16
