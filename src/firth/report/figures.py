@@ -26,6 +26,8 @@ def _style() -> Any:
     return {
         "font.family": ["DejaVu Sans", *(name for name in wanted if name in installed), "sans-serif"],
         "font.size": 9,
+        "figure.autolayout": False,
+        "figure.constrained_layout.use": False,
         "text.parse_math": False,
         "text.usetex": False,
         "axes.spines.top": False,
@@ -54,6 +56,6 @@ def render(figure: Figure) -> tuple[bytes, bytes]:
         canvas = Canvas(figure.size, layout="constrained")
         figure.draw(canvas)
         canvas.savefig(svg, format="svg", dpi=200, metadata={"Date": None})
-        canvas.set_layout_engine("none")
+        canvas.set_layout_engine(None)  # Keeps the layout. So does "none", but it costs another pass of drawing.
         canvas.savefig(pdf, format="pdf", dpi=300, metadata={"CreationDate": None})
     return svg.getvalue(), pdf.getvalue()
