@@ -1,8 +1,10 @@
+import gc
 import hashlib
 import os
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 from hypothesis import HealthCheck, settings
 
 ROOT = Path(__file__).parent.parent
@@ -11,6 +13,7 @@ ROOT = Path(__file__).parent.parent
 _kernels = [text for path in sorted(ROOT.glob("src/**/*.py")) if b"jit" in (text := path.read_bytes())]
 os.environ["NUMBA_CACHE_DIR"] = str(ROOT / ".cache" / hashlib.sha256(b"".join(_kernels)).hexdigest()[:16])
 os.environ["OPENBLAS_NUM_THREADS"] = "1"  # Tests run side by side.
+gc.set_threshold(100_000)  # Drawing and compiling make so many objects that collecting took a tenth of the time.
 
 settings.register_profile("seeded", derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
 settings.load_profile("seeded")
@@ -31,10 +34,29 @@ def google(data):
 
 
 @pytest.fixture(scope="session")
-def wikipedia(data, tmp_path_factory):
+def shared_store(data, tmp_path_factory, worker_id):
+    """Ingests a real corpus once for all the processes of this run."""
     import firth
 
-    return firth.ingest(data / "en/wikipedia-small", tmp_path_factory.mktemp("wikipedia") / "store")
+    own = tmp_path_factory.getbasetemp()
+    folder = own if worker_id == "master" else own.parent
+
+    def store(source, **options):
+        path = folder / f"store-{Path(source).name}"
+        with FileLock(path.with_suffix(".lock")):
+            return firth.Corpus(path) if path.exists() else firth.ingest(data / source, path, **options)
+
+    return store
+
+
+@pytest.fixture(scope="session")
+def wikipedia(shared_store):
+    return shared_store("en/wikipedia-small")
+
+
+@pytest.fixture(scope="session")
+def novels(shared_store):
+    return shared_store("de/novels", layer="lemma")
 
 
 @pytest.fixture(scope="session")
@@ -85,10 +107,3 @@ def cli(capsys):
         return printed
 
     return run
-
-
-@pytest.fixture(scope="session")
-def novels(data, tmp_path_factory):
-    import firth
-
-    return firth.ingest(data / "de/novels", tmp_path_factory.mktemp("novels") / "store", layer="lemma")
