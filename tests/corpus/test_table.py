@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 import firth
 from firth.files import File
-from firth.tables.rows import Row, delimited_rows
+from firth.tables.rows import Row, delimited_cells
 from tests.support import read_sentences, sentences_of
 
 SENTENCES = ["one two", "three", "null"]
@@ -162,7 +162,7 @@ def test_errors_name_the_file_and_the_place(tmp_path, name, content, message):
 
 
 def parsed(text, delimiter):
-    return [row.cells for row in delimited_rows(File(Path("a")), io.StringIO(text), delimiter)]
+    return [Row.of(*row).cells for row in delimited_cells(File(Path("a")), io.StringIO(text), delimiter)]
 
 
 def tables(alphabet):

@@ -43,6 +43,11 @@ def test_a_skipped_row_is_quoted(tmp_path, top):
     assert top.splitlines()[-1].replace(",", " ") in str(caught[-1].message)
 
 
+def test_ratings_may_declare_their_delimiter(tmp_path):
+    (tmp_path / "r.csv").write_text("sep=|\na|b|1,5\n")
+    assert load_ratings([tmp_path / "r.csv"])[0].scores == (1.5,)
+
+
 @pytest.mark.parametrize("first", [("male", "female"), ("left", "right"), ("Tool", "Use")])
 def test_a_doubtful_first_row_is_kept_with_a_warning(tmp_path, first):
     with pytest.warns(firth.FirthWarning, match=f"'{' '.join(first)}' is read as a pair"):
@@ -111,3 +116,8 @@ def test_what_csv_writes_is_read_back(tmp_path, pairs, delimiter):
         csv.writer(stream, delimiter=delimiter).writerows(pairs)
     with warnings.catch_warnings(action="ignore"):
         assert firth.load_relations(tmp_path / "r.txt")[0].pairs == tuple(pairs)
+
+
+def test_all_titles_above_a_header_are_skipped(tmp_path):
+    with pytest.warns(firth.FirthWarning, match="skipped as a title or header"):
+        assert load(tmp_path, f"My pairs, 2020\nDraft\nBy me, revised\nword1,word2\n{TABLE}") == PAIRS

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from firth.errors import InputError, SettingsError, some, warn
 from firth.files import File, PathLike, files_under
-from firth.tables.rows import DELIMITERS, Row, delimited_rows, sheet_rows
+from firth.tables.layout import Layout, warn_of_titles
+from firth.tables.rows import Row
 
 _NUMBER = re.compile(r"[-+]?(?:[0-9]+[.,]?[0-9]*|[.,][0-9]+)(?:[eE][-+]?[0-9]{1,2})?")
 _SCORE_NAMES = ("simlex999", "humanmean", "score", "similarity", "rating", "relatedness", "sim", "mean")
@@ -41,15 +42,24 @@ def load_ratings(paths: Sequence[PathLike]) -> list[Ratings]:
 
 
 def _read(name: str, file: File) -> Ratings:
-    rows = [row for row in _rows(file) if row.cells and not _is_comment(row.cells)]
+    layout = Layout(lambda cells: _columns(cells) is not None, _is_rated, least_cut=0)
+    rows = [row for row in layout.read(file) if not _is_comment(row.cells)]
     used = {index for row in rows for index, cell in enumerate(row.cells) if cell}
     rows = [Row(place, [cell for index, cell in enumerate(cells) if index in used]) for place, cells in rows]
-    start = next((index for index, (_, cells) in enumerate(rows) if _is_rated(cells)), None)
-    if start is None:
+    if not any(_is_rated(cells) for _, cells in rows):
         raise InputError(f"{file} has no row of two words and a score. Give one rated pair a line.")
-    (first, second, score), width = _columns(file, rows[:start], rows[start])
+    top = layout.top(rows)
+    place, cells = rows[top.titles]
+    (first, second, score), width = _columns(cells) or (0, 1, 2), len(cells)
+    if not top.named:
+        if width != 3:
+            raise InputError(
+                f"{file}, {place}: it is not clear which of {width} columns holds the score. "
+                "Keep three columns, or add a header that names word1, word2 and one score."
+            )
+        warn_of_titles(file, rows[: top.titles])
     pairs, scores = [], {}
-    for place, cells in rows[start:]:
+    for place, cells in rows[top.body :]:
         cells = cells + [""] * (width - len(cells))
         if len(cells) > width or not (cells[first] and cells[second] and _NUMBER.fullmatch(cells[score])):
             raise InputError(
@@ -65,7 +75,7 @@ def _read(name: str, file: File) -> Ratings:
 
 def _is_rated(cells: Sequence[str]) -> bool:
     is_header = set(map(_key, cells)) >= {"word1", "word2"} or list(cells) == ["0", "1", "2"]  # As pandas saves.
-    return len(cells) > 2 and not is_header and any(map(_NUMBER.fullmatch, [cells[0], *cells[2:]]))
+    return len(cells) > 2 and not is_header and any(map(_NUMBER.fullmatch, map(str.strip, [cells[0], *cells[2:]])))
 
 
 def _is_comment(cells: Sequence[str]) -> bool:
@@ -77,26 +87,15 @@ def _key(name: str) -> str:
     return re.sub(r"[\W_]", "", name).lower()
 
 
-def _columns(file: File, above: Sequence[Row], first: Row) -> tuple[tuple[int, int, int], int]:
-    """The columns of the two words and the score, and the table's width, from the rows above it."""
-    for index, (_, cells) in enumerate(above):
-        keys = [_key(cell) for cell in cells]
-        named = [keys.index(name) for name in _SCORE_NAMES if name in keys]
-        has_words = "word1" in keys and "word2" in keys
-        if len(named) == 1 and (has_words or named[0] == 2):
-            if below := above[index + 1 :]:
-                raise InputError(f"{file}, {below[0].place}: the pair has no score. Mend or remove the line.")
-            left, right = (keys.index("word1"), keys.index("word2")) if has_words else (0, 1)
-            return (left, right, named[0]), len(cells)
-    if len(first.cells) != 3:
-        raise InputError(
-            f"{file}, {first.place}: it is not clear which of {len(first.cells)} columns holds the score. "
-            "Keep three columns, or add a header that names word1, word2 and one score."
-        )
-    if above:
-        skipped = some([f"{place} ({' '.join(cells)!r})" for place, cells in above])
-        warn(f"{file}: took as a title or header, for want of a score: {skipped}.")
-    return (0, 1, 2), 3
+def _columns(header: Sequence[str]) -> tuple[int, int, int] | None:
+    """The columns of the two words and the score, if this row names them."""
+    keys = [_key(cell) for cell in header]
+    named = [keys.index(name) for name in _SCORE_NAMES if name in keys]
+    if len(named) != 1 or _is_rated(header):
+        return None
+    if "word1" in keys and "word2" in keys:
+        return keys.index("word1"), keys.index("word2"), named[0]
+    return (0, 1, 2) if named[0] == 2 else None
 
 
 def _numbers(file: File, scores: dict[str, str]) -> tuple[float, ...]:
@@ -110,26 +109,3 @@ def _numbers(file: File, scores: dict[str, str]) -> tuple[float, ...]:
             "Write all scores with a decimal point and no other mark."
         )
     return tuple(float(text.replace(",", ".")) for text in scores.values())
-
-
-def _rows(file: File) -> list[Row]:
-    """Text is split at whichever delimiter finds the most rated pairs."""
-    if file.plain_name.suffix.lower() == ".xlsx":
-        return list(sheet_rows(file))
-    with file.text(remedy="Save it as UTF-8.") as stream:
-        lines = list(stream)
-    spaced = [re.sub(r"[ \t]+", " ", line.strip()) + "\n" for line in lines]
-    readings, faults = [], []
-    for delimiter in DELIMITERS + " ":
-        try:
-            rows = list(delimited_rows(file, spaced if delimiter == " " else lines, delimiter))
-        except InputError as fault:
-            faults.append(fault)
-            continue
-        # Spaces also cut up "a, b, 1" and its header, so they must win clearly.
-        weight = 0.4 if delimiter == " " else 1
-        readings.append((weight * sum(_is_rated(row.cells) for row in rows), rows))
-    found, best = max(readings, key=lambda reading: reading[0], default=(0, []))
-    if faults and not found:
-        raise faults[0]
-    return best

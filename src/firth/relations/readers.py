@@ -7,20 +7,20 @@ from firth.corpus.tokens import fold
 from firth.errors import InputError, some, warn
 from firth.files import File
 from firth.relations.relation import Relation
-from firth.relations.table import MOST_TITLE_ROWS, pair_rows, read_rows
+from firth.relations.table import MOST_TITLE_ROWS, PAIRS, pair_rows
+from firth.tables.layout import warn_of_titles
 from firth.tables.rows import Row
 
 BATS_NAME = re.compile(r"[IDEL]\d\d[ _]\[(.+)\]")
 
 
 def read_relations(file: File) -> list[Relation]:
-    if not (rows := read_rows(file)):
+    if not (rows := PAIRS.read(file)):
         raise InputError(f"{file} is empty. Give a file with a pair of words on each line.")
     for start, row in enumerate(rows[: MOST_TITLE_ROWS + 1]):
         following = [len(_words(each)) for each in rows[start + 1 : start + 2]]
         if _words(row)[0].startswith(":") and (start == 0 or following == [4]):
-            for title in rows[:start]:
-                warn(f"{file}, {title.place}: {' '.join(_words(title))[:80]!r} is skipped as a title.")
+            warn_of_titles(file, rows[:start])
             return _google(file, rows[start:])
     name = file.plain_name.stem
     if bats := BATS_NAME.fullmatch(name):

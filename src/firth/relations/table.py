@@ -1,12 +1,14 @@
-"""The rows of a relation file: its delimiter, comments, titles and header."""
+"""The pairs in a table, without its titles, header, row numbers and remarks."""
 
 import re
 import unicodedata
 from collections.abc import Sequence
+from dataclasses import replace
 
 from firth.errors import InputError, some, warn
 from firth.files import File
-from firth.tables.rows import DELIMITERS, SEP_LINE, Row, delimited_rows, sheet_rows
+from firth.tables.layout import Layout, warn_of_titles
+from firth.tables.rows import Row
 
 MOST_TITLE_ROWS = 5
 _NUMBERED = re.compile(
@@ -26,68 +28,37 @@ _SURE = frozenset(_COLUMN_NAMES.split())
 _POSSIBLE = _SURE | frozenset(_ALSO_PAIRS.split())
 
 
-def read_rows(file: File, spaced: bool = True) -> list[Row]:
-    """The rows that are neither empty nor comments. With `spaced`, spaces separate cells if nothing else does."""
-    if file.plain_name.suffix.lower() == ".xlsx":
-        rows = [row for row in sheet_rows(file) if row.cells]
-        return [row for row in rows if not _is_comment(file, row.place, " ".join(row.cells).strip())]
-    with file.text(remedy="Save it as UTF-8.") as stream:
-        lines = list(stream)
-    declared = SEP_LINE.fullmatch(lines[0]) if lines else None
-    numbered = [
-        (number, line)
-        for number, line in enumerate(lines, 1)
-        if line.strip(DELIMITERS + ' "\n').strip()
-        and not (declared and number == 1)
-        and not _is_comment(file, f"line {number}", line.strip())
-    ]
-    delimiter = declared[1] if declared else _delimiter([line for _, line in numbered], spaced)
-    rows = []
-    for number, line in numbered:
-        rows += delimited_rows(file, [" ".join(line.split()) if delimiter == " " else line], delimiter, number)
-    return [row for row in rows if row.cells]
+def _is_header(cells: Sequence[str]) -> bool:
+    names = [cell.lower() for cell in cells]
+    return names == ["0", "1"] or (
+        len(names) == 2 and all(name in _SURE or _NUMBERED.fullmatch(name) for name in names)
+    )
 
 
-def _is_comment(file: File, place: str, text: str) -> bool:
-    if re.match(r"#\w", text):
-        warn(f"{file}, {place}: {text[:80]!r} is skipped as a comment. To keep it in a text file, quote it.")
-    return text.startswith(("#", '"# '))
-
-
-def _delimiter(lines: Sequence[str], spaced: bool) -> str:
-    """The mark that stands in the most lines, if that is half of them. Where spaces vie, it must stand inside."""
-    found = {mark: sum(mark in (line.strip(mark + " \n") if spaced else line) for line in lines) for mark in DELIMITERS}
-    best = max(DELIMITERS, key=found.__getitem__)
-    if 2 * found[best] >= len(lines):
-        return best
-    return " " if spaced else "\t"
+PAIRS = Layout(_is_header, by_line=True)
 
 
 def pair_rows(file: File, rows: Sequence[Row]) -> list[Row]:
     """Rows of two cells, without titles, a header, empty columns, remarks or row numbers."""
     rows = _without_remarks(file, _without_row_numbers(file, rows))
     filled = [[" ".join(unicodedata.normalize("NFC", cell).split()) for cell in row.cells if cell] for row in rows]
-    start = next((index for index, cells in enumerate(filled[: MOST_TITLE_ROWS + 1]) if len(cells) == 2), 0)
-    pairs = [Row(row.place, cells) for row, cells in zip(rows, filled, strict=True)][start:]
+    rows = [Row(row.place, cells) for row, cells in zip(rows, filled, strict=True)]
+    top = replace(PAIRS, is_data=lambda cells: len(cells) == 2).top(rows[: MOST_TITLE_ROWS + 1])
+    pairs = rows[top.titles :]
     for place, cells in pairs:
         if len(cells) != 2:
             raise InputError(
                 f"{file}, {place}: expected a pair of words, but found {some(list(map(repr, cells)))}. "
                 "Keep two columns, with the same delimiter on every line, and '/' between other answers."
             )
-    # A title with one comma has two cells, and shows only by the header below it.
-    header = next((index for index in (0, 1) if index < len(pairs) and _is_header(pairs[index].cells)), -1)
-    if header == 1 and not any(" " in cell for cell in pairs[0].cells):
-        header = -1
-    for place, cells in [*rows[:start], *pairs[: header + 1]]:
-        warn(f"{file}, {place}: {' '.join(cells).strip()[:80]!r} is skipped as a title or header.")
-    if header < 0 and _is_doubtful(file, pairs):
+    warn_of_titles(file, rows[: top.body])
+    if not top.named and _is_doubtful(file, pairs):
         warn(
             f"{file}, {pairs[0].place}: {' '.join(pairs[0].cells)!r} is read as a pair, but may be a header. "
             "If it is, delete it or start it with '# '; if not, put the header word1, word2 above it."
         )
-    body = pairs[header + 1 :]
-    names = [cell.lower() for cell in pairs[header].cells] if header >= 0 else None
+    body = rows[top.body :]
+    names = [cell.lower() for cell in pairs[0].cells] if top.named else None
     if again := [row.place for row in body if [cell.lower() for cell in row.cells] == names]:
         warn(f"{file}: the header is repeated, and skipped, at {some(again)}.")
     return [row for row in body if row.place not in again]
@@ -111,11 +82,6 @@ def _without_remarks(file: File, rows: Sequence[Row]) -> Sequence[Row]:
             kept = (Row.of(row.place, [*row.cells[:2], *row.cells[3:]]) for row in rows if row.place != place)
             return [row for row in kept if row.cells] or rows
     return rows
-
-
-def _is_header(cells: Sequence[str]) -> bool:
-    names = [cell.lower() for cell in cells]
-    return names == ["0", "1"] or all(name in _SURE or _NUMBERED.fullmatch(name) for name in names)
 
 
 def _is_doubtful(file: File, pairs: Sequence[Row]) -> bool:

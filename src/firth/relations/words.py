@@ -4,14 +4,15 @@ from pathlib import Path
 
 from firth.errors import InputError, some, warn
 from firth.files import File
-from firth.relations.table import read_rows
+from firth.tables.layout import Layout
 
 _HEADERS = ("word", "words", "anchor", "anchors")
+_LIST = Layout(lambda cells: False, lambda cells: len(cells) > 1, "\t;,", by_line=True)
 
 
 def read_words(path: Path) -> tuple[str, ...]:
     """An entry may be a phrase, so spaces separate nothing."""
-    rows, words = read_rows(File(path), spaced=False), []
+    rows, words = _LIST.read(File(path)), []
     for place, cells in rows:
         if len(filled := [cell for cell in cells if cell]) > 1:
             raise InputError(

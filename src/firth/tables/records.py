@@ -6,12 +6,12 @@ import statistics
 import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import suppress
 from typing import Any, Literal, NamedTuple
 
 from firth.errors import InputError, some, warn
 from firth.files import ENCODING_REMEDY, File
-from firth.tables.rows import DELIMITERS, SEP_LINE, Cells, Row, delimited_cells, delimited_rows, sheet_rows
+from firth.tables.layout import HEAD_ROWS, Layout
+from firth.tables.rows import Cells, Row, sheet_rows
 
 TableFormat = Literal["csv", "tsv", "jsonl", "parquet", "xlsx"]
 SUFFIXES: dict[str, TableFormat] = {
@@ -24,8 +24,6 @@ SUFFIXES: dict[str, TableFormat] = {
     ".parquet": "parquet",
     ".xlsx": "xlsx",
 }
-HEAD_ROWS, HEAD_LINES = 20, 200
-"""The delimiter and the header are chosen on no more than this."""
 
 
 class Record(NamedTuple):
@@ -47,17 +45,20 @@ def read_records(
     remedy: str = ENCODING_REMEDY,
 ) -> Iterator[Record]:
     """`expected` holds column keys, any one of which marks the header. `remedy` follows a decoding error."""
+    layout = Layout(
+        lambda cells: any(column_key(cell) in expected for cell in cells),
+        delimiters="\t;," if format == "tsv" else ",\t;",
+    )
     if format == "parquet":
         yield from _parquet(file)
     elif format == "xlsx":
-        yield from _under_header(file, sheet_rows(file), expected, notes, delimited=False)
+        yield from _under_header(file, sheet_rows(file), layout, notes, delimited=False)
     else:
         with file.text(encoding, remedy=remedy) as stream:
             if format == "jsonl":
                 yield from _json_lines(file, stream)
             else:
-                rows = _delimited(file, stream, "\t" if format == "tsv" else ",", expected)
-                yield from _under_header(file, rows, expected, notes, delimited=True)
+                yield from _under_header(file, layout.split(file, stream), layout, notes, delimited=True)
 
 
 def column_names(place: object, header: Sequence[str]) -> list[str]:
@@ -68,42 +69,8 @@ def column_names(place: object, header: Sequence[str]) -> list[str]:
     return names
 
 
-def _delimited(file: File, lines: Iterator[str], usual: str, expected: Collection[str]) -> Iterator[Cells]:
-    first = next(lines, "")
-    if declared := SEP_LINE.fullmatch(first):
-        return delimited_cells(file, lines, declared[1], first=2)
-    start = [first, *itertools.islice(lines, HEAD_LINES)]
-
-    def fit(delimiter: str) -> tuple[float, ...]:
-        head: list[Row] = []
-        with suppress(InputError):  # The sample may end inside a cell. A real fault is met again.
-            head.extend(itertools.islice((r for r in delimited_rows(file, start, delimiter) if r.cells), HEAD_ROWS))
-        if not head:
-            return (False, False, 0, False, 0, delimiter == usual)
-        index, named = _find_header(head, expected)
-        width, body = len(head[index].cells), head[index:]
-        share = sum(min(2, width) <= len(row.cells) <= width for row in body) / len(body)
-        columns = width > 1 and share > 0.5
-        return (named, columns, -index * named, named and width > 1, share, delimiter == usual)
-
-    return delimited_cells(file, itertools.chain(start, lines), max(DELIMITERS, key=fit))
-
-
-def _find_header(head: Sequence[Row], expected: Collection[str]) -> tuple[int, bool]:
-    """The header's index, and whether it holds an expected name. A title is narrower, or has far fewer cells."""
-    widths = [len(row.cells) for row in head]
-    filled = [sum(map(bool, row.cells)) for row in head]
-    named = [index for index, row in enumerate(head) if any(column_key(cell) in expected for cell in row.cells)]
-    for index in named:
-        if widths[index] > max([1, *widths[:index]]) or filled[index] > 2 * max([1, *filled[:index]]):
-            return index, True
-    if named and named[0] <= 2 and max(widths[: named[0] + 1]) == 1:
-        return named[0], True
-    return next((index for index, width in enumerate(widths) if width > 1), 0), False
-
-
 def _under_header(
-    file: File, rows: Iterator[Cells], expected: Collection[str], notes: Counter[str], *, delimited: bool
+    file: File, rows: Iterator[Cells], layout: Layout, notes: Counter[str], *, delimited: bool
 ) -> Iterator[Record]:
     """In delimited text, an unquoted line break or delimiter may show only in the number of a row's cells."""
 
@@ -117,7 +84,7 @@ def _under_header(
     body = filled()
     if not (head := list(itertools.islice(body, HEAD_ROWS))):
         return
-    index, _ = _find_header([row for row, _ in head], expected)
+    index = layout.top([row for row, _ in head]).titles
     notes["title rows above a header, skipped"] += index
     header, header_width = head[index]
     names = column_names(f"{file}, {header.place}", header.cells)

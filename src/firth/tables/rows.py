@@ -14,9 +14,6 @@ from typing import Any, NamedTuple
 from firth.errors import InputError, warn
 from firth.files import File
 
-DELIMITERS = "\t;,"
-SEP_LINE = re.compile(r'"?sep=(.)"?[\t;, ]*\n?', re.IGNORECASE)
-"""Excel's way to declare the delimiter, on the first line."""
 LONGEST_CELL = 2**31 - 1
 Cells = tuple[str, list[str]]
 """A row's place, and its cells as they stand, the empty ones at its end included."""
@@ -56,10 +53,6 @@ def metadata_text(value: Any) -> str:
     """`cell_text` in NFC, also for a year that was saved as the text 1885.0 because its column has gaps."""
     text = unicodedata.normalize("NFC", cell_text(value))
     return text[:-2] if text.endswith(".0") and text[:-2].isdecimal() else text
-
-
-def delimited_rows(file: File, lines: Iterable[str], delimiter: str, first: int = 1) -> Iterator[Row]:
-    return itertools.starmap(Row.of, delimited_cells(file, lines, delimiter, first))
 
 
 def delimited_cells(file: File, lines: Iterable[str], delimiter: str, first: int = 1) -> Iterator[Cells]:

@@ -15,7 +15,8 @@ from firth.corpus.readers.text import read_text, read_tokens
 from firth.corpus.sentences import LONGEST_PASSAGE
 from firth.errors import InputError, some
 from firth.files import File
-from firth.tables.records import HEAD_ROWS, SUFFIXES, Record, column_key, read_records
+from firth.tables.layout import HEAD_ROWS
+from firth.tables.records import SUFFIXES, Record, column_key, read_records
 from firth.tables.rows import cell_text, metadata_text
 
 TABLE_SUFFIXES: dict[str, Format] = dict(SUFFIXES.items())
