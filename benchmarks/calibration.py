@@ -67,7 +67,7 @@ def main() -> None:
     arguments.add_argument("--labellings", type=int, default=10)
     arguments.add_argument("--permutations", type=int, default=99)
     given = arguments.parse_args()
-    options = {"group": "author", "min_count": 50, "permutations": given.permutations}
+    options = {"group": "author", "min_count": 50, "permutations": given.permutations, "report": False}
     with tempfile.TemporaryDirectory() as folder:
         planted_changes(firth.Corpus(given.corpus), Path(folder), given.split, options)
         random_labellings(firth.Corpus(given.corpus), Path(folder), given.labellings, options)

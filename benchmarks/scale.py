@@ -19,7 +19,8 @@ from harness import parser, show, show_machine, timed
 
 import firth
 from firth.files import files_under
-from firth.views.recipes import Ablated, Baseline
+from firth.views.recipes import Baseline
+from firth.views.strategies import Ablated, strategy_named
 from firth.workers import local_pool
 
 CORES, MIN_COUNT = 2, 10
@@ -77,7 +78,7 @@ def views(store: Path, sources: str) -> dict[str, float]:
     def build() -> int:
         spelled = [relation.respelled(corpus.normalize) for relation in relations]
         recipes = [
-            Ablated(baseline=Baseline(pool=0.2), pairs=relation.pairs, strategy=strategy, seed=1)
+            Ablated(parent=Baseline(pool=0.2), pairs=relation.pairs, strategy=strategy_named(strategy), seed=1)
             for relation in spelled
             for strategy in STRATEGIES
         ]

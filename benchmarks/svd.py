@@ -17,9 +17,8 @@ from hyperhyper.corpus import Vocab
 from scipy.sparse.linalg import svds
 
 import firth
-from firth.trainers.lanczos import TOLERANCE
-from firth.trainers.methods import Run
-from firth.trainers.ppmi import ppmi_matrix
+from firth.methods.svd_ppmi.lanczos import TOLERANCE
+from firth.methods.training import Training
 from firth.views.view import View
 
 METHOD = firth.SvdPpmi(min_count=10)
@@ -51,7 +50,7 @@ def compare(whole: firth.Corpus, folder: Path, options: Namespace) -> None:
     with on_cores(1):
         vectors, ours = timed(METHOD.train, view)
         results = {"firth": (vectors.matrix, ours), "hyperhyper": with_hyperhyper(text, list(vectors.words))}
-        matrix, counting = timed(ppmi_matrix, METHOD, Run(view, METHOD._vocabulary(view), 1))
+        matrix, counting = timed(lambda: METHOD._ppmi(METHOD._counts(Training(view, METHOD._vocabulary(view), 1))))
         for solver in ("arpack", "propack"):
             (left, *_), seconds = timed(svds, matrix, METHOD.dim, solver=solver, return_singular_vectors="u", **SOLVING)
             results[f"svds, {solver}"] = left, counting + seconds

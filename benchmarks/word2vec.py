@@ -12,8 +12,8 @@ from gensim.models import Word2Vec as GensimModel
 from harness import first_tokens, on_cores, show, timed
 
 import firth
-from firth.measures.analogy import overall
-from firth.trainers.methods import Word2Vec
+from firth.methods.word2vec.method import Word2Vec
+from firth.probes.analogy import Analogies
 
 METHODS = {
     "cbow": firth.Cbow(window=10, min_count=10, epochs=5),
@@ -65,7 +65,7 @@ def compare(whole: firth.Corpus, folder: Path, options: Namespace) -> None:
                 if options.fasttext:
                     results["fasttext"] = with_fasttext(method, text, threads, options.fasttext)
             for program, (vectors, seconds) in results.items():
-                scores = overall(vectors, relations)
+                scores = Analogies(tuple(relations))(vectors)
                 show(
                     work=method.name,
                     tokens=len(corpus.tokens),

@@ -13,11 +13,18 @@ ROOT = Path(__file__).parent.parent
 _kernels = [text for path in sorted(ROOT.glob("src/**/*.py")) if b"jit" in (text := path.read_bytes())]
 os.environ["NUMBA_CACHE_DIR"] = str(ROOT / ".cache" / hashlib.sha256(b"".join(_kernels)).hexdigest()[:16])
 os.environ["OPENBLAS_NUM_THREADS"] = "1"  # Tests run side by side.
+os.environ["LOKY_MAX_CPU_COUNT"] = "1"  # So a pool only costs time. The tests of pools ask for several jobs.
 gc.set_threshold(100_000)  # Drawing and compiling make so many objects that collecting took a tenth of the time.
 
 settings.register_profile("seeded", derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
 settings.load_profile("seeded")
 pytest.register_assert_rewrite("tests.support")
+
+
+def pytest_collection_modifyitems(items):
+    """The longest files first, so that no process is left to run one alone at the end."""
+    longest = ["test_novels", "test_manual", "test_comparison", "test_ablation", "test_resuming", "test_controls"]
+    items.sort(key=lambda item: [*longest, item.path.stem].index(item.path.stem))
 
 
 @pytest.fixture(scope="session")
@@ -63,7 +70,7 @@ def novels(shared_store):
 def planted(tmp_path_factory):
     """The demo's corpus as a store, and its two relation tables."""
     import firth
-    from firth.studies.demo import write_demo_inputs
+    from firth.corpus.synthetic import write_demo_inputs
 
     folder = tmp_path_factory.mktemp("planted")
     text, tables = write_demo_inputs(folder)
@@ -74,7 +81,7 @@ def planted(tmp_path_factory):
 def years(tmp_path_factory):
     """The demo's corpus for comparisons, as a store."""
     import firth
-    from firth.studies.demo import write_demo_years
+    from firth.corpus.synthetic import write_demo_years
 
     folder = tmp_path_factory.mktemp("years")
     return firth.ingest(write_demo_years(folder), folder / "store")
@@ -86,9 +93,29 @@ def long_study(planted, tmp_path_factory):
     import firth
 
     folder = tmp_path_factory.mktemp("undisturbed")
-    options = {"dim": 32, "epochs": 12, "seeds": 3, "strategies": "remove,placebo", "jobs": 1}
-    firth.ablate(planted[0], folder, relations=planted[1][1], **options)
-    return folder / "study.toml", folder
+    options = {"dim": 32, "epochs": 4, "seeds": 3, "strategies": "remove,placebo", "jobs": 1}
+    firth.ablate(planted[0], folder, relations=planted[1][1], report=False, **options)
+    file = tmp_path_factory.mktemp("study-file") / "study.toml"
+    file.write_text("report = false\n" + (folder / "study.toml").read_text())
+    return file, folder
+
+
+@pytest.fixture
+def unsaved_figures(monkeypatch):
+    """For a test that reads a report's text. Figures are drawn, but not laid out and saved, which is the slow part."""
+    from matplotlib.figure import Figure
+
+    monkeypatch.setattr("firth.report.writing.render", lambda figure: figure.draw(Figure()) or (b"", b""))
+
+
+@pytest.fixture
+def trained(monkeypatch):
+    """The seed of each model that this process trains."""
+    from firth.methods.method import Method
+
+    seeds, train = [], Method._train
+    monkeypatch.setattr(Method, "_train", lambda self, *given: seeds.append(given[0].seed) or train(self, *given))
+    return seeds
 
 
 @pytest.fixture

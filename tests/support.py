@@ -8,13 +8,17 @@ from pathlib import Path
 
 import numpy as np
 import scipy.linalg
+from scipy.sparse import csr_array
+from scipy.sparse.linalg import svds
 
 import firth
-from firth.trainers.cooccurrence import weighted_counts
-from firth.trainers.methods import Run
+from firth.engine.study_file import read_study
+from firth.methods.training import Training
+from firth.studies import study_named
 from firth.views.view import View
 
-QUICK = {"dim": 16, "epochs": 1, "jobs": 1}
+REPORTED = {"dim": 16, "epochs": 1, "jobs": 1}
+QUICK = REPORTED | {"report": False}
 
 
 def corpus_of(sentences, folder, **options):
@@ -39,8 +43,10 @@ def sentences_of(corpus):
 def random_sentences(count, words=50, longest=20, seed=0):
     rng = np.random.default_rng(seed)
     zipf = 1 / np.arange(1, words + 1)
+    bounds = np.cumsum(zipf / zipf.sum())
     return [
-        [f"w{i}" for i in rng.choice(words, rng.integers(1, longest + 1), p=zipf / zipf.sum())] for _ in range(count)
+        [f"w{i}" for i in bounds.searchsorted(rng.random(rng.integers(1, longest + 1)), "right").tolist()]
+        for _ in range(count)
     ]
 
 
@@ -60,16 +66,18 @@ def in_new_process(*arguments, **options):
 
 
 def dense_svd_ppmi(corpus, method):
-    """SVD_PPMI in dense float64, from Firth's counts."""
+    """SVD_PPMI in float64 with SciPy's solvers, from Firth's counts."""
     view = View.whole(corpus)
     vocabulary = method._vocabulary(view)
-    counts = weighted_counts(method, Run(view, vocabulary, 1)).toarray()
+    counts = method._counts(Training(view, vocabulary, 1)).toarray()
     contexts = counts.sum(axis=0) ** method.context_smoothing
     ratio = counts / counts.sum(axis=1, keepdims=True) / (contexts / contexts.sum())
     matrix = np.log(np.maximum(ratio / method.shift, 1))
-    size = len(matrix)
-    squares, left = scipy.linalg.eigh(matrix @ matrix.T, subset_by_index=(size - method.dim, size - 1))
-    values = np.sqrt(squares)
+    if len(matrix) < 2000:
+        left, values, _ = scipy.linalg.svd(matrix)
+        left, values = left[:, : method.dim][:, ::-1], values[: method.dim][::-1]
+    else:  # To the same precision, in a fraction of the time.
+        left, values, _ = svds(csr_array(matrix), method.dim, solver="propack", rng=0)
     vectors = (left + method.add_context * matrix.T @ left / values) * values**method.eigenvalue_exponent
     return firth.Vectors(vocabulary.words, vectors, {"singular_values": values[::-1]})
 
@@ -80,6 +88,10 @@ def stored_results(folder):
         path.relative_to(folder): (path.read_bytes(), path.stat().st_mtime_ns)
         for path in folder.glob("results/*/[!.]*")
     }
+
+
+def read_file(path):
+    return read_study(path, lambda command: study_named(command).settings)[0]
 
 
 def assert_same_results(folder, reference):

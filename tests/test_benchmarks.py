@@ -5,7 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from firth.studies.demo import write_demo_inputs
+from firth.corpus.synthetic import write_demo_inputs
 
 RUN = Path(__file__).parents[1] / "benchmarks/run.py"
 

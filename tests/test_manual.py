@@ -8,9 +8,10 @@ import pandas as pd
 
 import firth
 from firth.cli import COMMANDS
-from firth.studies.designs import BESIDE_A_STUDY, STUDIES
-from firth.studies.study_file import read_study
-from firth.trainers.methods import TRAINING_OPTIONS
+from firth.engine.settings import BESIDE_A_STUDY
+from firth.methods.listed import training_names
+from firth.studies import STUDIES, study_named
+from tests.support import read_file
 
 ROOT = Path(__file__).parent.parent
 
@@ -58,8 +59,12 @@ def test_the_readmes_commands_are_planned_on_real_text(cli, wikipedia, novels, t
 
 def test_the_reference_names_everything(tmp_path):
     page = (ROOT / "docs/reference.md").read_text()
-    options = [*TRAINING_OPTIONS, *BESIDE_A_STUDY, *(name for study in STUDIES.values() for name in study.model_fields)]
-    names = [*options, *firth.__all__, *(f"firth {name}" for name in COMMANDS)]
+    options = [
+        *training_names(),
+        *BESIDE_A_STUDY,
+        *(name for study in STUDIES for name in study_named(study).settings.model_fields),
+    ]
+    names = [*options, *firth.__all__, *(f"firth {name}" for name in [*COMMANDS, *STUDIES])]
     assert [name for name in names if not re.search(rf"[`\[]{name}\b", page)] == []
     (tmp_path / "study.toml").write_text(blocks("docs/reference.md")[0][1])
-    assert list(read_study(tmp_path / "study.toml").sources) == ["news", "novels"]
+    assert [source.name for source in read_file(tmp_path / "study.toml").corpora] == ["news", "novels"]

@@ -1,5 +1,6 @@
 """Frozen, validated option values. The CLI, the study file and the report are all derived from their fields."""
 
+import dataclasses
 import hashlib
 import json
 import os
@@ -25,6 +26,9 @@ class Settings(BaseModel):
                 super().__init__(**options)
             except ValidationError as error:
                 raise SettingsError(_explain(error.errors()[0], type(self))) from None
+
+    def _identity(self) -> tuple[str, dict[str, Any]]:
+        return type(self).__name__, dict(self)
 
 
 def _explain(error: Mapping[str, Any], settings: type[Settings]) -> str:
@@ -60,10 +64,15 @@ def take_options(options: dict[str, Any], *groups: Iterable[str]) -> dict[str, A
 
 
 def fingerprint(*values: object) -> str:
-    """A name for plain data, dataclasses and settings that changes whenever they do."""
+    """A name for plain data, dataclasses and settings that changes whenever they do.
 
-    def plain(value: Any) -> object:
-        names = type(value).model_fields if isinstance(value, BaseModel) else value.__dataclass_fields__
-        return [type(value).__name__, {name: getattr(value, name) for name in names}]
+    It leaves out a dataclass's fields that have `compare=False`, and takes a value's `_identity()` in its place.
+    """
+    return hashlib.sha256(json.dumps(values, sort_keys=True, default=_identity).encode()).hexdigest()[:24]
 
-    return hashlib.sha256(json.dumps(values, sort_keys=True, default=plain).encode()).hexdigest()[:24]
+
+def _identity(value: Any) -> object:
+    if hasattr(value, "_identity"):
+        return value._identity()
+    fields = {field.name: getattr(value, field.name) for field in dataclasses.fields(value) if field.compare}
+    return [type(value).__name__, fields]

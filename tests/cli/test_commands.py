@@ -6,6 +6,7 @@ import pytest
 
 import firth
 from firth.cli import COMMANDS
+from firth.studies import STUDIES
 
 
 def test_from_text_to_neighbours_and_analogies(cli, planted, tmp_path):
@@ -64,7 +65,7 @@ def test_bad_input_gets_a_short_message_and_leaves_nothing(cli, planted, tmp_pat
     assert {path.name for path in tmp_path.iterdir()} == {"empty.txt", "latin.txt"}
 
 
-@pytest.mark.parametrize("name", COMMANDS)
+@pytest.mark.parametrize("name", [*COMMANDS, *STUDIES])
 def test_every_command_has_help(cli, name):
     assert f"usage: firth {name}" in cli(name, "--help").out
 

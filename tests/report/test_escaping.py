@@ -7,7 +7,7 @@ import pytest
 
 import firth
 from firth.report.escaping import latex, printable
-from tests.support import QUICK, corpus_of, random_sentences
+from tests.support import REPORTED, corpus_of, random_sentences
 
 AWKWARD = {"w1": "<b>x</b>", "w2": "=1+1", "w3": "$a_b$", "w4": "50%", "w5": "[red]null", "w6": "\x1b[2j$\\nope{$"}
 NAME = "../<i>$\\x$ & 50%"
@@ -19,7 +19,7 @@ def result(tmp_path_factory):
     sentences = [[AWKWARD.get(word, word) for word in words] for words in random_sentences(600, longest=6)]
     words = list(AWKWARD.values())
     relation = firth.Relation(NAME, list(zip(words[::2], words[1::2], strict=True)))
-    return firth.ablate(corpus_of(sentences, folder), folder / "out", relations=relation, **QUICK)
+    return firth.ablate(corpus_of(sentences, folder), folder / "out", relations=relation, **REPORTED)
 
 
 def test_html_and_figures(result):
@@ -43,6 +43,7 @@ def test_latex(result):
     assert latex(NAME) in (result.path / "tables/recall-cbow.tex").read_text()
 
 
+@pytest.mark.usefixtures("unsaved_figures")
 def test_terminal(result, cli, tmp_path):
     assert NAME in cli("report", result.path).out
     firth.Vectors(["a", *AWKWARD.values()], [[1]] * 7).save(tmp_path / "v.txt")

@@ -3,10 +3,13 @@ import pandas as pd
 import pytest
 
 import firth
+from firth.engine.folder import StudyFolder
+from firth.engine.results import Results
+from firth.studies.ablation.plan import Design
 from firth.studies.ablation.results import AblationResults
-from firth.studies.folder import Part, StudyFolder
-from firth.views.recipes import Ablated, Baseline
-from tests.support import QUICK, corpus_of, neighbour_overlap, random_sentences
+from firth.views.recipes import Baseline
+from firth.views.strategies import STRATEGIES, Ablated
+from tests.support import QUICK, REPORTED, corpus_of, neighbour_overlap, random_sentences
 
 SMALL = firth.Relation("small", [("w20", "w21"), ("w22", "w23"), ("w24", "w25"), ("w26", "w27")])
 
@@ -14,7 +17,7 @@ SMALL = firth.Relation("small", [("w20", "w21"), ("w22", "w23"), ("w24", "w25"),
 def test_any_number_of_jobs_gives_the_same_bytes(planted, tmp_path):
     corpus, tables = planted
     for jobs in (1, 2):
-        options = QUICK | {"jobs": jobs, "strategies": "remove,replace", "keep_models": True}
+        options = QUICK | {"jobs": jobs, "strategies": "remove,replace", "keep_models": True, "report": True}
         firth.ablate(corpus, tmp_path / str(jobs), relations=tables[0], **options)
     files = [path.relative_to(tmp_path / "1") for path in (tmp_path / "1").rglob("*.*") if path.is_file()]
     assert sum(file.suffix == ".npz" for file in files) == 3
@@ -22,10 +25,11 @@ def test_any_number_of_jobs_gives_the_same_bytes(planted, tmp_path):
         assert (tmp_path / "1" / file).read_bytes() == (tmp_path / "2" / file).read_bytes(), file
 
 
+@pytest.mark.usefixtures("unsaved_figures")
 def test_the_pool_is_held_out_only_when_needed_and_the_report_says_so(planted, tmp_path):
     corpus, tables = planted
-    whole = firth.ablate(corpus, tmp_path / "a", relations=tables[0], strategies="remove", **QUICK)
-    pooled = firth.ablate(corpus, tmp_path / "b", relations=tables[0], strategies="replace", **QUICK)
+    whole = firth.ablate(corpus, tmp_path / "a", relations=tables[0], strategies="remove", **REPORTED)
+    pooled = firth.ablate(corpus, tmp_path / "b", relations=tables[0], strategies="replace", **REPORTED)
     assert set(whole.table.baseline_tokens) == {len(corpus.tokens)}
     assert pooled.table.baseline_tokens[0] == pytest.approx(0.8 * len(corpus.tokens), rel=0.02)
     assert "No pool is held out" in whole.report.read_text().split("<figure>")[0]
@@ -84,7 +88,7 @@ def test_the_tables_agree_with_each_questions_ranks(tmp_path):
     h_co = np.array([2 / (1 / shared(a, b) + 1 / shared(c, d)) for a, b, c, d in questions])
     change = np.minimum(after["rank"].to_numpy(), 51) - np.minimum(before["rank"].to_numpy(), 51)
     folder = StudyFolder(result.path)
-    row = AblationResults(Part(folder, folder.manifest()["parts"][0])).frequency_row(SMALL, "remove")
+    row = AblationResults(Results(folder, folder.manifest().parts[0], Design)).frequency_row(SMALL, "remove")
     assert (row["h_ind"], row["h_co"]) == pytest.approx((h_ind.mean(), h_co.mean()))
     assert (row["r_h_ind"], row["r_h_pair"]) == pytest.approx(np.corrcoef([change, h_ind, h_co / h_ind])[0, 1:])
 
@@ -100,7 +104,14 @@ def test_a_word_left_without_occurrences_is_missed_and_counted(tmp_path):
 
 
 def test_known_answer_on_wikipedia(wikipedia, google, tmp_path):
-    options = {"only": "capital-common-countries", "strategies": "remove", "dim": 100, "epochs": 10, "pool": 0}
+    options = {
+        "only": "capital-common-countries",
+        "strategies": "remove",
+        "dim": 100,
+        "epochs": 10,
+        "pool": 0,
+        "report": False,
+    }
     table = firth.ablate(wikipedia, tmp_path / "out", relations=google, **options).table
     assert table.sentences_removed.tolist() == [0, 1027]
     assert table.recall_at_1.tolist() == pytest.approx([0.55, 0.22], abs=0.1)
@@ -109,6 +120,6 @@ def test_known_answer_on_wikipedia(wikipedia, google, tmp_path):
 @pytest.mark.parametrize("method", [firth.Cbow(dim=100, window=10), firth.Sgns(dim=50, epochs=2)], ids=["cbow", "sgns"])
 def test_twins_of_a_small_removal_share_their_neighbours(wikipedia, method):
     pairs = [("lisbon", "portugal"), ("madrid", "spain"), ("oslo", "norway"), ("cairo", "egypt")]
-    view, _ = Ablated(baseline=Baseline(), pairs=pairs, strategy="remove", seed=1).expand(wikipedia)
+    view, _ = Ablated(parent=Baseline(), pairs=pairs, strategy=STRATEGIES["remove"], seed=1).expand(wikipedia)
     assert view.difference()["sentences_removed"] > 100
     assert neighbour_overlap(method.train(wikipedia), method.train(view)) >= 0.93

@@ -5,11 +5,11 @@ import pandas as pd
 import pytest
 
 import firth
-from firth.trainers.methods import Projected
+from firth.methods.svd_ppmi.method import Projected
 from firth.views.view import View
 from tests.support import random_sentences, stored_results
 
-PLANTED = {"by": "year", "split": 1900, "dim": 48, "jobs": 1}
+PLANTED = {"by": "year", "split": 1900, "dim": 48, "jobs": 1, "report": False}
 
 
 def halves(years):
@@ -57,7 +57,7 @@ def test_more_permutations_reuse_those_done(years, tmp_path):
 
 
 def test_three_ordered_slices_give_a_time_line_and_the_evidence(years, tmp_path):
-    options = PLANTED | {"split": "1885,1900", "permutations": 9, "words": "Changed,absent"}
+    options = PLANTED | {"split": "1885,1900", "permutations": 9, "words": "Changed,absent", "report": True}
     with pytest.warns(firth.FirthWarning, match="Too rare to compare .*: absent"):
         result = firth.compare(years, tmp_path, **options)
     own = result.table[result.table.word == "changed"]
@@ -76,24 +76,24 @@ def test_three_ordered_slices_give_a_time_line_and_the_evidence(years, tmp_path)
 def test_two_corpora_are_joined(years, tmp_path, cli):
     for name, half in zip(("old.jsonl", "new.jsonl"), halves(years), strict=True):
         (tmp_path / name).write_text("".join(half))
-    options = "--dim", 48, "--permutations", 5, "--jobs", 1, "--json"
+    options = "--dim", 48, "--permutations", 5, "--jobs", 1, "--json", "--no-report"
     rows = json.loads(
         cli("compare", tmp_path / "old.jsonl", tmp_path / "new.jsonl", "-o", tmp_path / "a", *options).out
     )
     assert (rows[0]["first"], rows[0]["second"]) == ("old.jsonl", "new.jsonl")
     by_year = firth.compare(years, tmp_path / "b", permutations=5, **PLANTED).table.set_index("word").change
     assert {row["word"]: row["change"] for row in rows} == pytest.approx(by_year.to_dict(), abs=1e-4)
-    assert firth.run(tmp_path / "a/study.toml", tmp_path / "a").table.word[0] == rows[0]["word"]
+    assert firth.run(tmp_path / "a/study.toml", tmp_path / "a", report=False).table.word[0] == rows[0]["word"]
 
 
 def test_grouping_is_suggested_and_blanks_and_small_samples_are_told(tmp_path):
     corpus = firth.ingest(frame(list("aabbccd"), [1, 1, 1, 2, 2, 2, None]), tmp_path / "store")
-    options = {"by": "year", "dim": 4, "permutations": 3, "jobs": 1}
+    options = {"by": "year", "dim": 4, "permutations": 3, "jobs": 1, "report": False}
     with pytest.warns(firth.FirthWarning) as caught:
         result = firth.compare(corpus, tmp_path / "out", **options)
     said = " ".join(str(each.message) for each in caught)
     assert "--group author" in said and "can be divided in only 10 ways" in said
-    assert "Left out: 1 document with no value for year" in result.report.read_text()
+    assert "Left out: 1 document with no value for year" in repr(result)
     with pytest.raises(firth.SettingsError, match="too few documents to regroup"):
         firth.compare(firth.ingest(frame(list("ab"), [1, 2]), tmp_path / "two"), tmp_path / "none", **options)
 
@@ -107,7 +107,7 @@ def test_a_flagged_word_that_also_became_more_frequent_gets_a_caution(years, tmp
     (tmp_path / "text.jsonl").write_text("".join(early) + "\n".join(map(json.dumps, rows)))
     result = firth.compare(tmp_path / "text.jsonl", tmp_path / "out", permutations=79, **PLANTED)
     assert result.table.word[0] == "changed" and result.table.q_value[0] < 0.05
-    assert ("2 times as frequent on one side: changed" in result.report.read_text()) == (times > 1)
+    assert ("2 times as frequent on one side: changed" in repr(result)) == (times > 1)
 
 
 def test_documents_that_are_not_independent_are_told(tmp_path):
@@ -129,6 +129,7 @@ def test_documents_that_are_not_independent_are_told(tmp_path):
         firth.compare(stores, tmp_path / "out", **options)
 
 
+@pytest.mark.usefixtures("unsaved_figures")
 def test_a_regrouping_that_leaves_one_side_no_words_counts_for_nothing(tmp_path):
     documents = frame(list("abcdef"), [1, 2] * 3)
     documents.loc[3:, "text"] = ["Only.", "Other.", "Third."]
@@ -138,8 +139,9 @@ def test_a_regrouping_that_leaves_one_side_no_words_counts_for_nothing(tmp_path)
     assert 0 < result.table.regroupings.max() < 40 and "Word by word" in result.report.read_text()
 
 
+@pytest.mark.usefixtures("unsaved_figures")
 def test_an_interrupted_run_with_other_settings_leaves_no_old_numbers(years, tmp_path):
-    firth.compare(years, tmp_path, permutations=20, **PLANTED)
+    firth.compare(years, tmp_path, permutations=20, **PLANTED | {"report": True})
     (tmp_path / "mine.csv").touch()
 
     def interrupt(task, done, total):
@@ -157,7 +159,7 @@ def test_a_refusal_keeps_the_text_that_was_read_and_a_damaged_join_is_made_again
     paths = [tmp_path / "old.jsonl", tmp_path / "new.jsonl"]
     for path, half in zip(paths, halves(years), strict=True):
         path.write_text("".join(half))
-    options = {"dim": 8, "permutations": 20, "jobs": 1}
+    options = {"dim": 8, "permutations": 20, "jobs": 1, "report": False}
     with pytest.raises(firth.SettingsError, match="autor"):
         firth.compare(paths, tmp_path / "out", group="autor", **options)
     stores = list(tmp_path.glob("out/corpora/*"))
@@ -165,3 +167,14 @@ def test_a_refusal_keeps_the_text_that_was_read_and_a_damaged_join_is_made_again
     for store in stores:
         (store / "tokens.bin").write_bytes(b"")
     assert firth.compare(paths, tmp_path / "out", **options).table.score.notna().all()
+
+
+def test_a_kept_model_names_its_slice_and_holds_only_its_words(tmp_path):
+    documents = frame(list("abcdefgh"), [1, 2] * 4)
+    documents.loc[1, "text"] += "\nNovel w1 w2." * 9
+    options = {"by": "year", "dim": 4, "permutations": 20, "jobs": 1, "report": False}
+    result = firth.compare(firth.ingest(documents, tmp_path / "store"), tmp_path / "out", **options)
+    early, late = (firth.load_vectors(result.path / file) for file in result.tables["models"].file)
+    assert [each.training["view"]["description"] for each in (early, late)] == ["year: 1", "year: 2"]
+    assert set(late) - set(early) == {"novel"} and early.present.all()
+    assert "novel" not in set(result.table.word)

@@ -9,7 +9,7 @@ from playwright.sync_api import sync_playwright
 
 import firth
 from firth.studies.ablation.verdicts import DEPENDS, INCONCLUSIVE, SMALL
-from tests.support import QUICK, corpus_of, random_sentences
+from tests.support import QUICK, REPORTED, corpus_of, random_sentences
 
 LEARNS = {"dim": 32, "epochs": 15, "window": 8, "jobs": 1}
 
@@ -51,11 +51,12 @@ def test_only_the_ablated_relation_is_harmed(study):
     assert spill.tolist()[:3] == pytest.approx([0, 0, 0], abs=0.1) and spill.iloc[3] < -0.5
 
 
+@pytest.mark.usefixtures("unsaved_figures")
 def test_a_relation_added_later_is_not_measured_on_discarded_models(planted, tmp_path):
     options = {"strategies": "remove", **QUICK}
     for name, keep in (("discarded", False), ("kept", True)):
         firth.ablate(planted[0], tmp_path / name, relations=planted[1][0], keep_models=keep, **options)
-        result = firth.ablate(planted[0], tmp_path / name, relations=planted[1], **options)
+        result = firth.ablate(planted[0], tmp_path / name, relations=planted[1], **options | {"report": True})
         assert result.tables["spillover"].seeds.tolist() == [1, int(keep), 1, 1]
         assert ("Grey is not measured" in result.report.read_text()) != keep
         assert "seed noise is not covered" in result.report.read_text()
@@ -75,13 +76,19 @@ def test_evidence_quotes_shared_sentences_with_their_documents(study, planted, c
     assert example.text in printed and "80 of 80 sentences" in printed
 
 
+@pytest.mark.usefixtures("unsaved_figures")
 def test_a_placebo_with_too_few_sentences_is_called_weak(tmp_path):
     pairs = [(f"a{index}", f"b{index}") for index in range(10)]
     corpus = corpus_of(
         [[*pair, f"t{pair[0]}"] for pair in pairs] * 30 + [[word, "x"] for pair in pairs for word in pair] * 3, tmp_path
     )
     result = firth.ablate(
-        corpus, tmp_path / "out", relations=firth.Relation("r", pairs), strategies="remove,placebo", sample=0, **QUICK
+        corpus,
+        tmp_path / "out",
+        relations=firth.Relation("r", pairs),
+        strategies="remove,placebo",
+        sample=0,
+        **REPORTED,
     )
     verdict = result.tables["verdicts"].iloc[0]
     assert (verdict.verdict, verdict.placebo_match) == (INCONCLUSIVE, pytest.approx(0.1))
@@ -114,6 +121,7 @@ def test_without_remove_the_verdict_names_it_and_the_figure_shows_the_main_strat
     assert ">replace<" in svg and ">placebo<" in svg
 
 
+@pytest.mark.usefixtures("unsaved_figures")
 def test_numbers_stay_numbers_when_one_method_fails(planted, tmp_path):
     options = {"method": "cbow,svd-ppmi", "rate": 100, "strategies": "remove", "dim": 48, "jobs": 1}
     with pytest.raises(firth.JobsFailed):
@@ -212,3 +220,13 @@ def test_the_report_opens_in_a_browser_without_errors_or_requests(study):
     assert not problems
     assert len(widths) == len(list(study.path.glob("figures/*.pdf"))) > 8 and min(widths) > 0
     assert order[:5] == ["P", "P", "IMG", "TABLE", "H2"]
+
+
+def test_a_kept_ablated_model_says_what_it_lost(tmp_path):
+    relation = firth.Relation("r", [("w20", "w21"), ("w22", "w23")])
+    options = {"relations": relation, "strategies": "remove", "keep_models": True, **QUICK}
+    result = firth.ablate(corpus_of(random_sentences(500), tmp_path), tmp_path / "out", **options)
+    baseline, ablated = (firth.load_vectors(result.path / file).training for file in result.tables["models"].file)
+    assert "view" not in baseline and ablated["view"]["description"] == "remove of w20:w21, w22:w23"
+    assert ablated["view"]["sentences_removed"] == result.table.sentences_removed[1] > 0
+    assert not result.report.exists() and not list(result.path.glob("figures/*"))

@@ -3,8 +3,7 @@
 import pytest
 
 import firth
-from firth.trainers.cooccurrence import weighted_counts
-from firth.trainers.methods import Run
+from firth.methods.training import Training
 from firth.views.view import View
 from tests.support import dense_svd_ppmi, neighbour_overlap
 
@@ -13,7 +12,7 @@ METHOD = firth.SvdPpmi(min_count=100)
 
 def test_counts(novels):
     view = View.whole(novels)
-    counts = weighted_counts(METHOD, Run(view, METHOD._vocabulary(view), 1))
+    counts = METHOD._counts(Training(view, METHOD._vocabulary(view), 1))
     assert (len(novels.tokens), counts.shape[0], counts.nnz, counts.sum()) == (9_162_613, 5386, 4_823_807, 67_636_348)
 
 
@@ -30,6 +29,6 @@ def test_svd_ppmi_equals_the_dense_answer(novels):
     ("resample", "expected", "within"), [("none", [1, 1, 1], 0.001), ("sentences", [0.29, 0.36, 0.36], 0.04)]
 )
 def test_reliability_of_svd_ppmi(novels, tmp_path, resample, expected, within):
-    result = firth.reliability(novels, tmp_path, methods=METHOD, pos="NOUN", resample=resample, jobs=1)
+    result = firth.reliability(novels, tmp_path, methods=METHOD, pos="NOUN", resample=resample, jobs=1, report=False)
     assert result.tables["words"].word[:5].tolist() == ["herr", "hand", "mann", "leben", "auge"]
     assert result.table.reliability[[0, 4, 9]].tolist() == pytest.approx(expected, abs=within)

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import firth
-from firth.measures.agreement import agreement
+from firth.stats.agreement import agreement
 from firth.views.bootstrap import Bootstrap
 from tests.support import QUICK, corpus_of, random_sentences
 
@@ -51,7 +51,7 @@ def test_the_study_equals_sets_of_separately_trained_runs(planted, tmp_path):
 )
 def test_svd_repeats_exactly_and_still_depends_on_the_sample(planted, tmp_path, resample, low, high):
     table = firth.reliability(
-        planted[0], tmp_path, methods="svd-ppmi", dim=20, resample=resample, anchors=600, jobs=1
+        planted[0], tmp_path, methods="svd-ppmi", dim=20, resample=resample, anchors=600, jobs=1, report=False
     ).table
     assert low <= table.reliability[9] <= high
 
@@ -101,7 +101,7 @@ def test_an_option_applies_to_each_method_that_has_it():
 
 
 def test_count_models_run_in_an_ablation(planted, tmp_path):
-    options = {"method": "glove,svd-ppmi", "strategies": "remove", "dim": 48, "jobs": 1}
+    options = {"method": "glove,svd-ppmi", "strategies": "remove", "dim": 48, "jobs": 1, "report": False}
     table = firth.ablate(planted[0], tmp_path, relations=planted[1][1], **options).table
     assert table.method.tolist() == ["glove"] * 2 + ["svd-ppmi"] * 2
     assert table.recall_at_10[::2].min() > 0.8 and table.recall_at_1[1::2].max() < 0.2

@@ -19,12 +19,21 @@ def test_a_rotated_and_reordered_copy_agrees_and_an_unrelated_file_does_not(matr
     )
     firth.Vectors(WORDS, np.roll(matrix, 7, axis=0)).save(tmp_path / "c.txt")
     printed = cli(
-        "reliability", "--vectors", f"{tmp_path}/a.bin,{tmp_path}/b.vec.gz", "--words", "paris", "-o", tmp_path / "same"
+        "reliability",
+        "--vectors",
+        f"{tmp_path}/a.bin,{tmp_path}/b.vec.gz",
+        "--words",
+        "paris",
+        "-o",
+        tmp_path / "same",
+        "--no-report",
     )
     assert "Only the 60 in all of them" in printed.err
     same = firth.run(tmp_path / "same/study.toml", tmp_path / "again", jobs=1)
     assert set(same.table.reliability) == {1} and "neighbours of “Paris”" in same.report.read_text()
-    other = firth.reliability(None, tmp_path / "other", vectors=[tmp_path / "a.bin", tmp_path / "c.txt"], jobs=1)
+    other = firth.reliability(
+        None, tmp_path / "other", vectors=[tmp_path / "a.bin", tmp_path / "c.txt"], jobs=1, report=False
+    )
     assert other.table.reliability.max() < 0.3
 
 
@@ -34,7 +43,9 @@ def test_a_changed_file_is_read_again(matrix, tmp_path):
     for shift in (0, 7):
         for path, rows in zip(paths, (matrix, np.roll(matrix, shift, axis=0)), strict=True):
             firth.Vectors(WORDS, rows).save(path)
-        scores.append(firth.reliability(None, tmp_path / "out", vectors=paths, jobs=1).table.reliability.max())
+        scores.append(
+            firth.reliability(None, tmp_path / "out", vectors=paths, jobs=1, report=False).table.reliability.max()
+        )
     assert scores[0] == 1 and scores[1] < 0.3
 
 

@@ -6,7 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from firth.views.recipes import Ablated, Baseline
+from firth.views.recipes import Baseline
+from firth.views.strategies import STRATEGIES, Ablated
 from tests.support import corpus_of, random_sentences
 
 WORD = st.sampled_from("abcdefgh")
@@ -23,14 +24,14 @@ def offenders(sentence, pairs, strategy):
 
 
 def ablate(corpus, pairs, strategy, pool=0.0, seed=1):
-    return Ablated(baseline=Baseline(pool=pool), pairs=pairs, strategy=strategy, seed=seed).expand(corpus)
+    return Ablated(parent=Baseline(pool=pool), pairs=pairs, strategy=STRATEGIES[strategy], seed=seed).expand(corpus)
 
 
 @given(SENTENCES, PAIRS, st.sampled_from(["remove", "remove+"]), st.sampled_from([0, 0.4]))
 def test_removal_equals_a_brute_force_filter(tmp_path, sentences, pairs, strategy, pool):
     corpus = corpus_of(sentences, tmp_path)
     view, _ = ablate(corpus, pairs, strategy, pool)
-    held_out = Baseline(pool=pool).held_out(corpus)
+    held_out = Baseline(pool=pool).expand(corpus)[1].pool
     baseline = [words for words, out in zip(sentences, held_out, strict=True) if not out]
     kept = [words for words in baseline if not offenders(words, pairs, strategy)]
     assert [sentences[index] for index in np.flatnonzero(view.repeats)] == kept
@@ -49,7 +50,7 @@ def test_removal_equals_a_brute_force_filter(tmp_path, sentences, pairs, strateg
 def test_replacement_adds_clean_pool_sentences_once_and_owns_up_to_the_rest(tmp_path, sentences, pairs, strategy):
     corpus = corpus_of(sentences, tmp_path)
     view, facts = ablate(corpus, pairs, strategy, pool=0.5)
-    pool = Baseline(pool=0.5).held_out(corpus)
+    pool = Baseline(pool=0.5).expand(corpus)[1].pool
     removed, _ = ablate(corpus, pairs, strategy.replace("replace", "remove"), pool=0.5)
     assert (view.repeats[~pool] == removed.repeats[~pool]).all()
     assert view.repeats.max() <= 1
@@ -58,10 +59,10 @@ def test_replacement_adds_clean_pool_sentences_once_and_owns_up_to_the_rest(tmp_
     added = [sentences[index] for index in np.flatnonzero(pool & (view.repeats == 1))]
     unused = [sentences[index] for index in np.flatnonzero(pool & (view.repeats == 0))]
     assert not any(offenders(words, pairs, strategy) for words in added)
-    assert len(added) + sum(facts["shortfall"].values()) == needed.total()
+    assert len(added) + sum(facts.shortfall.values()) == needed.total()
     for word, count in needed.items():
-        assert sum(word in words for words in added) >= count - facts["shortfall"].get(word, 0)
-    for word in facts["shortfall"]:
+        assert sum(word in words for words in added) >= count - facts.shortfall.get(word, 0)
+    for word in facts.shortfall:
         assert not any(word in words and not offenders(words, pairs, strategy) for words in unused)
 
 
@@ -88,7 +89,7 @@ def test_a_placebo_keeps_every_banned_sentence_and_reports_its_true_counts(tmp_p
     banned = [words for words in baseline if offenders(words, pairs, strategy)]
     assert not any(offenders(words, pairs, strategy) for words in removed)
     assert (view.repeats <= view.baseline.repeats).all()
-    for word, count, target, taken in zip(*facts["placebo"].values(), strict=True):
+    for word, count, target, taken in zip(*vars(facts.placebo).values(), strict=True):
         assert count == sum(words.count(word) for words in baseline)
         assert (target, taken) == tuple(sum(words.count(word) for words in each) for each in (banned, removed))
 
@@ -106,13 +107,13 @@ def test_a_placebo_makes_the_words_as_rare_and_is_drawn_anew_for_each_seed(tmp_p
 
 def test_a_placebo_does_not_overshoot_a_word_that_comes_with_others(tmp_path):
     sentences = ["he she"] * 100 + ["a b"] * 50 + ["he"] * 300 + ["she"] * 300 + ["a a he", "b b he"] * 25
-    found = ablate(corpus_of(sentences, tmp_path), [("he", "she"), ("a", "b")], "placebo")[1]["placebo"]
-    assert found["taken"].tolist() == found["target"].tolist() == [100, 100, 50, 50]
+    found = ablate(corpus_of(sentences, tmp_path), [("he", "she"), ("a", "b")], "placebo")[1].placebo
+    assert found.taken.tolist() == found.target.tolist() == [100, 100, 50, 50]
 
 
 def test_doses_and_samples_are_nested(tmp_path):
     corpus, shares = corpus_of(random_sentences(5000), tmp_path), (0.25, 0.5, 1)
-    common = {"baseline": Baseline(), "pairs": [("w0", "w1")], "strategy": "remove", "seed": 1}
+    common = {"parent": Baseline(), "pairs": [("w0", "w1")], "strategy": STRATEGIES["remove"], "seed": 1}
     doses = [Ablated(**common, dose=share).expand(corpus)[0].repeats == 0 for share in shares]
     samples = [Baseline(pool=0.2, corpus_fraction=share).expand(corpus)[0].repeats == 1 for share in shares]
     for small, middle, whole in (doses, samples):

@@ -28,3 +28,10 @@ def test_a_lone_comma_does_not_select_every_sentence(corpus):
     with pytest.raises(SettingsError, match="names no word"):
         firth.remove_sentences(corpus, holding=",")
     assert firth.remove_sentences(corpus, holding=[","]).repeats.tolist() == [0, 1]
+
+
+def test_sentences_are_found_in_a_view_and_other_things_are_named(corpus):
+    found = firth.sentences(firth.remove_sentences(corpus, holding="b"), "a")
+    assert found.sentence.tolist() == [1] and found.attrs["total"] == 1
+    with pytest.raises(SettingsError, match="needs a corpus store, not a list"):
+        firth.sentences([["a"]], "a")

@@ -1,12 +1,13 @@
 """Every study, on a synthetic corpus."""
 
 from pathlib import Path
+from typing import Any
 
 from firth.api.studies import ablate, compare, reliability
+from firth.corpus.synthetic import TURN, write_demo_inputs, write_demo_years
 from firth.files import MARKER, PathLike, check_output, write_json
 from firth.progress import Progress, silent
 from firth.report.writing import StudyResult
-from firth.studies.demo import TURN, write_demo_inputs, write_demo_years
 
 _KIND, _FORMAT_VERSION = "demo", 1
 
@@ -20,8 +21,8 @@ def demo(
     write_json(folder / MARKER, {"kind": _KIND, "format_version": _FORMAT_VERSION})
     text, relations = write_demo_inputs(folder / "inputs")
     years = write_demo_years(folder / "inputs")
-    common = {"dim": 48, "jobs": jobs, "progress": progress}
-    scored = common | {"relations": relations}
+    common: dict[str, Any] = {"dim": 48, "jobs": jobs, "progress": progress}
+    scored: dict[str, Any] = common | {"relations": relations}
     return {
         "ablate": ablate(text, folder / "ablate", epochs=20, seeds=3, strategies="remove,replace,placebo", **scored),
         "reliability": reliability(text, folder / "reliability", anchors=500, **scored),

@@ -7,7 +7,7 @@ import pandas as pd
 
 from firth.errors import warn
 from firth.files import PathLike
-from firth.measures.similarity import FEWEST_PAIRS, correlations
+from firth.probes.similarity import FEWEST_PAIRS, correlations
 from firth.relations.ratings import Ratings, load_ratings
 from firth.vectors.reading import load_vectors
 from firth.vectors.vectors import Vectors

@@ -6,25 +6,32 @@ from typing import Any
 
 from firth.corpus.options import IngestOptions
 from firth.corpus.source import Paths, Source
+from firth.engine import reporting
+from firth.engine.execution import PLACES, Execution
+from firth.engine.folder import FAILURES, StudyFolder
+from firth.engine.forecast import forecast
+from firth.engine.session import claimed, conduct
+from firth.engine.settings import StudySettings
+from firth.engine.study_file import read_study
 from firth.errors import JobsFailed, SettingsError
 from firth.files import PathLike
+from firth.methods.listed import training_options
+from firth.options import Option, options_of, takes
 from firth.progress import Progress, silent
-from firth.report import writing
-from firth.report.forecast import describe
 from firth.report.writing import StudyResult
 from firth.settings import take_options
-from firth.studies.designs import Ablation, Comparison, Reliability, Study
-from firth.studies.execution import PLACES, Execution
-from firth.studies.folder import StudyFolder
-from firth.studies.forecast import forecast
-from firth.studies.session import claimed, conduct
-from firth.studies.study_file import read_study
+from firth.studies import study_named
+from firth.studies.ablation.settings import Ablation
+from firth.studies.comparison.settings import Comparison
+from firth.studies.reliability.settings import Reliability
 
 Corpora = Paths | Mapping[str, Paths]
+_RUNNING = [*options_of(Execution), *options_of(IngestOptions)]
 
 
+@takes(_RUNNING)
 def run(
-    study: Study | PathLike,
+    study: StudySettings | PathLike,
     output: PathLike,
     *,
     corpus: Corpora | None = None,
@@ -33,75 +40,76 @@ def run(
 ) -> StudyResult:
     """Do the missing jobs of a study or a study file in the folder `output`, and write its report.
 
-    `corpus` is a store or raw files, or several by name; a study file names its own. `options` are `ingest`'s, and:
-
-    - `jobs` local processes, or a Dask `scheduler` (its address or a Client), or any `executor`;
-    - `keep_models`, to keep every model's vectors;
-    - `dry_run`, to list the models and estimate their cost, and write nothing.
-
+    `corpus` is a store or raw files, or several by name; a study file names its own, and how they are read.
     Raises `JobsFailed` after writing the report if some jobs failed.
     """
-    if isinstance(study, Study):
-        reading = take_options(options, IngestOptions.model_fields)
-        sources = _sources(corpus, reading)
+    if isinstance(study, StudySettings):
+        settings = study._on(_sources(corpus, take_options(options, IngestOptions.model_fields)))
     elif corpus is None:
-        file = read_study(Path(study))
-        elsewhere = any(options.get(name) is not None for name in PLACES)
-        defaults = {name: value for name, value in file.execution.items() if not (elsewhere and name in PLACES)}
-        study, sources, options = file.study, file.sources, defaults | options
+        settings, defaults = read_study(Path(study), lambda command: study_named(command).settings)
+        if any(options.get(name) is not None for name in PLACES):
+            take_options(defaults, PLACES)
+        options = defaults | options
     else:
         raise SettingsError("A study file names its own corpus. Leave out corpus=, or edit the file.")
-    execution, path = Execution(**options), Path(output)
+    kind, execution, path = study_named(settings.command), Execution(**options), Path(output)
     if execution.dry_run:
-        return describe(forecast(study, sources, path, execution, progress), path)
-    with claimed(path, study) as folder:
-        failures = conduct(study, sources, folder, execution, progress)
+        return forecast(kind, settings, path, execution, progress)
+    with claimed(path, settings.command) as folder:
+        failures = conduct(kind, settings, folder, execution, progress)
         progress("Writing the report", 0, 1)
-        result = writing.write_report(folder)
+        result = reporting.write_report(kind, folder, tables_only=not execution.report)
         progress("Writing the report", 1, 1)
     if failures:
-        label, cause = next(iter(failures.items()))
+        label, first = next(iter(failures.items()))
         raise JobsFailed(
-            f"{len(failures)} job(s) failed, the first ({label}) with: {cause} The others' results are in "
-            f"{result.report}. Running the study again does only what is missing."
+            f"{len(failures)} job(s) failed, the first ({label}) with: {first.cause} {folder.path} holds the others' "
+            f"results, and the tracebacks in {FAILURES}. Running the study again does only what is missing."
         )
     return result
 
 
-def _sources(corpus: Corpora | None, reading: dict[str, Any]) -> dict[str, Source]:
+def _sources(corpus: Corpora | None, reading: dict[str, Any]) -> list[Source]:
     if isinstance(corpus, Mapping):
-        return {str(name): Source.of(paths, dict(reading)) for name, paths in corpus.items()}
-    if corpus is None:
-        if reading:
-            raise SettingsError(f"The option {next(iter(reading))} is for reading a corpus, and none is given.")
-        return {}
-    source = Source.of(corpus, reading)
-    return {source.name: source}
+        return [Source.of(paths, dict(reading), str(name)) for name, paths in corpus.items()]
+    if corpus is None and reading:
+        raise SettingsError(f"The option {next(iter(reading))} is for reading a corpus, and none is given.")
+    return [] if corpus is None else [Source.of(corpus, reading)]
 
 
-def shorthand(kind: type[Study], corpus: Corpora | None, output: PathLike, options: dict[str, Any]) -> StudyResult:
-    """Run a study whose options, `ingest`'s and `run`'s are given together."""
-    passed_on = take_options(options, ["progress"], Execution.model_fields, IngestOptions.model_fields)
-    return run(kind(**options), output, corpus=corpus, **passed_on)
+def run_flat(
+    kind: type[StudySettings], corpus: Corpora | None, output: PathLike, progress: Progress, options: dict[str, Any]
+) -> StudyResult:
+    """Run a study whose own options, its methods' and `run`'s are given together."""
+    running = take_options(options, Execution.model_fields, IngestOptions.model_fields)
+    return run(kind(**options), output, corpus=corpus, progress=progress, **running)
 
 
-def ablate(corpus: Corpora, output: PathLike, **options: Any) -> StudyResult:
-    """Run an `Ablation`. `options` are those of the study, its methods, `ingest` and `run`."""
-    return shorthand(Ablation, corpus, output, options)
+def _flat(kind: type[StudySettings]) -> list[Option]:
+    return [*options_of(kind), *training_options(kind.training_defaults), *_RUNNING]
 
 
-def reliability(corpus: Corpora | None, output: PathLike, **options: Any) -> StudyResult:
-    """Run a `Reliability` study, with `options` as for `ablate`. With `vectors`, the corpus is None."""
-    return shorthand(Reliability, corpus, output, options)
+@takes(_flat(Ablation))
+def ablate(corpus: Corpora, output: PathLike, *, progress: Progress = silent, **options: Any) -> StudyResult:
+    """Which text taught the model a relation? Runs an `Ablation` in the folder `output`."""
+    return run_flat(Ablation, corpus, output, progress, options)
 
 
-def compare(corpus: Corpora, output: PathLike, **options: Any) -> StudyResult:
-    """Run a `Comparison`, with `options` as for `ablate`. Several corpora are joined, with a column `corpus`."""
-    return shorthand(Comparison, corpus, output, options)
+@takes(_flat(Reliability))
+def reliability(
+    corpus: Corpora | None, output: PathLike, *, progress: Progress = silent, **options: Any
+) -> StudyResult:
+    """Would another run give the same neighbours? Runs a `Reliability` study. With `vectors`, the corpus is None."""
+    return run_flat(Reliability, corpus, output, progress, options)
+
+
+@takes(_flat(Comparison))
+def compare(corpus: Corpora, output: PathLike, *, progress: Progress = silent, **options: Any) -> StudyResult:
+    """Did a word differ between parts of a corpus? Runs a `Comparison`. Several corpora get a column `corpus`."""
+    return run_flat(Comparison, corpus, output, progress, options)
 
 
 def write_report(path: PathLike) -> StudyResult:
     """Write a study folder's report again, from whatever results it holds."""
     folder = StudyFolder(Path(path))
-    folder.manifest()
-    return writing.write_report(folder)
+    return reporting.write_report(study_named(folder.manifest().study), folder)

@@ -15,10 +15,11 @@ from firth.files import PathLike, scratch_folder
 from firth.relations.loading import RelationSource, load_relations
 from firth.settings import as_list
 from firth.studies.ablation.plan import BASELINE
-from firth.studies.designs import Ablation
+from firth.studies.ablation.settings import Ablation
 from firth.studies.quotes import source_of
 from firth.views import selection
-from firth.views.recipes import Ablated, Baseline
+from firth.views.recipes import Baseline
+from firth.views.strategies import Ablated, strategy_named
 from firth.views.view import View
 
 
@@ -28,22 +29,27 @@ def _phrased(corpus: Corpus, entries: Sequence[str]) -> Iterator[Corpus]:
         yield with_phrases(corpus, entries, folder)
 
 
-def _holding(corpus: Corpus, words: str | Sequence[str]) -> NDArray[np.bool_]:
+def _as_view(corpus: Corpus | View | PathLike) -> View:
+    return corpus if isinstance(corpus, View) else View.whole(Corpus(corpus))
+
+
+def _holding(view: View, words: str | Sequence[str]) -> NDArray[np.bool_]:
+    corpus = view.corpus
     entries = corpus.normalize(as_list(words))
     if len(words) and not entries:
         raise SettingsError(f"{words!r} names no word, since commas separate words. For a comma itself, give [','].")
     with _phrased(corpus, entries) as phrased:
         if absent := [word for word, index in zip(entries, phrased.ids(entries), strict=True) if index < 0]:
             warn(f"Not in the corpus, so no sentence matches: {some(absent)}.")
-        return selection.holding(phrased, entries)
+        return selection.holding(phrased, entries) & (view.repeats > 0)
 
 
-def sentences(corpus: Corpus | PathLike, words: str | Sequence[str], *, limit: int | None = 20) -> pd.DataFrame:
+def sentences(corpus: Corpus | View | PathLike, words: str | Sequence[str], *, limit: int | None = 20) -> pd.DataFrame:
     """The first sentences that hold all these words, as written. `attrs["total"]` says how many there are."""
     check_positive(limit=limit)
-    corpus = Corpus(corpus)
-    found = np.flatnonzero(_holding(corpus, words))
-    quotes = [quote | {"source": source_of(quote["metadata"])} for quote in corpus.quote(found[:limit].tolist())]
+    view = _as_view(corpus)
+    found = np.flatnonzero(_holding(view, words))
+    quotes = [quote | {"source": source_of(quote["metadata"])} for quote in view.corpus.quote(found[:limit].tolist())]
     table = pd.DataFrame(quotes, columns=["sentence", "text", "document", "source", "metadata"])
     table.attrs["total"] = len(found)
     return table
@@ -63,8 +69,8 @@ def remove_sentences(
     """
     if not len(holding) and documents is None and where is None:
         raise SettingsError("Say which sentences to remove: give holding, documents or where.")
-    view = corpus if isinstance(corpus, View) else View.whole(Corpus(corpus))
-    removed = _holding(view.corpus, holding) & (view.repeats > 0)
+    view = _as_view(corpus)
+    removed = _holding(view, holding)
     if documents is not None:
         removed &= selection.in_documents(view.corpus, documents)
     return view.changed(removed if where is None else selection.satisfying(view.corpus, where, removed))
@@ -94,8 +100,10 @@ def strategy_view(
         raise SettingsError(f"A strategy ablates one relation. Choose among: {some([each.name for each in found])}.")
     pairs = found[0].respelled(corpus.normalize).banned_pairs(any_answer)
     with _phrased(corpus, [word for pair in pairs for word in pair]) as phrased:
-        view, facts = Ablated(baseline=baseline, pairs=pairs, strategy=strategy, seed=seed).expand(phrased)
-    if short := facts.get("shortfall"):
+        view, facts = Ablated(parent=baseline, pairs=pairs, strategy=strategy_named(strategy), seed=seed).expand(
+            phrased
+        )
+    if short := facts.shortfall:
         warn(f"The pool is short of sentences for: {some([f'{word} ({count:,})' for word, count in short.items()])}.")
     if np.array_equal(view.repeats, twin.repeats):
         warn(f"The strategy {strategy} removes no sentence for {found[0].name}. Check that the corpus has its words.")

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 
 from firth.cli.interrupt import INTERRUPTED, STOPPED, exit_soon_after_interrupt
 from firth.errors import FirthError, JobsFailed
+from firth.studies import STUDIES
 from firth.version import __version__
 
 COMMANDS = {
@@ -21,13 +22,10 @@ COMMANDS = {
     "neighbors": ("vectors", "list words' nearest neighbours"),
     "analogies": ("vectors", "score vectors on analogy questions"),
     "similarity": ("vectors", "score vectors on rated word pairs"),
-    "ablate": ("studies", "which text taught the model a relation?"),
-    "reliability": ("studies", "would another run give the same neighbours?"),
-    "compare": ("studies", "did a word differ between parts of a corpus, or is it noise?"),
     "run": ("studies", "run a study file"),
     "report": ("studies", "write a study's report again"),
 }
-"""Each command's module and summary. Only the chosen command's module is imported, which keeps --help quick."""
+"""The module and summary of each command but the studies. Only the chosen one is imported, which keeps --help quick."""
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -48,12 +46,14 @@ def _dispatch(arguments: list[str]) -> int:
     parser = argparse.ArgumentParser("firth", description="A lab for controlled experiments on word embeddings.")
     parser.add_argument("--version", action="version", version=f"firth {__version__}")
     commands = parser.add_subparsers(title="commands", dest="command", required=True, metavar="COMMAND")
-    for name, (module, summary) in COMMANDS.items():
+    studies = {name: ("studies", listed.summary) for name, listed in STUDIES.items()}
+    for name, (module, summary) in (studies | COMMANDS).items():
         command = commands.add_parser(
             name, help=summary, description=summary, argument_default=argparse.SUPPRESS, allow_abbrev=False
         )
         if arguments[:1] == [name]:
-            handler = getattr(importlib.import_module(f"firth.cli.{module}"), name)(command)
+            home = importlib.import_module(f"firth.cli.{module}")
+            handler = home.study(command, name) if name in studies else getattr(home, name)(command)
     options = vars(parser.parse_args(arguments))
     del options["command"]
 

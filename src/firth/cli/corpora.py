@@ -9,7 +9,6 @@ from firth.cli.terminal import Terminal
 from firth.corpus.options import IngestOptions
 from firth.corpus.source import Source
 from firth.errors import some
-from firth.studies.designs import Ablation
 
 
 def ingest(parser: Parser) -> Handler:
@@ -40,7 +39,9 @@ def export(parser: Parser) -> Handler:
     add_corpus(parser)
     add_output(parser, "FILE", "the text file; it is compressed if its name ends in .gz, .bz2, .xz or .zst")
     parser.add_argument("--as-written", action="store_true", help="the sentences' own text, not their tokens")
-    add_settings(parser, "the corpus that ablate trains on", Ablation, ["relations", "only", "pool", "any_answer"])
+    add_settings(
+        parser, "the corpus that ablate trains on", firth.Ablation, ["relations", "only", "pool", "any_answer"]
+    )
     parser.add_argument("--strategy", metavar="S", help="one of ablate's strategies, or default for its baseline")
     parser.add_argument("--seed", type=int, metavar="N", help="for replace and placebo (default: 1)")
 

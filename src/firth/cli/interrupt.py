@@ -22,7 +22,8 @@ def exit_soon_after_interrupt() -> None:
         while ours.recv(1) != bytes([signal.SIGINT]):
             pass
         time.sleep(GRACE_SECONDS)
-        os.write(2, f"{_SHOW_CURSOR * os.isatty(2)}{STOPPED}\n".encode())
+        cursor = _SHOW_CURSOR if os.isatty(2) else ""
+        os.write(2, f"{cursor}{STOPPED}\n".encode())
         os._exit(INTERRUPTED)
 
     threading.Thread(target=watch, daemon=True).start()

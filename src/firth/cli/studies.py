@@ -1,15 +1,12 @@
 """Commands that run studies."""
 
-from typing import TYPE_CHECKING
-
 import firth
+from firth.api.studies import run_flat
 from firth.cli.arguments import Handler, Options, Parser, add_corpus, add_json, add_output, add_settings, add_training
 from firth.cli.terminal import Terminal
-from firth.studies.designs import Ablation, Comparison, Reliability, Study
-from firth.studies.execution import Execution
-
-if TYPE_CHECKING:
-    from firth.report.writing import StudyResult
+from firth.engine.execution import Execution
+from firth.report.writing import StudyResult
+from firth.studies import study_named
 
 
 def demo(parser: Parser) -> Handler:
@@ -30,18 +27,6 @@ def demo(parser: Parser) -> Handler:
     return handle
 
 
-def ablate(parser: Parser) -> Handler:
-    return _study_command(parser, Ablation)
-
-
-def reliability(parser: Parser) -> Handler:
-    return _study_command(parser, Reliability, corpora="*")
-
-
-def compare(parser: Parser) -> Handler:
-    return _study_command(parser, Comparison)
-
-
 def run(parser: Parser) -> Handler:
     parser.add_argument("study", metavar="STUDY.toml", help="a study file, such as the study.toml of a study folder")
     _add_execution(parser)
@@ -54,28 +39,27 @@ def report(parser: Parser) -> Handler:
     return lambda options, terminal: _show(firth.write_report(options["path"]), terminal)
 
 
-def _study_command(parser: Parser, kind: type[Study], corpora: str = "+") -> Handler:
+def study(parser: Parser, name: str) -> Handler:
+    kind = study_named(name).settings
     add_settings(parser, "study", kind)
     _add_execution(parser)
     add_training(parser, kind.training_defaults)
-    add_corpus(parser, corpora)
+    add_corpus(parser, "*")
 
     def handle(options: Options, terminal: Terminal) -> None:
-        from firth.api.studies import shorthand
-
         corpus, output = options.pop("corpus", None), options.pop("output")
-        _show(shorthand(kind, corpus, output, options | {"progress": terminal.progress}), terminal)
+        _show(run_flat(kind, corpus, output, terminal.progress, options), terminal)
 
     return handle
 
 
 def _add_execution(parser: Parser) -> None:
     add_output(parser, "DIR", "the study's folder; results that it already holds are reused")
-    add_settings(parser, "running", Execution, ["jobs", "scheduler", "keep_models", "dry_run"])
+    add_settings(parser, "running", Execution, ["jobs", "scheduler", "keep_models", "dry_run", "report"])
     add_json(parser)
 
 
-def _show(result: "StudyResult", terminal: Terminal) -> None:
+def _show(result: StudyResult, terminal: Terminal) -> None:
     if terminal.as_json:
         terminal.json_rows(result.table)
     else:

@@ -7,27 +7,25 @@ from firth.cli.arguments import Handler, Options, Parser, add_corpus, add_json, 
 from firth.cli.terminal import Terminal
 from firth.files import write_json
 from firth.report.blocks import Column, Table, labels, number, percent
-from firth.studies.designs import Ablation
-from firth.trainers.methods import METHODS, TRAINING_OPTIONS, configure
+from firth.settings import take_options
 from firth.vectors.writing import is_binary
 
 
 def train(parser: Parser) -> Handler:
+    from firth.corpus.source import Source
+    from firth.methods.listed import METHODS, configure, training_names
+
     add_output(parser, "FILE", "word2vec format: binary for .bin, text for .txt or .vec")
     parser.add_argument("--method", default="cbow", help=f"{', '.join(METHODS)} (default: cbow)")
     parser.add_argument("--seed", type=int, default=1, metavar="N", help="(default: 1)")
     threads = "more than 1 makes cbow and sgns lock-free and so not repeatable (default: 1)"
     parser.add_argument("--threads", type=int, default=1, metavar="N", help=threads)
     add_json(parser)
-    add_training(parser)
+    add_training(parser, {})
     add_corpus(parser)
 
     def run(options: Options, terminal: Terminal) -> None:
-        from firth.corpus.source import Source
-
-        (method,) = configure(
-            [options["method"]], {name: options[name] for name in TRAINING_OPTIONS if name in options}
-        )
+        (method,) = configure([options["method"]], take_options(options, training_names()))
         output, source = options["output"], Source.of(options["corpus"], options)
         is_binary(output)
         source.protect(output)
@@ -41,7 +39,7 @@ def train(parser: Parser) -> Handler:
         for epoch, loss in enumerate(vectors.training.get("losses", ()), 1):
             terminal.say(f"Epoch {epoch}: loss {number(loss, '#.4g')}")
         terminal.say(f"Wrote {len(vectors):,} vectors to {output}, and how they were made to {output}.json")
-        if not vectors.training["repeatable"]:
+        if not vectors.training.get("repeatable", True):
             terminal.say("This run is not repeatable: its threads updated the vectors without locks.")
 
     return run
@@ -80,7 +78,7 @@ def neighbors(parser: Parser) -> Handler:
 
 def analogies(parser: Parser) -> Handler:
     _add_vectors(parser)
-    add_settings(parser, "questions", Ablation, ["relations", "only", "solver", "keep_inputs", "any_answer"])
+    add_settings(parser, "questions", firth.Ablation, ["relations", "only", "solver", "keep_inputs", "any_answer"])
 
     def run(options: Options, terminal: Terminal) -> None:
         relations = firth.load_relations(options.pop("relations", "builtin"), options.pop("only", ()))

@@ -20,6 +20,7 @@ from firth.corpus.tokens import UNSPACED
 from firth.corpus.writer import StoreWriter
 from firth.errors import InputError, SettingsError, check_positive, some
 from firth.files import MARKER, File, PathLike, check_output, files_under, sha256, written_folder
+from firth.options import options_of, takes
 from firth.progress import Progress, silent
 from firth.version import __version__
 from firth.workers import local_pool, usable_cores
@@ -29,13 +30,14 @@ SERIAL_BATCHES = 6
 """Less text than this is encoded sooner than a pool of processes starts."""
 
 
+@takes(options_of(IngestOptions))
 def ingest(
     source: Ingestible, output: PathLike, *, jobs: int | None = None, progress: Progress = silent, **options: Any
 ) -> Corpus:
     """Read files, folders, zips, strings, token lists or a DataFrame into a corpus store.
 
     A lone string is a path. Several are paths if all exist, and text if none does; where they look like paths
-    and some are missing, that is an error. `options` are `IngestOptions`' fields.
+    and some are missing, that is an error. `jobs` is the number of processes.
     """
     settings = IngestOptions(**options)
     check_positive(jobs=jobs)

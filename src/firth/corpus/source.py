@@ -8,24 +8,36 @@ from pathlib import Path
 from typing import Any
 
 from firth.corpus.ingest import digests, ingest, list_files
+from firth.corpus.memory import Ingestible
 from firth.corpus.options import IngestOptions
 from firth.corpus.store import Corpus, is_store, is_whole_store
 from firth.errors import SettingsError, some
 from firth.files import PathLike, scratch_folder
-from firth.progress import Progress
+from firth.progress import Progress, silent
 from firth.settings import fingerprint, take_options
 from firth.version import __version__
 
 Paths = PathLike | Sequence[PathLike]
 
 
+@contextmanager
+def as_store(corpus: Ingestible, progress: Progress = silent) -> Iterator[Corpus]:
+    """A store as it is. Anything else is ingested with the default options, for as long as the block lasts."""
+    if isinstance(corpus, str | os.PathLike) and is_store(corpus):
+        yield Corpus(corpus)
+    else:
+        with scratch_folder() as folder:
+            yield ingest(corpus, folder / "store", progress=progress)
+
+
 @dataclass(frozen=True)
 class Source:
+    name: str
     paths: tuple[Path, ...]
     options: IngestOptions
 
     @classmethod
-    def of(cls, corpus: Paths, options: dict[str, Any]) -> "Source":
+    def of(cls, corpus: Paths, options: dict[str, Any], name: str = "") -> "Source":
         """Takes the options of `ingest` out of `options`."""
         own = take_options(options, IngestOptions.model_fields)
         paths = [corpus] if isinstance(corpus, str | os.PathLike) else corpus
@@ -35,11 +47,8 @@ class Source:
             or not all(isinstance(path, str | os.PathLike) for path in paths)
         ):
             raise SettingsError("A corpus is a store, a path or a list of paths. Pass other text to ingest first.")
-        return cls(tuple(map(Path, paths)), IngestOptions(**own))
-
-    @property
-    def name(self) -> str:
-        return self.paths[0].resolve().name if len(self.paths) == 1 else "corpus"
+        usual = Path(paths[0]).resolve().name if len(paths) == 1 else "corpus"
+        return cls(name or usual, tuple(map(Path, paths)), IngestOptions(**own))
 
     def open(self, folders: Sequence[Path], progress: Progress, jobs: int | None = None) -> Corpus:
         """The store. Raw files are ingested under the first folder, unless one has the same bytes, read alike."""
@@ -54,13 +63,12 @@ class Source:
         given = self.options.model_dump(exclude_unset=True)
         return ingest(self.paths, folders[0] / name, jobs=jobs, progress=progress, **given)
 
-    def apart(self) -> dict[str, "Source"]:
-        """Each path as a corpus of its own, by name."""
-        sources = [Source((path,), self.options) for path in self.paths]
-        if len({path.resolve() for path in self.paths}) < len(sources):
+    def apart(self) -> list["Source"]:
+        """Each path as a corpus of its own."""
+        if len({path.resolve() for path in self.paths}) < len(self.paths):
             raise SettingsError(f"A corpus is given twice among {some(self.paths)}. Name each once.")
-        distinct = len({source.name for source in sources}) == len(sources)
-        return {source.name if distinct else str(source.paths[0]): source for source in sources}
+        distinct = len({path.resolve().name for path in self.paths}) == len(self.paths)
+        return [Source(path.resolve().name if distinct else str(path), (path,), self.options) for path in self.paths]
 
     @contextmanager
     def opened(self, progress: Progress) -> Iterator[Corpus]:

@@ -1,5 +1,6 @@
 """The corpus store: text read once, and kept as memory-mapped word ids."""
 
+import os
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -15,7 +16,7 @@ from xopen import xopen
 from firth.corpus.lemmas import lemmatize
 from firth.corpus.tokens import fold, tokenize
 from firth.errors import InputError, SettingsError, suggest
-from firth.files import MARKER, PathLike, read_marker, written
+from firth.files import MARKER, PathLike, read_marker, sha256, written
 from firth.tables.records import column_key
 
 if TYPE_CHECKING:
@@ -32,6 +33,8 @@ class Corpus:
     """A store written by `ingest`, opened read-only."""
 
     def __init__(self, path: PathLike) -> None:
+        if not isinstance(path, str | os.PathLike):
+            raise SettingsError(f"This needs a corpus store, not a {type(path).__name__}. firth.ingest makes one.")
         self.path = Path(path).resolve()
         self.description = read_marker(Path(path), KIND, FORMAT_VERSION)
         for name, size in self.description["sizes"].items():
@@ -196,11 +199,19 @@ class Corpus:
             yield first, last
             first = last
 
-    def _table(self, name: str, **selection: Any) -> pa.Table:
+    def _table(self, name: str, columns: list[str] | None = None, filters: Any = None) -> pa.Table:
         try:
-            return pq.read_table(self.path / name, page_checksum_verification=True, **selection)
+            if filters:  # This imports and starts much more, which most jobs can do without.
+                return pq.read_table(self.path / name, filters=filters, page_checksum_verification=True)
+            with pq.ParquetFile(self.path / name, page_checksum_verification=True) as file:
+                return file.read(columns, use_threads=False)
         except (pa.ArrowInvalid, OSError):
             raise InputError(f"{self.path / name} is damaged. Ingest the text again.") from None
+
+
+def token_digest(corpus: Corpus) -> list[str]:
+    """All that training reads of a store. Unlike its digest, it does not depend on names or other metadata."""
+    return [sha256(corpus.path / name) for name in (*ARRAYS, "words.parquet")]
 
 
 def is_whole_store(path: Path) -> bool:

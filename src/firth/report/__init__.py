@@ -1,1 +1,1 @@
-"""Reports: tables, figures and HTML, from a study's results alone."""
+"""Blocks of text, tables and figures, and their HTML, LaTeX and CSV. It knows no study by name."""

@@ -3,12 +3,13 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 if TYPE_CHECKING:
     import pandas as pd
-    from matplotlib.figure import Figure as Canvas
+    from matplotlib.figure import Figure as _Canvas
 
+Canvas: TypeAlias = "_Canvas"
 NO_VALUE = "–"
 
 
@@ -52,7 +53,7 @@ class Figure:
     caption: str
     size: tuple[float, float]
     """In inches."""
-    draw: Callable[["Canvas"], None]
+    draw: Callable[[Canvas], None]
 
 
 @dataclass(frozen=True)

@@ -1,13 +1,9 @@
-"""One look for all figures, and their SVG and PDF."""
+"""One look for all figures, and their SVG and PDF. Matplotlib is slow to import, so only drawing does that."""
 
 import io
 import warnings
 from functools import cache
 from typing import Any
-
-import matplotlib
-from matplotlib.figure import Figure as Canvas
-from matplotlib.font_manager import fontManager
 
 from firth.report.blocks import Figure
 from firth.report.escaping import printable
@@ -21,6 +17,8 @@ GREY = "#777777"
 @cache
 def _style() -> Any:
     """PDFs draw other scripts from whichever of these fonts are installed; browsers use their own."""
+    from matplotlib.font_manager import fontManager
+
     wanted = ("Noto Sans CJK JP", "Noto Sans Devanagari", "Noto Sans Thai", "Arial Unicode MS", "Microsoft YaHei")
     installed = {font.name for font in fontManager.ttflist}
     return {
@@ -50,10 +48,12 @@ def short(text: str, most: int = 32) -> str:
 
 def render(figure: Figure) -> tuple[bytes, bytes]:
     """The SVG and the PDF, without dates, so that equal results give equal files."""
+    import matplotlib.figure
+
     svg, pdf = io.BytesIO(), io.BytesIO()
     with matplotlib.rc_context(_style()), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
-        canvas = Canvas(figure.size, layout="constrained")
+        canvas = matplotlib.figure.Figure(figure.size, layout="constrained")
         figure.draw(canvas)
         canvas.savefig(svg, format="svg", dpi=200, metadata={"Date": None})
         canvas.set_layout_engine(None)  # Keeps the layout. So does "none", but it costs another pass of drawing.

@@ -1,1 +1,29 @@
-"""Studies: plan pure jobs, run them, and gather their results."""
+"""The list of studies. A study's module is imported only when it is chosen, which keeps --help quick."""
+
+import importlib
+from typing import TYPE_CHECKING, NamedTuple
+
+from firth.errors import SettingsError, suggest
+
+if TYPE_CHECKING:
+    from firth.engine.study import Study
+
+
+class Listed(NamedTuple):
+    module: str
+    """It holds the study as `STUDY`."""
+    summary: str
+
+
+STUDIES = {
+    "ablate": Listed("firth.studies.ablation.study", "which text taught the model a relation?"),
+    "reliability": Listed("firth.studies.reliability.study", "would another run give the same neighbours?"),
+    "compare": Listed("firth.studies.comparison.study", "did a word differ between parts of a corpus, or is it noise?"),
+}
+
+
+def study_named(command: str) -> "Study":
+    if command not in STUDIES:
+        raise SettingsError(f'There is no study "{command}", as in study = "ablate". {suggest(command, STUDIES)}')
+    study: Study = importlib.import_module(STUDIES[command].module).STUDY
+    return study

@@ -1,7 +1,7 @@
 """Example sentences for a report."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,21 +12,24 @@ from firth.draws import draws, key_of
 LONGEST_QUOTE = 600
 
 
-def sample_quotes(corpus: Corpus, groups: Sequence[NDArray[np.int64]], most: int) -> list[list[dict[str, Any]]]:
+@dataclass(frozen=True)
+class Quote:
+    sentence: int
+    text: str
+    document: int
+    source: str
+
+
+def sample_quotes(corpus: Corpus, groups: Sequence[NDArray[np.int64]], most: int) -> list[list[Quote]]:
     """A few sentences from each group, chosen by a hash rather than by their place in the corpus."""
     chosen = [np.sort(group[np.argsort(draws(key_of("examples"), group))[:most]]).tolist() for group in groups]
     quotes = iter(corpus.quote([sentence for group in chosen for sentence in group]))
-    return [[_shortened(next(quotes)) for _ in group] for group in chosen]
+    return [[_shortened(**next(quotes)) for _ in group] for group in chosen]
 
 
-def _shortened(quote: dict[str, Any]) -> dict[str, Any]:
-    text = quote["text"] if len(quote["text"]) <= LONGEST_QUOTE else quote["text"][:LONGEST_QUOTE] + "…"
-    return {
-        "sentence": quote["sentence"],
-        "text": text,
-        "document": quote["document"],
-        "source": source_of(quote["metadata"]),
-    }
+def _shortened(sentence: int, text: str, document: int, metadata: Mapping[str, str]) -> Quote:
+    text = text if len(text) <= LONGEST_QUOTE else text[:LONGEST_QUOTE] + "…"
+    return Quote(sentence, text, document, source_of(metadata))
 
 
 def source_of(metadata: Mapping[str, str]) -> str:

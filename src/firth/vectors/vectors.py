@@ -1,6 +1,6 @@
 """Read-only word vectors, apart from whatever trained them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any, Self
 
@@ -43,6 +43,9 @@ class Vectors:
     def __len__(self) -> int:
         return len(self.words)
 
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.words)
+
     def __contains__(self, word: str) -> bool:
         return word in self._rows or fold(word) in self._spellings
 
@@ -78,6 +81,16 @@ class Vectors:
         if exact:
             return [self._rows[word]] if word in self._rows else []
         return self._spellings.get(fold(word), [])
+
+    def _present_words(self) -> list[str]:
+        return [self.words[row] for row in np.flatnonzero(self.present)]
+
+    def _over(self, words: Sequence[str]) -> "Vectors":
+        """The rows of these words, with zeros for those that are not here."""
+        rows = np.array([self._rows.get(word, -1) for word in words], np.int64)
+        matrix = np.zeros((len(rows), self.matrix.shape[1]), np.float32)
+        matrix[rows >= 0] = self.matrix[rows[rows >= 0]]
+        return Vectors(words, matrix, self.training, copy=False)
 
     def _row(self, word: str) -> int:
         rows = self.rows(word, exact=True) or self.rows(word)

@@ -5,25 +5,27 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from firth.corpus.store import Corpus
 from firth.draws import Key, draw, key_of
 from firth.jit import kernel
 from firth.views.recipes import Facts, Recipe
+from firth.views.selection import documents_in
 from firth.views.view import View
 
 
 class Bootstrap(Recipe):
-    """As many draws as the corpus has units. The vocabulary stays the whole corpus's."""
+    """As many draws as the parent has units. The vocabulary stays the parent's."""
 
     unit: Literal["documents", "sentences"]
     seed: int
 
-    def expand(self, corpus: Corpus) -> tuple[View, Facts]:
-        by_document = self.unit == "documents"
-        times = np.zeros(corpus.document_count if by_document else corpus.sentence_count, np.uint8)
-        _resample(key_of(self.seed, "bootstrap", self.unit), times)
-        repeats = np.repeat(times, np.diff(corpus.document_offsets)) if by_document else times
-        return View(corpus, repeats, View.whole(corpus)), {}
+    def apply(self, parent: View, facts: Facts) -> tuple[View, Facts]:
+        corpus, by_document = parent.corpus, self.unit == "documents"
+        present = documents_in(parent) if by_document else parent.repeats > 0
+        drawn, times = np.zeros(present.sum(), np.uint8), np.zeros(len(present), np.uint8)
+        _resample(key_of(self.seed, "bootstrap", self.unit), drawn)
+        times[present] = drawn
+        repeats = parent.repeats * (np.repeat(times, np.diff(corpus.document_offsets)) if by_document else times)
+        return View(corpus, repeats, parent.reference), Facts(f"{self.unit} resampled with seed {self.seed}")
 
 
 @kernel

@@ -1,24 +1,44 @@
 """The control for a removal: the relation's words become as rare, but no shared sentence is lost."""
 
-from typing import Any
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
 from firth.draws import Key, draws
 from firth.jit import kernel
+from firth.records import Ints
 from firth.views.bans import MENTION, Ban
 from firth.views.view import View
 
 _PASSES = 4
 
 
-def placebo(ban: Ban, removed: NDArray[np.bool_], baseline: View, key: Key) -> tuple[NDArray[np.bool_], dict[str, Any]]:
+@dataclass(frozen=True)
+class Occurrences:
+    """For each word: its count in the baseline, what the removal takes of it, and what the placebo took."""
+
+    words: list[str]
+    count: Ints
+    target: Ints
+    taken: Ints
+
+    def match(self, min_count: int) -> float:
+        """1 - sum (|taken - target| / count) / sum (target / count): 1 is a perfect match, and 0 none.
+
+        The sums are over the words that can have a vector. A word weighs the share of it that the removal takes,
+        so that a few frequent words cannot hide many rare ones.
+        """
+        count, target, taken = (each[self.count >= min_count] for each in (self.count, self.target, self.taken))
+        missed, aimed = (float((each / count).sum()) for each in (abs(taken - target), target))
+        return max(0.0, 1 - missed / aimed) if aimed else float(not missed)
+
+
+def placebo(ban: Ban, removed: NDArray[np.bool_], baseline: View, key: Key) -> tuple[NDArray[np.bool_], Occurrences]:
     """Sentences with no banned co-occurrence that hold each word about as often as the `removed` ones do.
 
     They are visited in a random order, a few times over. One is taken or put back if that lowers
-    sum_w |taken_w - target_w| / target_w, so a rare word counts as much as a frequent one. Also returns each word's
-    count in the baseline, and the occurrences aimed at and taken.
+    sum_w |taken_w - target_w| / target_w, so a rare word counts as much as a frequent one.
     """
     target = np.bincount(ban.mentions(removed).word, minlength=len(ban.words))
     offered = ban.mentions((baseline.repeats > 0) & (ban.status == MENTION))
@@ -29,17 +49,7 @@ def placebo(ban: Ban, removed: NDArray[np.bool_], baseline: View, key: Key) -> t
         _improve(order, starts, offered.word, 1 / np.maximum(target, 1), owed, taken)
     chosen = np.zeros(len(removed), np.bool_)
     chosen[sentences[taken]] = True
-    counts = ban.counts_in(baseline.word_counts)
-    return chosen, {"words": ban.words, "count": counts, "target": target, "taken": target - owed}
-
-
-def match(count: NDArray[np.int64], target: NDArray[np.int64], taken: NDArray[np.int64]) -> float:
-    """1 - sum (|taken - target| / count) / sum (target / count) over the words: 1 is a perfect match, and 0 none.
-
-    A word weighs the share of it that the removal takes, so that a few frequent words cannot hide many rare ones.
-    """
-    missed, aimed = (float((each / np.maximum(count, 1)).sum()) for each in (abs(taken - target), target))
-    return max(0.0, 1 - missed / aimed) if aimed else float(not missed)
+    return chosen, Occurrences(ban.words, ban.counts_in(baseline.word_counts), target, target - owed)
 
 
 @kernel

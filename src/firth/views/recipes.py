@@ -1,7 +1,8 @@
 """Recipes: small values that name a view, and that any worker expands to the same one."""
 
 from abc import abstractmethod
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,59 +10,59 @@ from numpy.typing import NDArray
 from firth.corpus.store import Corpus
 from firth.draws import chosen, key_of
 from firth.settings import Settings
-from firth.views.bans import BANNED, Ban
-from firth.views.placebo import placebo
-from firth.views.replacement import replacements
+from firth.views.placebo import Occurrences
 from firth.views.view import View
 
 VERSION = 1
 """Raised whenever a recipe would give another view, so that old results are not reused."""
-Facts = dict[str, Any]
-"""What was learned while a view was built, for the report."""
+
+
+@dataclass(frozen=True)
+class Facts:
+    """What was learned while a view was built."""
+
+    description: str = ""
+    pool: NDArray[np.bool_] | None = None
+    """The sentences held out."""
+    shortfall: dict[str, int] | None = None
+    """For each word, the sentences that the pool could not supply."""
+    placebo: Occurrences | None = None
 
 
 class Recipe(Settings):
+    """One step from its parent's view, or else from the whole corpus. The view keeps its parent's baseline."""
+
+    stands_alone: ClassVar[bool] = False
+    """Whether users take its model by itself and not as a twin, so that a kept one should hold only its own words."""
+
+    parent: "Recipe | None" = None
+
     @abstractmethod
-    def expand(self, corpus: Corpus) -> tuple[View, Facts]: ...
+    def apply(self, parent: View, facts: Facts) -> tuple[View, Facts]: ...
+
+    def expand(self, corpus: Corpus) -> tuple[View, Facts]:
+        parent, before = self.parent.expand(corpus) if self.parent else (View.whole(corpus), Facts())
+        view, facts = self.apply(parent, before)
+        return view, replace(facts, description="; ".join(filter(None, [before.description, facts.description])))
+
+    def _identity(self) -> tuple[str, dict[str, Any]]:
+        return type(self).__name__, {name: value for name, value in self if name != "parent" or value}
 
 
 class Baseline(Recipe):
-    """A sample of the corpus without the pool. Both are drawn once, the same for all seeds; samples are nested."""
+    """A sample without the pool. Both are drawn once, the same for all seeds; samples are nested.
+
+    Unlike other recipes, it is a baseline itself: the views made from it have its vocabulary, and are its twins.
+    """
 
     pool: float = 0.0
     corpus_fraction: float = 1.0
 
-    def _sample(self, corpus: Corpus) -> NDArray[np.bool_]:
-        return chosen(key_of("sample"), corpus.sentence_count, self.corpus_fraction)
-
-    def held_out(self, corpus: Corpus) -> NDArray[np.bool_]:
-        return self._sample(corpus) & chosen(key_of("pool"), corpus.sentence_count, self.pool)
-
-    def expand(self, corpus: Corpus) -> tuple[View, Facts]:
-        return View(corpus, (self._sample(corpus) & ~self.held_out(corpus)).view(np.uint8)), {}
-
-
-class Ablated(Recipe):
-    """The baseline after one strategy of Chiang et al. (2020, section 3.2), or after its placebo."""
-
-    baseline: Baseline
-    pairs: tuple[tuple[str, str], ...]
-    strategy: str
-    seed: int
-    dose: float = 1.0
-    """The share of the banned sentences that is removed. Under one seed, doses are nested."""
-
-    def expand(self, corpus: Corpus) -> tuple[View, Facts]:
-        baseline, _ = self.baseline.expand(corpus)
-        ban = Ban(corpus, self.pairs, any_two=self.strategy.endswith("+"))
-        removed = (ban.status == BANNED) & (baseline.repeats > 0)
-        if self.dose < 1:
-            removed &= chosen(key_of(self.seed, "dose"), corpus.sentence_count, self.dose)
-        if self.strategy.startswith("placebo"):
-            others, occurrences = placebo(ban, removed, baseline, key_of(self.seed, "placebo"))
-            return baseline.changed(others), {"placebo": occurrences}
-        if self.strategy.startswith("replace"):
-            key = key_of(self.seed, "replacement")
-            added, shortfall = replacements(ban, removed, self.baseline.held_out(corpus), key)
-            return baseline.changed(removed, added), {"shortfall": shortfall}
-        return baseline.changed(removed), {}
+    def apply(self, parent: View, facts: Facts) -> tuple[View, Facts]:
+        size = len(parent.repeats)
+        sample = chosen(key_of("sample"), size, self.corpus_fraction) & (parent.repeats > 0)
+        pool = sample & chosen(key_of("pool"), size, self.pool)
+        description = ", ".join(
+            f"{name} {value:g}" for name, value in self.model_dump(exclude_defaults=True, exclude={"parent"}).items()
+        )
+        return View(parent.corpus, parent.repeats * (sample & ~pool)), Facts(description, pool)

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 from firth.corpus.store import Corpus
 from firth.errors import SettingsError
 from firth.views.bans import UNRELATED, Ban
+from firth.views.view import View
 
 
 def holding(corpus: Corpus, words: Sequence[str]) -> NDArray[np.bool_]:
@@ -28,6 +29,11 @@ def in_documents(corpus: Corpus, documents: ArrayLike) -> NDArray[np.bool_]:
     else:
         raise SettingsError(f"documents must be numbers from 0 to {count - 1:,}, or {count:,} truth values.")
     return np.repeat(chosen, np.diff(corpus.document_offsets))
+
+
+def documents_in(view: View) -> NDArray[np.bool_]:
+    """The documents of which the view has a sentence."""
+    return np.asarray(np.maximum.reduceat(view.repeats, view.corpus.document_offsets[:-1]) > 0)
 
 
 def satisfying(corpus: Corpus, rule: Callable[[list[str]], bool], among: NDArray[np.bool_]) -> NDArray[np.bool_]:

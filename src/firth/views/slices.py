@@ -15,6 +15,7 @@ from firth.draws import draws, key_of
 from firth.errors import SettingsError, some, suggest
 from firth.settings import Settings
 from firth.views.recipes import Facts, Recipe
+from firth.views.selection import documents_in
 from firth.views.view import View
 
 BLANK, UNLISTED = -1, -2
@@ -80,8 +81,12 @@ class Slicing(Settings):
     slices: tuple[str, ...] = ()
     group: str | None = None
 
-    def cut(self, corpus: Corpus) -> Slices:
+    def cut(self, corpus: Corpus, among: NDArray[np.bool_] | bool = True) -> Slices:
+        """Documents that are not `among` those marked count as blank."""
         values, codes = corpus.column(self.by)
+        codes = np.where(among, codes, -1)
+        used = np.unique(codes[codes >= 0])
+        values, codes = [values[code] for code in used], np.where(codes < 0, -1, np.searchsorted(used, codes))
         if not values:
             raise SettingsError(f"No document has a value for {self.by!r}. Choose another column for --by.")
         names, ordered, of_value = self._by_cuts(values) if self.split else self._by_values(values)
@@ -142,6 +147,8 @@ def _on_a_scale(texts: Sequence[str]) -> NDArray[np.float64]:
 class Slice(Recipe):
     """One side of a contrast. Its baseline is all the documents that lie in some slice."""
 
+    stands_alone = True
+
     slicing: Slicing
     contrast: Contrast
     side: int = 0
@@ -154,7 +161,12 @@ class Slice(Recipe):
     def regrouped(self, permutation: int) -> "Slice":
         return self.model_copy(update={"permutation": permutation})
 
-    def expand(self, corpus: Corpus) -> tuple[View, Facts]:
-        slices, lengths = self.slicing.cut(corpus), np.diff(corpus.document_offsets)
-        baseline = View(corpus, np.repeat(slices.of_document >= 0, lengths).view(np.uint8))
-        return baseline.changed(np.repeat(slices.sides(self.contrast, self.permutation) != self.side, lengths)), {}
+    def apply(self, parent: View, facts: Facts) -> tuple[View, Facts]:
+        corpus, reference = parent.corpus, parent.reference
+        slices, lengths = self.slicing.cut(corpus, documents_in(reference)), np.diff(corpus.document_offsets)
+        baseline = View(corpus, reference.repeats * np.repeat(slices.of_document >= 0, lengths))
+        own = np.repeat(slices.sides(self.contrast, self.permutation) == self.side, lengths)
+        description = f"{self.slicing.by}: {', '.join(slices.names[index] for index in self.contrast[self.side])}"
+        if self.permutation:
+            description = f"regrouping {self.permutation} in the place of {description}"
+        return View(corpus, parent.repeats * own, baseline), Facts(description)

@@ -188,7 +188,7 @@ class _Text:
         strings: list[str] = []
         for previous, part in zip(["", *parts], parts, strict=False):
             if isinstance(part, _Word):
-                part = " " * isinstance(previous, _Word) + (part.value or part.form)
+                part = (" " if isinstance(previous, _Word) else "") + (part.value or part.form)
             strings.append(part)
         for block in modernize(join_broken_words("".join(strings), notes), notes).split(BLOCK_END):
             if text := " ".join(block.split()):

@@ -4,64 +4,59 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from firth.measures.analogy import answer
-from firth.measures.geometry import principal_plane
-from firth.measures.scoring import Scoring
+from firth.engine.jobs import Measure, Workspace
+from firth.probes.analogy import Analogies, Answers
+from firth.probes.scoring import Scoring
 from firth.relations.relation import Relation
-from firth.studies.folder import Result
-from firth.studies.jobs import Measure, Trial
-from firth.studies.quotes import sample_quotes
+from firth.stats.geometry import principal_plane
+from firth.studies.quotes import Quote, sample_quotes
 from firth.views.bans import BANNED, Ban
 
 
 @dataclass(frozen=True)
-class Ranks(Measure):
+class Ranks(Measure[Answers]):
     relation: Relation
     scoring: Scoring
 
-    def take(self, trial: Trial) -> Result:
-        answers = answer(trial.vectors, self.relation, self.scoring, exact=True)
-        return {"ranks": answers.ranks, "rivals": answers.rivals}
+    def take(self, work: Workspace) -> Answers:
+        return Analogies((self.relation,), self.scoring, exact=True).answers(work.vectors)
 
 
 @dataclass(frozen=True)
-class Plane(Measure):
+class Plane(Measure[dict[str, list[float]]]):
     """The relation's words in the plane of their first two principal components."""
 
     relation: Relation
 
-    def take(self, trial: Trial) -> Result:
-        vectors = trial.vectors
+    def take(self, work: Workspace) -> dict[str, list[float]]:
+        vectors = work.vectors
         rows = [row for word in self.relation.words for row in vectors.rows(word, exact=True) if vectors.present[row]]
-        points = principal_plane(vectors.unit[rows]).round(5)
+        points = principal_plane(vectors.unit[rows]).round(5).tolist()
         return {vectors.words[row]: point for row, point in zip(rows, points, strict=True)}
 
 
 @dataclass(frozen=True)
-class Frequencies(Measure):
+class Counts:
+    words: dict[str, int]
+    pairs: list[int]
+    examples: list[list[Quote]]
+
+
+@dataclass(frozen=True)
+class Frequencies(Measure[Counts]):
     """How often each word occurs in the view, and in how many sentences each pair does, with a few of them."""
+
+    quotes = True
 
     relation: Relation
     any_answer: bool
 
-    def take(self, trial: Trial) -> Result:
-        ban = Ban(trial.corpus, self.relation.banned_pairs(self.any_answer))
-        mentions = ban.mentions((trial.view.repeats > 0) & (ban.status == BANNED))
+    def take(self, work: Workspace) -> Counts:
+        ban = Ban(work.corpus, self.relation.banned_pairs(self.any_answer))
+        mentions = ban.mentions((work.view.repeats > 0) & (ban.status == BANNED))
         shared = [
             np.unique(np.concatenate([ban.sentences_with(mentions, first, word) for word in answers]))
             for (first, _), answers in zip(self.relation.pairs, self.relation.answers(self.any_answer), strict=True)
         ]
-        counts = ban.counts_in(trial.view.word_counts).tolist()
-        return {
-            "words": dict(zip(ban.words, counts, strict=True)),
-            "pairs": list(map(len, shared)),
-            "examples": sample_quotes(trial.corpus, shared, 3),
-        }
-
-
-@dataclass(frozen=True)
-class Difference(Measure):
-    """What the view removed and added."""
-
-    def take(self, trial: Trial) -> Result:
-        return trial.view.difference() | trial.facts
+        words = dict(zip(ban.words, ban.counts_in(work.view.word_counts).tolist(), strict=True))
+        return Counts(words, list(map(len, shared)), sample_quotes(work.corpus, shared, 3))

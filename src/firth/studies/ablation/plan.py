@@ -1,44 +1,53 @@
 """The jobs of an ablation study: a baseline for each seed, and its twin for each relation and strategy."""
 
-import dataclasses
 import itertools
-from collections.abc import Callable, Iterator
-from functools import partial
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from firth.corpus.store import Corpus
+from firth.engine.inputs import Inputs
+from firth.engine.jobs import Job, Measure, Setup
+from firth.engine.measures import Difference, TrainingRecord
+from firth.engine.planning import Plan
 from firth.errors import SettingsError, some
-from firth.measures.analogy import Posed
-from firth.measures.scoring import Scoring
+from firth.methods.method import Method
+from firth.probes.analogy import Analogies, Posed
+from firth.probes.scoring import Scoring
 from firth.relations.loading import load_relations
 from firth.relations.relation import Relation
-from firth.studies.ablation.measures import Difference, Frequencies, Plane, Ranks
-from firth.studies.designs import Ablation
-from firth.studies.jobs import Job, Measure, Plan, TrainingRecord
-from firth.trainers.methods import Method
+from firth.studies.ablation.measures import Frequencies, Plane, Ranks
+from firth.studies.ablation.settings import Ablation
 from firth.vectors.vectors import Vectors
-from firth.views.recipes import Ablated, Baseline
+from firth.views.recipes import Baseline
+from firth.views.strategies import Ablated, strategy_named
 
 BASELINE = "default"
 LONG_SENTENCE = 100
 """A corpus with a tenth of its tokens in longer sentences was probably split into paragraphs."""
 
 
-class AblationPlanner:
-    def __init__(self, study: Ablation) -> None:
-        self.study = study
-        self.relations = load_relations(study.relations, study.only)
+@dataclass(frozen=True)
+class Design:
+    relations: list[Relation]
+    answerable: list[str]
+    strategies: list[str]
+    seeds: int
+    pool: float
+    scoring: Scoring
+    dose: list[float]
+    corpus_fraction: list[float]
 
-    def phrases(self) -> list[str]:
-        pairs = [pair for relation in self.relations for pair in relation.banned_pairs(self.study.any_answer)]
-        return [word for pair in pairs for word in pair]
 
-    def plan(self, corpus: Corpus, method: Method) -> Plan:
-        study = self.study
-        relations = [relation.respelled(corpus.normalize) for relation in self.relations]
+def plan(study: Ablation, inputs: Inputs) -> Iterator[Plan]:
+    given = load_relations(study.relations, study.only)
+    corpora = inputs.open(study.corpora, Analogies(tuple(given), study.scoring).words)
+    for (name, corpus), method in itertools.product(corpora.items(), study.method):
+        relations = [relation.respelled(corpus.normalize) for relation in given]
         known = set(method._vocabulary(Baseline(pool=study.pool_share).expand(corpus)[0]).words)
-        answerable = [relation for relation in relations if _answerable(relation, known, study)]
+        answerable = [relation.name for relation in relations if _answerable(relation, known, study)]
         if not answerable:
             missing = [word for relation in relations for word in relation.words if word not in known]
             raise SettingsError(
@@ -48,77 +57,74 @@ class AblationPlanner:
         doses, fractions = (sorted({*shares} - {0, 1}) for shares in (study.dose, study.corpus_fraction))
         for fraction in fractions:  # Refuses a sample that is too small, before anything is trained.
             method._vocabulary(Baseline(pool=study.pool_share, corpus_fraction=fraction).expand(corpus)[0])
-        grid = _Grid(study, partial(Job, corpus.path, corpus.digest, method=method), relations, answerable)
-        jobs = [job for seed in range(1, study.seeds + 1) for job in grid.jobs(seed, doses, fractions)]
-        design = {
-            "relations": [dataclasses.asdict(relation) for relation in relations],
-            "answerable": [relation.name for relation in answerable],
-            "strategies": study.strategies,
-            "seeds": study.seeds,
-            "pool": study.pool_share,
-            "scoring": study.scoring.model_dump(),
-            "dose": doses,
-            "corpus_fraction": fractions,
-        }
-        return Plan(design, jobs, _missing_words(relations, answerable, known, method) + _long_sentences(corpus))
+        strategies = list(study.strategies)
+        design = Design(
+            relations, answerable, strategies, study.seeds, study.pool_share, study.scoring, doses, fractions
+        )
+        grid = _Grid(design, inputs.setup(name, method, metadata=()), inputs)
+        jobs = [job for seed in range(1, study.seeds + 1) for job in grid.jobs(seed)]
+        yield Plan(design, jobs, [*_missing_words(design, known, method), *_long_sentences(corpus)])
 
 
 class _Grid:
-    """Which models a study trains, and what is measured on each."""
+    """Which models a study trains, and what is measured on each. Relations go by name."""
 
-    def __init__(
-        self, study: Ablation, job: Callable[..., Job], relations: list[Relation], answerable: list[Relation]
-    ) -> None:
-        self.study, self.job, self.answerable = study, job, answerable
-        self.ranks = {f"ranks:{relation.name}": Ranks(relation, study.scoring) for relation in relations}
-        self.planes = {f"plane:{relation.name}": Plane(relation) for relation in answerable}
-        self.frequencies = {
-            f"frequencies:{relation.name}": Frequencies(relation, study.any_answer) for relation in relations
-        }
-        self.always: dict[str, Measure] = {"training": TrainingRecord(), "difference": Difference()}
+    def __init__(self, design: Design, setup: Setup, inputs: Inputs) -> None:
+        self.design, self.setup, any_answer = design, setup, design.scoring.any_answer
+        filed = {relation.name: inputs.filed(relation) for relation in design.relations}
+        self.pairs = {name: relation.banned_pairs(any_answer) for name, relation in filed.items()}
+        self.ranks = {name: Ranks(relation, design.scoring, about=name) for name, relation in filed.items()}
+        self.planes = {name: Plane(filed[name], about=name) for name in design.answerable}
+        self.frequencies = [Frequencies(relation, any_answer, about=name) for name, relation in filed.items()]
+        self.always: list[Measure[Any]] = [TrainingRecord(), Difference()]
 
-    def jobs(self, seed: int, doses: list[float], fractions: list[float]) -> Iterator[Job]:
+    def jobs(self, seed: int) -> Iterator[Job]:
+        design = self.design
         yield self._baseline(seed)
-        for relation in self.answerable:
-            yield from (self._ablated(relation, strategy, seed) for strategy in self.study.strategies)
-            yield from (self._ablated(relation, "remove", seed, dose=dose) for dose in doses)
-        for fraction in fractions:
+        for relation in design.answerable:
+            yield from (self._ablated(relation, strategy, seed) for strategy in design.strategies)
+            yield from (self._ablated(relation, "remove", seed, dose=dose) for dose in design.dose)
+        for fraction in design.corpus_fraction:
             yield self._baseline(seed, corpus_fraction=fraction)
-            for relation, strategy in itertools.product(self.answerable, self.study.strategies):
+            for relation, strategy in itertools.product(design.answerable, design.strategies):
                 yield self._ablated(relation, strategy, seed, corpus_fraction=fraction)
 
     def _baseline(self, seed: int, **point: float) -> Job:
-        measures = self.always | self.ranks | (self.planes | self.frequencies if seed == 1 and not point else {})
-        tags = {"strategy": BASELINE, "seed": seed, **point}
-        return self.job(
-            Baseline(pool=self.study.pool_share, **point), seed=seed, tags=tags, measures=measures, keep_model=True
-        )
+        measures = [*self.always, *self.ranks.values()]
+        if seed == 1 and not point:
+            measures += [*self.planes.values(), *self.frequencies]
+        recipe = Baseline(pool=self.design.pool, corpus_fraction=point.get("corpus_fraction", 1.0))
+        return Job(self.setup, recipe, seed, {"strategy": BASELINE, "seed": seed, **point}, measures, keep_model=True)
 
-    def _ablated(self, relation: Relation, strategy: str, seed: int, **point: float) -> Job:
+    def _ablated(self, relation: str, strategy: str, seed: int, **point: float) -> Job:
         """A `point` on the dose or size curve gets only its own ranks."""
-        baseline = Baseline(pool=self.study.pool_share, corpus_fraction=point.get("corpus_fraction", 1.0))
-        pairs = relation.banned_pairs(self.study.any_answer)
-        recipe = Ablated(baseline=baseline, pairs=pairs, strategy=strategy, seed=seed, dose=point.get("dose", 1.0))
-        ranks, plane = f"ranks:{relation.name}", f"plane:{relation.name}"
-        measures = (
-            self.always | {ranks: self.ranks[ranks]} | ({plane: self.planes[plane]} if seed == 1 and not point else {})
+        recipe = Ablated(
+            parent=Baseline(pool=self.design.pool, corpus_fraction=point.get("corpus_fraction", 1.0)),
+            pairs=self.pairs[relation],
+            strategy=strategy_named(strategy),
+            seed=seed,
+            dose=point.get("dose", 1.0),
         )
-        spillover = {role: measure for role, measure in self.ranks.items() if role != ranks and not point}
-        tags = {"relation": relation.name, "strategy": strategy, "seed": seed, **point}
-        return self.job(recipe, seed=seed, tags=tags, measures=measures, extras=spillover)
+        measures = [*self.always, self.ranks[relation]]
+        if seed == 1 and not point:
+            measures.append(self.planes[relation])
+        spillover = [measure for name, measure in self.ranks.items() if name != relation and not point]
+        tags = {"relation": relation, "strategy": strategy, "seed": seed, **point}
+        return Job(self.setup, recipe, seed, tags, measures, spillover)
 
 
 def _answerable(relation: Relation, known: set[str], scoring: Scoring) -> bool:
-    words = sorted(known & {word for pair in relation.banned_pairs(scoring.any_answer) for word in pair})
+    words = sorted(known.intersection(Analogies((relation,), scoring).words))
     return bool(Posed(Vectors(words, np.ones((len(words), 1))), relation, scoring, exact=True).known.any())
 
 
-def _missing_words(relations: list[Relation], answerable: list[Relation], known: set[str], method: Method) -> list[str]:
+def _missing_words(design: Design, known: set[str], method: Method) -> list[str]:
     return [
         f"{relation.name}: {len(missing)} of {len(relation.words)} words are not in the vocabulary "
         f"(min_count={method.min_count}{f', max_words={method.max_words}' if method.max_words else ''}), so "
-        f"{'their questions are not answered' if relation in answerable else 'it has no score'}: {some(missing)}."
-        for relation in relations
+        f"{'their questions are not answered' if relation.name in design.answerable else 'it has no score'}: "
+        f"{some(missing)}."
+        for relation in design.relations
         if (missing := [word for word in relation.words if word not in known])
     ]
 

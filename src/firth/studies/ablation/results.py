@@ -1,29 +1,28 @@
 """An ablation study's numbers, gathered from its result files alone."""
 
+import itertools
+from dataclasses import fields
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
+import scipy
 from numpy.typing import NDArray
 
-from firth.measures import frequency
-from firth.measures.analogy import SCORES, UNKNOWN, credit, questions_of, scores
-from firth.measures.intervals import Estimate, over_pairs_and_seeds
-from firth.measures.scoring import Scoring
+from firth.engine.jobs import Measure
+from firth.engine.measures import Changes, Difference, TrainingRecord
+from firth.engine.results import Results
+from firth.probes.analogy import SCORES, UNKNOWN, credit, questions_of, scores
 from firth.relations.relation import Relation
-from firth.studies.ablation.plan import BASELINE
-from firth.studies.folder import Part, Result
-from firth.views.placebo import match
+from firth.stats import frequency
+from firth.stats.intervals import Estimate, over_pairs_and_seeds
+from firth.studies.ablation.measures import Counts, Frequencies, Ranks
+from firth.studies.ablation.plan import BASELINE, Design
+from firth.views.strategies import STRATEGIES, strategy_named
 
-SIZES = [
-    "baseline_tokens",
-    "baseline_sentences",
-    "tokens_removed",
-    "sentences_removed",
-    "tokens_added",
-    "sentences_added",
-]
+R = TypeVar("R")
+SIZES = [field.name for field in fields(Changes) if field.type is int]
 COLUMNS = [
     *("method", "dataset", "relation", "strategy", "seed", "pool"),
     *SIZES,
@@ -32,43 +31,36 @@ COLUMNS = [
 ]
 
 
-def _quality(difference: Result, min_count: int) -> Result:
-    """A placebo is judged on the words that can have a vector."""
-    matched = np.nan
-    if placebo := difference.get("placebo"):
-        counts = np.array([placebo[name] for name in ("count", "target", "taken")])
-        matched = match(*counts[:, counts[0] >= min_count])
-    return {"shortfall": sum(difference.get("shortfall", {}).values()), "placebo_match": matched}
-
-
 class AblationResults:
-    def __init__(self, part: Part) -> None:
-        self.part = part
-        self.relations = [Relation(**stored) for stored in part.design["relations"]]
-        self.strategies: list[str] = part.design["strategies"]
-        self.seeds = range(1, part.design["seeds"] + 1)
-        self.answerable = [relation for relation in self.relations if relation.name in part.design["answerable"]]
-        self.scoring = Scoring(**part.design["scoring"])
-        removal = max(("remove", "remove+"), key=self._merit)
-        self.contrast = removal, removal.replace("remove", "placebo")
+    def __init__(self, results: Results[Design]) -> None:
+        self._results, self.method, self.design = results, results.method, results.design
+        self.relations, self.strategies, self.scoring = (
+            self.design.relations,
+            self.design.strategies,
+            self.design.scoring,
+        )
+        self.seeds = range(1, self.design.seeds + 1)
+        self.answerable = [relation for relation in self.relations if relation.name in self.design.answerable]
+        self.controls = {name: strategy.control for name, strategy in STRATEGIES.items() if strategy.control}
+        chosen = {strategy_named(name).name for name in self.strategies}
+        self.contrast = max(self.controls.items(), key=lambda pair: (pair[0] in chosen, chosen.issuperset(pair)))
         """The removal that verdicts are about, and its control."""
-        self.main_strategy = removal if removal in self.strategies else self.strategies[0]
-
-    def _merit(self, removal: str) -> int:
-        return (removal in self.strategies) * (1 + (removal.replace("remove", "placebo") in self.strategies))
+        self.main_strategy = self.contrast[0] if self.contrast[0] in chosen else self.strategies[0]
 
     def questions(self, relation: Relation) -> NDArray[np.int64]:
         return questions_of(relation, self.scoring)
 
-    def result(self, role: str, relation: Relation, strategy: str, seed: int = 1, **tags: object) -> Result | None:
+    def get(
+        self, measure: type[Measure[R]], about: str, relation: Relation, strategy: str, seed: int = 1, **tags: object
+    ) -> R | None:
         """A measure of the model that had this relation ablated, or of the baseline."""
         if strategy != BASELINE:
             tags["relation"] = relation.name
-        return self.part.result(role, strategy=strategy, seed=seed, **tags)
+        return self._results.get(measure, about, strategy=strategy, seed=seed, **tags)
 
     def ranks(self, relation: Relation, strategy: str, seed: int, **tags: object) -> NDArray[np.int64] | None:
-        found = self.result(f"ranks:{relation.name}", relation, strategy, seed, **tags)
-        return None if found is None else np.array(found["ranks"], np.int64)
+        found = self.get(Ranks, relation.name, relation, strategy, seed, **tags)
+        return found.ranks if found else None
 
     def paired(self, relation: Relation, *strategies: str) -> NDArray[np.int64] | None:
         """Ranks of shape (strategies, seeds, questions), over the seeds that all these strategies have finished."""
@@ -84,12 +76,12 @@ class AblationResults:
         old, new = credit(ranks[:, :, answered])[score]
         return over_pairs_and_seeds(new - old, self.questions(relation)[answered])
 
-    def frequencies(self, relation: Relation) -> Result | None:
-        return self.result(f"frequencies:{relation.name}", relation, BASELINE)
+    def frequencies(self, relation: Relation) -> Counts | None:
+        return self.get(Frequencies, relation.name, relation, BASELINE)
 
-    def pair_counts(self, relation: Relation, frequencies: Result) -> NDArray[np.int64]:
+    def pair_counts(self, relation: Relation, frequencies: Counts) -> NDArray[np.int64]:
         """For each pair, the occurrences of its first word, and of all the answers that count."""
-        counts, answers = frequencies["words"], relation.answers(self.scoring.any_answer)
+        counts, answers = frequencies.words, relation.answers(self.scoring.any_answer)
         listed = zip(relation.pairs, answers, strict=True)
         return np.array([(counts[pair[0]], sum(counts[word] for word in set(words))) for pair, words in listed])
 
@@ -97,22 +89,15 @@ class AblationResults:
     def table(self) -> pd.DataFrame:
         """A row for each relation, strategy and seed that is done. Unanswerable relations have only the baseline's."""
         rows = []
-        for relation in self.relations:
-            for strategy in (BASELINE, *self.strategies):
-                for seed in self.seeds:
-                    ranks = self.ranks(relation, strategy, seed)
-                    difference, training = (
-                        self.result(role, relation, strategy, seed) for role in ("difference", "training")
-                    )
-                    if ranks is not None and difference and training:
-                        labels: Result = {
-                            "method": self.part.method,
-                            "dataset": relation.dataset,
-                            "relation": relation.name,
-                        }
-                        labels |= {"strategy": strategy, "seed": seed, "pool": self.part.design["pool"]}
-                        quality = _quality(difference, training["min_count"])
-                        rows.append(training | difference | quality | labels | scores(ranks))
+        for relation, strategy, seed in itertools.product(self.relations, (BASELINE, *self.strategies), self.seeds):
+            ranks = self.ranks(relation, strategy, seed)
+            changes = self.get(Difference, "", relation, strategy, seed)
+            trained = self.get(TrainingRecord, "", relation, strategy, seed)
+            if ranks is not None and changes and trained:
+                labels = self.method, relation.dataset, relation.name, strategy, seed, self.design.pool
+                matched = changes.placebo.match(trained.min_count) if changes.placebo else np.nan
+                quality = sum((changes.shortfall or {}).values()), matched, trained.words_without_vector
+                rows.append([*labels, *(getattr(changes, size) for size in SIZES), *quality, *scores(ranks).values()])
         return pd.DataFrame(rows, columns=COLUMNS).astype(dict.fromkeys([*SCORES, "placebo_match"], float))
 
     @cached_property
@@ -146,12 +131,12 @@ class AblationResults:
         questions = self.questions(relation)[answered]
         questions = np.where(questions < 0, questions[:, ::-1], questions)  # A lone pair stands for both.
         words = self.pair_counts(relation, counts)[questions].reshape(-1, 4)
-        pairs = np.array(counts["pairs"])[questions]
+        pairs = np.array(counts.pairs)[questions]
         change = (frequency.capped(ranks[1]) - frequency.capped(ranks[0])).mean(axis=0)[answered]
         h_ind, h_pair = frequency.h_ind(words), frequency.h_pair(words, pairs)
         return {
             "h_ind": h_ind.mean(),
-            "h_co": frequency.harmonic_mean(pairs).mean(),
+            "h_co": scipy.stats.hmean(pairs, axis=-1).mean(),
             "h_pair": h_pair.mean(),
             "drop": self.drop(relation, strategy, "recall_at_1"),
             "r_h_ind": frequency.pearson(h_ind, change),

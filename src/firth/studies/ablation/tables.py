@@ -1,6 +1,7 @@
 """An ablation's tidy tables beside results.csv."""
 
 import dataclasses
+import itertools
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -8,9 +9,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from firth.measures.analogy import SCORES, STATUS, UNKNOWN, credit
-from firth.measures.intervals import over_pairs_and_seeds
+from firth.engine.measures import Changes, Difference
+from firth.probes.analogy import SCORES, STATUS, UNKNOWN, credit
 from firth.relations.relation import Relation
+from firth.stats.intervals import over_pairs_and_seeds
+from firth.studies.ablation.measures import Ranks
 from firth.studies.ablation.plan import BASELINE
 from firth.studies.ablation.results import AblationResults
 from firth.studies.ablation.verdicts import SCORE, Verdict
@@ -20,29 +23,30 @@ _ESTIMATE = ["change", "low", "high", "p_value"]
 
 def _table(results: AblationResults, rows: Any, *columns: str) -> pd.DataFrame:
     table = pd.DataFrame(list(rows), columns=["relation", *columns])
-    table.insert(0, "method", results.part.method)
+    table.insert(0, "method", results.method)
     return table
 
 
-def _cells(results: AblationResults, *strategies: str) -> Iterator[tuple[Relation, str, int]]:
-    for relation in results.relations:
-        for strategy in strategies:
-            for seed in results.seeds:
-                yield relation, strategy, seed
+def _changes(results: AblationResults) -> Iterator[tuple[tuple[str, str, int], Changes]]:
+    for relation, strategy, seed in itertools.product(results.relations, results.strategies, results.seeds):
+        if changes := results.get(Difference, "", relation, strategy, seed):
+            yield (relation.name, strategy, seed), changes
 
 
 def ranks(results: AblationResults) -> pd.DataFrame:
     """Each question's rank under each model."""
     tables = []
-    for relation, strategy, seed in _cells(results, BASELINE, *results.strategies):
-        if found := results.result(f"ranks:{relation.name}", relation, strategy, seed):
+    for relation, strategy, seed in itertools.product(
+        results.relations, (BASELINE, *results.strategies), results.seeds
+    ):
+        if found := results.get(Ranks, relation.name, relation, strategy, seed):
             words = np.array([*relation.pairs, ("", "")], object)[results.questions(relation)].reshape(-1, 4)
-            numbers = pd.Series(found["ranks"], dtype="Int64")
-            labels = {"method": results.part.method, "relation": relation.name, "strategy": strategy, "seed": seed}
+            numbers = pd.Series(found.ranks, dtype="Int64")
+            labels = {"method": results.method, "relation": relation.name, "strategy": strategy, "seed": seed}
             outcome = {
                 "rank": numbers.where(numbers > 0),
-                "status": [STATUS.get(rank, "ranked") for rank in found["ranks"]],
-                "best_wrong_word": found["rivals"],
+                "status": [STATUS.get(rank, "ranked") for rank in found.ranks.tolist()],
+                "best_wrong_word": found.rivals,
             }
             tables.append(pd.DataFrame(labels | dict(zip("abcd", words.T, strict=True)) | outcome))
     return pd.concat(tables) if tables else _table(results, [])
@@ -50,28 +54,24 @@ def ranks(results: AblationResults) -> pd.DataFrame:
 
 def shortfall(results: AblationResults) -> pd.DataFrame:
     """The replacement sentences that the pool could not supply."""
-    rows = (
-        (relation.name, strategy, seed, word, short)
-        for relation, strategy, seed in _cells(results, *results.strategies)
-        for word, short in (results.result("difference", relation, strategy, seed) or {}).get("shortfall", {}).items()
-    )
+    rows = ((*model, *short) for model, changes in _changes(results) for short in (changes.shortfall or {}).items())
     return _table(results, rows, "strategy", "seed", "word", "sentences_short")
 
 
 def placebo(results: AblationResults) -> pd.DataFrame:
     """For each word, its occurrences in the baseline, those that the removal takes and those that its placebo took."""
     rows = (
-        (relation.name, strategy, seed, *word)
-        for relation, strategy, seed in _cells(results, *results.strategies)
-        if (found := (results.result("difference", relation, strategy, seed) or {}).get("placebo"))
-        for word in zip(found["words"], found["count"], found["target"], found["taken"], strict=True)
+        (*model, *word)
+        for model, changes in _changes(results)
+        if (found := changes.placebo)
+        for word in zip(found.words, found.count, found.target, found.taken, strict=True)
     )
     return _table(results, rows, "strategy", "seed", "word", "count", "target", "taken")
 
 
 def intervals(results: AblationResults) -> pd.DataFrame:
     """Each strategy against the baseline, and each removal against its placebo."""
-    contrasts = [(each, BASELINE) for each in results.strategies] + [("remove", "placebo"), ("remove+", "placebo+")]
+    contrasts = [(each, BASELINE) for each in results.strategies] + list(results.controls.items())
     rows = (
         (relation.name, strategy, against, score, *dataclasses.astuple(change))
         for relation in results.relations
@@ -98,9 +98,9 @@ def spillover(results: AblationResults) -> pd.DataFrame:
         changes = []
         for seed in results.seeds:
             before = results.ranks(scored, BASELINE, seed)
-            after = results.result(f"ranks:{scored.name}", ablated, strategy, seed)
+            after = results.get(Ranks, scored.name, ablated, strategy, seed)
             if before is not None and after is not None:
-                old, new = (credit(np.array(each)[before != UNKNOWN]) for each in (before, after["ranks"]))
+                old, new = (credit(each[before != UNKNOWN]) for each in (before, after.ranks))
                 changes.append([(new[score] - old[score]).mean() for score in SCORES])
         return [len(changes), *(np.mean(changes, axis=0) if changes else [np.nan] * len(SCORES))]
 
@@ -116,12 +116,12 @@ def spillover(results: AblationResults) -> pd.DataFrame:
 def curves(results: AblationResults) -> pd.DataFrame:
     """The dose and size curves, on the questions and the seeds that every point of a curve has."""
     rows: list[tuple[Any, ...]] = []
-    design = results.part.design
+    design = results.design
     for relation in results.answerable:
-        if doses := design["dose"]:
+        if doses := design.dose:
             points: list[_Point] = [(0.0, BASELINE, {}), *((dose, "remove", {"dose": dose}) for dose in doses)]
             rows += _curve(results, relation, "dose", [*points, (1.0, "remove", {})])
-        if fractions := design["corpus_fraction"]:
+        if fractions := design.corpus_fraction:
             points = [
                 (fraction, strategy, {"corpus_fraction": fraction} if fraction < 1 else {})
                 for fraction in (*fractions, 1.0)
@@ -171,10 +171,8 @@ def pairs(results: AblationResults) -> pd.DataFrame:
         counts, both = results.frequencies(relation), results.paired(relation, BASELINE, strategy)
         if counts is None or both is None:
             continue
-        found = [results.result(f"ranks:{relation.name}", relation, strategy, seed) for seed in results.seeds]
-        instead = np.concatenate(
-            [np.where(np.array(each["ranks"]) > 1, each["rivals"], "")[None] for each in found if each]
-        )
+        found = [results.get(Ranks, relation.name, relation, strategy, seed) for seed in results.seeds]
+        instead = np.concatenate([np.where(each.ranks > 1, each.rivals, "")[None] for each in found if each])
         asked, occurrences = results.questions(relation)[:, 1], results.pair_counts(relation, counts)
         for index, pair in enumerate(relation.pairs):
             own = (asked == index) & (both[0, 0] != UNKNOWN)
@@ -185,7 +183,7 @@ def pairs(results: AblationResults) -> pd.DataFrame:
                 wrong = Counter(filter(None, instead[:, own].ravel().tolist())).most_common(3)
                 outcome = [*np.where(np.isfinite(medians), medians, np.nan), *credit(own_ranks)[SCORE].mean(axis=1)]
                 outcome.append(", ".join(word for word, _ in wrong))
-            frequencies = *occurrences[index], counts["pairs"][index]
+            frequencies = *occurrences[index], counts.pairs[index]
             rows.append((relation.name, strategy, *pair, *frequencies, *outcome))
     counted = ("first", "second", "first_count", "second_count", "shared_sentences")
     fared = ("median_rank_before", "median_rank_after", "mrr_before", "mrr_after", "answers_instead")
@@ -195,10 +193,10 @@ def pairs(results: AblationResults) -> pd.DataFrame:
 def examples(results: AblationResults) -> pd.DataFrame:
     """A few of each pair's shared sentences."""
     rows = (
-        (relation.name, *pair, quote["sentence"], quote["text"], quote["document"], quote["source"])
+        (relation.name, *pair, *dataclasses.astuple(quote))
         for relation in results.answerable
         if (found := results.frequencies(relation))
-        for pair, quotes in zip(relation.pairs, found["examples"], strict=True)
+        for pair, quotes in zip(relation.pairs, found.examples, strict=True)
         for quote in quotes
     )
     return _table(results, rows, "first", "second", "sentence", "text", "document", "source")

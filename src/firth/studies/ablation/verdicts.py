@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from firth.measures.analogy import UNKNOWN
-from firth.measures.intervals import ALPHA, Estimate, holm
+from firth.probes.analogy import UNKNOWN
 from firth.relations.relation import Relation
+from firth.stats.intervals import ALPHA, Estimate, holm
 from firth.studies.ablation.plan import BASELINE
 from firth.studies.ablation.results import AblationResults
 

@@ -2,93 +2,129 @@
 
 import base64
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Annotated
 
 import numpy as np
 from numpy.typing import NDArray
+from pydantic import PlainSerializer, PlainValidator
 
-from firth.errors import FirthError
-from firth.measures.agreement import agreement
-from firth.measures.change import Floats, against_chance, among, cosine_change
-from firth.studies.folder import Result
-from firth.studies.jobs import Measure, Trial
-from firth.studies.quotes import sample_quotes, source_of
-from firth.trainers.methods import Method, Projected
+from firth.engine.jobs import Measure, Workspace
+from firth.methods.svd_ppmi.method import Projected
+from firth.records import Ints
+from firth.stats.agreement import agreement
+from firth.stats.change import Floats, cosine_change
+from firth.studies.quotes import Quote, sample_quotes, source_of
 from firth.vectors.vectors import Vectors
 from firth.views.bans import Ban
+from firth.views.recipes import Recipe
 from firth.views.slices import Slice
 
 EXAMPLES = 3
-
-
-def _packed(values: NDArray[Any]) -> str:
-    """A report holds every regrouping at once, and lists of Python floats would take eight times the memory."""
-    return base64.b64encode(values.astype("<f4").tobytes()).decode()
-
-
-def stacked(results: Sequence[Result]) -> tuple[Floats, Floats]:
-    """The changes and counts of several `Change` results, as `against_chance` takes them."""
-    changes, counts = (
-        np.array([np.frombuffer(base64.b64decode(result[name]), "<f4") for result in results], float)
-        for name in ("change", "counts")
-    )
-    return changes, counts.reshape(len(results), 2, -1)
+Packed = Annotated[
+    NDArray[np.number],
+    PlainValidator(lambda text: np.frombuffer(base64.b64decode(text), "<f4")),
+    PlainSerializer(lambda values: base64.b64encode(values.astype("<f4").tobytes()).decode()),
+]
+"""A report holds every regrouping at once, and lists of Python floats would take eight times the memory."""
 
 
 class _Sides:
     """The two models of a grouping, each word's counts in them, and the words that can be compared."""
 
-    def __init__(self, trial: Trial, first: Any) -> None:
-        method = trial.job.method
-        assert isinstance(first, Slice) and isinstance(method, Method)
-        self._trial, self._recipes = trial, (first, first.other)
-        views = [trial.expanded(recipe)[0] for recipe in self._recipes]
-        ids = method._vocabulary(views[0]).ids
+    def __init__(self, work: Workspace, first: Recipe) -> None:
+        assert isinstance(first, Slice)
+        self._work, self._recipes = work, (first, first.other)
+        views = [work.expanded(recipe)[0] for recipe in self._recipes]
+        ids = work.method._vocabulary(views[0]).ids
         self.counts = np.array([view.word_counts[ids] for view in views])
-        self.frequent = (self.counts >= method.min_count).all(axis=0)
+        self.frequent = (self.counts >= work.method.min_count).all(axis=0)
 
     @cached_property
     def models(self) -> list[Vectors]:
-        return [self._trial.model(recipe, self._trial.job.seed) for recipe in self._recipes]
+        return [self._work.vectors_of(recipe, self._work.job.seed) for recipe in self._recipes]
 
     @cached_property
     def tested(self) -> NDArray[np.bool_]:
         return np.asarray(self.frequent & self.models[0].present & self.models[1].present)
 
     def neighbourhoods(self) -> list[Vectors]:
-        return [among(model, self.tested) for model in self.models]
+        """Only the tested words have a vector, so that no neighbour is gained or lost for being rare on one side."""
+        return [Vectors(model.words, model.matrix * self.tested[:, None], copy=False) for model in self.models]
 
 
 @dataclass(frozen=True)
-class Change(Measure):
-    def take(self, trial: Trial) -> Result:
-        sides = _Sides(trial, trial.job.recipe)
-        align = not isinstance(trial.job.method, Projected)
+class Grouping:
+    change: Packed
+    """NaN for a word that was not tested."""
+    counts: Packed
+
+
+def stacked(groupings: Sequence[Grouping]) -> tuple[Floats, Floats]:
+    """Their changes and counts, as `against_chance` takes them."""
+    counts = np.array([each.counts for each in groupings], float).reshape(len(groupings), 2, -1)
+    return np.array([each.change for each in groupings], float), counts
+
+
+@dataclass(frozen=True)
+class Change(Measure[Grouping]):
+    def take(self, work: Workspace) -> Grouping:
+        sides = _Sides(work, work.job.recipe)
         change = np.full(sides.frequent.shape, np.nan)
         if sides.frequent.any():  # A regrouping may leave one side next to no text.
-            change = cosine_change(sides.models[0], sides.models[1], sides.tested, align)
-        return {"change": _packed(change), "counts": _packed(sides.counts)}
+            before, after = (model.unit[sides.tested].astype(float) for model in sides.models)
+            change[sides.tested] = cosine_change(before, after, align=not isinstance(work.method, Projected))
+        return Grouping(change, sides.counts)
 
 
 @dataclass(frozen=True)
-class Words(Measure):
+class Compared:
+    words: list[str]
+    counts: Ints
+    overlap: list[float]
+
+
+@dataclass(frozen=True)
+class Words(Measure[Compared]):
     """The vocabulary, its exact counts on both sides, and the share of its nearest neighbours that both have."""
 
     top: int
 
-    def take(self, trial: Trial) -> Result:
-        sides = _Sides(trial, trial.job.recipe)
+    def take(self, work: Workspace) -> Compared:
+        sides = _Sides(work, work.job.recipe)
         rows, overlap = np.flatnonzero(sides.tested), np.zeros(len(sides.tested))
         nearest = np.array([model.nearest(rows, self.top)[0] for model in sides.neighbourhoods()])
         overlap[rows] = agreement(nearest)["reliability"]
-        return {"words": sides.models[0].words, "counts": sides.counts, "overlap": overlap}
+        return Compared(list(sides.models[0].words), sides.counts, overlap.tolist())
 
 
 @dataclass(frozen=True)
-class Evidence(Measure):
-    """For the words with the highest scores and those asked for: neighbours, frequencies, sources and examples."""
+class Uses:
+    """Of one word in one slice."""
+
+    count: int
+    documents: int
+    most: int
+    """In one document, which is `source`."""
+    source: str
+    examples: list[Quote]
+
+
+@dataclass(frozen=True)
+class WordByWord:
+    words: list[str]
+    neighbours: list[dict[str, list[list[str]]]]
+    """For each contrast and word, on both sides."""
+    uses: list[list[Uses]]
+    """For each word and slice."""
+
+
+@dataclass(frozen=True)
+class Evidence(Measure[WordByWord]):
+    """For the words asked for and the `shown` with the highest scores: neighbours, sources and examples."""
+
+    quotes = True
 
     observed: tuple[Slice, ...]
     permutations: int
@@ -97,46 +133,36 @@ class Evidence(Measure):
     words: tuple[str, ...]
     shown: int
     top: int
+    leading: Sequence[str] = field(compare=False)
+    """Those with the highest scores. They follow from the other fields."""
 
-    def take(self, trial: Trial) -> Result:
-        best = np.fmax.reduce([self._scores(trial, recipe) for recipe in self.observed])
-        vocabulary = trial.vectors.words
-        leading = [vocabulary[row] for row in np.argsort(-best, kind="stable")[: self.shown] if np.isfinite(best[row])]
-        words = list(dict.fromkeys([*self.words, *leading]))
-        neighbours = [self._neighbours(_Sides(trial, recipe), words) for recipe in self.observed]
-        return {"words": words, "neighbours": neighbours, "uses": self._uses(trial, words) if words else []}
-
-    def _scores(self, trial: Trial, recipe: Slice) -> Floats:
-        keys = [trial.job.model_key(recipe.regrouped(n), trial.job.seed) for n in range(self.permutations + 1)]
-        results = [result for key in keys if (result := trial.folder.read(key, self.change))]
-        if len(results) < len(keys):
-            raise FirthError("Which words to show is known only when all the regroupings are done.")
-        return against_chance(*stacked(results)).score
+    def take(self, work: Workspace) -> WordByWord:
+        words = list(dict.fromkeys([*self.words, *self.leading]))
+        neighbours = [self._neighbours(_Sides(work, recipe), words) for recipe in self.observed]
+        return WordByWord(words, neighbours, self._uses(work, words) if words else [])
 
     def _neighbours(self, sides: _Sides, words: list[str]) -> dict[str, list[list[str]]]:
         models = sides.neighbourhoods()
         compared = [word for word in words if sides.tested[models[0].rows(word, exact=True)].any()]
         return {word: [[near for near, _ in model.neighbors(word, self.top)] for model in models] for word in compared}
 
-    def _uses(self, trial: Trial, words: list[str]) -> list[list[dict[str, Any]]]:
-        """For each word and slice."""
-        corpus = trial.corpus
+    def _uses(self, work: Workspace, words: list[str]) -> list[list[Uses]]:
+        corpus = work.corpus
         slices = self.observed[0].slicing.cut(corpus)
-        mentions = Ban(corpus, [(word, word) for word in words]).mentions(trial.view.reference.repeats > 0)
+        mentions = Ban(corpus, [(word, word) for word in words]).mentions(work.view.reference.repeats > 0)
         documents = np.searchsorted(corpus.document_offsets, mentions.sentence, "right") - 1
-        uses, sentences = [], []
+        sizes, largest, sentences = [], [], []
         for word in range(len(words)):
             own = np.flatnonzero(mentions.word == word)
             for index in range(len(slices.names)):
                 here = own[slices.of_document[documents[own]] == index]
                 sources, times = np.unique(documents[here], return_counts=True)
-                largest = int(sources[times.argmax()]) if len(here) else 0
-                most = int(times.max(initial=0))
-                uses.append({"count": len(here), "documents": len(sources), "document": largest, "most": most})
+                sizes.append((len(here), len(sources), int(times.max(initial=0))))
+                largest.append(int(sources[times.argmax()]) if len(here) else 0)
                 sentences.append(np.unique(mentions.sentence[here]))
-        metadata = corpus.metadata_of([use["document"] for use in uses])
-        described = [
-            use | {"source": source_of(metadata[use["document"]]), "examples": examples}
-            for use, examples in zip(uses, sample_quotes(corpus, sentences, EXAMPLES), strict=True)
+        metadata, examples = corpus.metadata_of(largest), sample_quotes(corpus, sentences, EXAMPLES)
+        uses = [
+            Uses(*size, source_of(metadata[document]), quotes)
+            for size, document, quotes in zip(sizes, largest, examples, strict=True)
         ]
-        return [described[first : first + len(slices.names)] for first in range(0, len(uses), len(slices.names))]
+        return [uses[first : first + len(slices.names)] for first in range(0, len(uses), len(slices.names))]

@@ -1,19 +1,27 @@
 """The jobs of a comparison: for each contrast the observed grouping and its regroupings, and then the evidence."""
 
+import itertools
 from collections.abc import Iterator
-from functools import partial
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from firth.corpus.store import Corpus
+from firth.corpus.options import JOINED_BY
+from firth.corpus.store import Corpus, is_store
+from firth.engine.inputs import Inputs
+from firth.engine.jobs import Job, Measure
+from firth.engine.measures import TrainingRecord
+from firth.engine.planning import Plan
+from firth.engine.results import Results
 from firth.errors import SettingsError, some
-from firth.measures.change import FEWEST_WORDS
-from firth.measures.intervals import ALPHA
-from firth.studies.comparison.measures import Change, Evidence, Words
-from firth.studies.designs import Comparison
-from firth.studies.jobs import Job, Measure, Plan, TrainingRecord
+from firth.methods.method import Method
+from firth.methods.svd_ppmi.method import Projected, SvdPpmi
+from firth.stats.change import FEWEST_WORDS, against_chance
+from firth.stats.intervals import ALPHA
+from firth.studies.comparison.measures import Change, Evidence, Grouping, Words, stacked
+from firth.studies.comparison.settings import Comparison
 from firth.tables.records import column_key
-from firth.trainers.methods import Method, Projected, SvdPpmi
 from firth.views.slices import BLANK, UNLISTED, Contrast, Slice, Slices, Slicing
 
 FEWEST_REGROUPINGS = round(1 / ALPHA)
@@ -23,105 +31,141 @@ _GROUPING_COLUMNS = """author authors authorid autor creator writer verfasser sp
     newspaper journal publication publisher outlet source"""
 
 
-class ComparisonPlanner:
-    def __init__(self, study: Comparison) -> None:
-        self.study = study
-        self.slicing = Slicing(**study.model_dump(include=set(Slicing.model_fields)))
+@dataclass(frozen=True)
+class SliceSize:
+    name: str
+    documents: int
+    groups: int
+    tokens: int
 
-    def phrases(self) -> list[str]:
-        return list(self.study.words)
 
-    def plan(self, corpus: Corpus, method: Method) -> Plan:
-        study, slices = self.study, self.slicing.cut(corpus)
-        if isinstance(method, SvdPpmi):
-            method = Projected(**method.model_dump())
-        observed = [Slice(slicing=self.slicing, contrast=contrast) for contrast in slices.contrasts]
-        words = list(dict.fromkeys(corpus.normalize(study.words)))
-        warnings = [*self._check_power(slices), *self._suggest_group(corpus, slices)]
-        warnings += [text for recipe in observed for text in _check_words(corpus, method, slices, recipe, words)]
+@dataclass(frozen=True)
+class Design:
+    slices: list[SliceSize]
+    ordered: bool
+    contrasts: list[list[str]]
+    blank: int
+    unlisted: int
+    words: list[str]
+    bar: str
+    """What a word needs to be compared."""
+    top: int
+    by: str
+    group: str | None
+    permutations: int
 
-        job = partial(Job, corpus.path, corpus.digest, method=method, seed=SEED)
-        change: dict[str, Measure] = {"change": Change()}
-        whole = change | {"words": Words(NEIGHBOURS), "training": TrainingRecord()}
-        jobs = [
-            job(
-                (own := recipe.regrouped(permutation)),
-                companions=(own.other,),
-                tags={"contrast": index, "regrouping": permutation},
-                measures=change if permutation else whole,
-                keep_model=not permutation,
-            )
-            for permutation in range(study.permutations + 1)
-            for index, recipe in enumerate(observed, 1)
-        ]
-        evidence = Evidence(tuple(observed), study.permutations, Change().name, tuple(words), SHOWN_WORDS, NEIGHBOURS)
-        jobs.append(job(observed[0], tags={"step": "evidence"}, measures={"evidence": evidence}, stage=1))
 
-        tokens = np.diff(corpus.offsets[corpus.document_offsets])
-        members = [slices.of_document == index for index in range(len(slices.names))]
-        design = {
-            "slices": [
-                {
-                    "name": name,
-                    "documents": int(own.sum()),
-                    "groups": len(np.unique(slices.groups[own])),
-                    "tokens": int(tokens[own].sum()),
-                }
-                for name, own in zip(slices.names, members, strict=True)
-            ],
-            "ordered": slices.ordered,
-            "contrasts": [side_names(slices, contrast) for contrast in slices.contrasts],
-            "blank": int((slices.of_document == BLANK).sum()),
-            "unlisted": int((slices.of_document == UNLISTED).sum()),
-            "words": words,
-            "bar": _bar(method),
-            "top": NEIGHBOURS,
-            "aligned": not isinstance(method, Projected),
-            **study.model_dump(include={"by", "group", "permutations"}),
-        }
-        return Plan(design, jobs, warnings)
+def plan(study: Comparison, inputs: Inputs) -> Iterator[Plan]:
+    sources = study.corpora
+    paths = sources[0].paths
+    if len(sources) == 1 and len(paths) > 1 and (column_key(study.by) == JOINED_BY or any(map(is_store, paths))):
+        sources = tuple(sources[0].apart())
+    for name, method in itertools.product(inputs.open(sources, study.words, join=True), study.method):
+        yield _plan(study, inputs, name, Projected(**method.model_dump()) if isinstance(method, SvdPpmi) else method)
 
-    def _check_power(self, slices: Slices) -> Iterator[str]:
-        remedy = "Use more documents. Cutting one up does not help: its parts share its style and topics."
-        if self.study.group is not None:
-            remedy = f"Use documents with more values of {self.study.group}."
-        needed = FEWEST_REGROUPINGS * len(slices.contrasts)
-        for contrast in slices.contrasts:
-            ways, between = slices.ways(contrast), " and ".join(map(repr, side_names(slices, contrast)))
-            if ways < 2:
-                raise SettingsError(f"There are too few documents to regroup between {between}. {remedy}")
-            if ways < needed:
-                yield (
-                    f"There are too few documents to find a single changed word between {between}: they can be "
-                    f"divided in only {ways:.0f} ways, and q < {ALPHA} needs {needed}. {remedy}"
-                )
-        if self.study.permutations < needed:
+
+def _plan(study: Comparison, inputs: Inputs, name: str, method: Method) -> Plan:
+    corpus, slicing = inputs.corpora[name], Slicing(**study.model_dump(include=set(Slicing.model_fields)))
+    slices = slicing.cut(corpus)
+    observed = [Slice(slicing=slicing, contrast=contrast) for contrast in slices.contrasts]
+    words = list(dict.fromkeys(corpus.normalize(study.words)))
+    warnings = [*_check_power(study, slices), *_suggest_group(study, corpus, slices)]
+    warnings += [text for recipe in observed for text in _check_words(corpus, method, slices, recipe, words)]
+
+    setup = inputs.setup(name, method, metadata=(slicing, slices.of_document.tolist(), slices.groups.tolist()))
+    change: list[Measure[Any]] = [Change()]
+    whole = [*change, Words(NEIGHBOURS), TrainingRecord()]
+    jobs = []
+    for permutation, (index, recipe) in itertools.product(range(study.permutations + 1), enumerate(observed, 1)):
+        own, tags = recipe.regrouped(permutation), {"contrast": index, "regrouping": permutation}
+        measures = change if permutation else whole
+        jobs.append(Job(setup, own, SEED, tags, measures, companions=(own.other,), keep_model=not permutation))
+
+    def evidence(results: Results[Design]) -> list[Job]:
+        leading = _leading(results)
+        shown = Evidence(
+            tuple(observed), study.permutations, Change().name, tuple(words), SHOWN_WORDS, NEIGHBOURS, leading
+        )
+        return [Job(setup, observed[0], SEED, {"step": "evidence"}, [shown], trains=False)]
+
+    design = Design(
+        slices=list(_sizes(corpus, slices)),
+        ordered=slices.ordered,
+        contrasts=[side_names(slices, contrast) for contrast in slices.contrasts],
+        blank=int((slices.of_document == BLANK).sum()),
+        unlisted=int((slices.of_document == UNLISTED).sum()),
+        words=words,
+        bar=_bar(method),
+        top=NEIGHBOURS,
+        **study.model_dump(include={"by", "group", "permutations"}),
+    )
+    return Plan(design, jobs, warnings, later=[evidence])
+
+
+def groupings(results: Results[Design], contrast: int) -> list[Grouping]:
+    """Those that are done, the observed one first; none without that."""
+    found = [results.get(Change, contrast=contrast, regrouping=n) for n in range(results.design.permutations + 1)]
+    return [each for each in found if each] if found[0] else []
+
+
+def _leading(results: Results[Design]) -> list[str]:
+    """The words with the highest score in any contrast."""
+    contrasts = range(1, len(results.design.contrasts) + 1)
+    best = np.fmax.reduce([against_chance(*stacked(groupings(results, index))).score for index in contrasts])
+    compared = results.get(Words, contrast=1, regrouping=0)
+    assert compared is not None
+    return [compared.words[row] for row in np.argsort(-best, kind="stable")[:SHOWN_WORDS] if np.isfinite(best[row])]
+
+
+def _sizes(corpus: Corpus, slices: Slices) -> Iterator[SliceSize]:
+    tokens = np.diff(corpus.offsets[corpus.document_offsets])
+    for index, name in enumerate(slices.names):
+        own = slices.of_document == index
+        yield SliceSize(name, int(own.sum()), len(np.unique(slices.groups[own])), int(tokens[own].sum()))
+
+
+def _check_power(study: Comparison, slices: Slices) -> Iterator[str]:
+    remedy = "Use more documents. Cutting one up does not help: its parts share its style and topics."
+    if study.group is not None:
+        remedy = f"Use documents with more values of {study.group}."
+    needed = FEWEST_REGROUPINGS * len(slices.contrasts)
+    for contrast in slices.contrasts:
+        ways, between = slices.ways(contrast), " and ".join(map(repr, side_names(slices, contrast)))
+        if ways < 2:
+            raise SettingsError(f"There are too few documents to regroup between {between}. {remedy}")
+        if ways < needed:
             yield (
-                f"{self.study.permutations} permutations are too few to find a single changed word: q < {ALPHA} needs "
-                f"at least {needed}. Raise --permutations; those that are done are reused."
+                f"There are too few documents to find a single changed word between {between}: they can be "
+                f"divided in only {ways:.0f} ways, and q < {ALPHA} needs {needed}. {remedy}"
             )
+    if study.permutations < needed:
+        yield (
+            f"{study.permutations} permutations are too few to find a single changed word: q < {ALPHA} needs "
+            f"at least {needed}. Raise --permutations; those that are done are reused."
+        )
 
-    def _suggest_group(self, corpus: Corpus, slices: Slices) -> Iterator[str]:
-        cut_up = corpus.description["options"]["documents"] in ("blocks", "lines")
-        telling = {*_GROUPING_COLUMNS.split()} - {column_key(self.study.by)} | ({"file"} if cut_up else set())
-        for column in corpus.description["columns"] if self.study.group is None else ():
-            if column_key(column) not in telling:
-                continue
-            codes = corpus.column(column)[1]
-            known = (slices.of_document >= 0) & (codes >= 0)
-            values, cells = len(np.unique(codes[known])), np.unique([codes[known], slices.of_document[known]], axis=1)
-            if values == known.sum():
-                continue
-            if values > len(slices.names):
-                yield (
-                    f"Some documents share their {column}, whose style can pass for change. "
-                    f"--group {column} moves them together."
-                )
-            elif cells.shape[1] == values > 1:
-                yield (
-                    f"No {column} has documents in two slices, and there are only {values}. Their documents are taken "
-                    "as independent, so style and topic will pass for change."
-                )
+
+def _suggest_group(study: Comparison, corpus: Corpus, slices: Slices) -> Iterator[str]:
+    cut_up = corpus.description["options"]["documents"] in ("blocks", "lines")
+    telling = {*_GROUPING_COLUMNS.split()} - {column_key(study.by)} | ({"file"} if cut_up else set())
+    for column in corpus.description["columns"] if study.group is None else ():
+        if column_key(column) not in telling:
+            continue
+        codes = corpus.column(column)[1]
+        known = (slices.of_document >= 0) & (codes >= 0)
+        values, cells = len(np.unique(codes[known])), np.unique([codes[known], slices.of_document[known]], axis=1)
+        if values == known.sum():
+            continue
+        if values > len(slices.names):
+            yield (
+                f"Some documents share their {column}, whose style can pass for change. "
+                f"--group {column} moves them together."
+            )
+        elif cells.shape[1] == values > 1:
+            yield (
+                f"No {column} has documents in two slices, and there are only {values}. Their documents are taken "
+                "as independent, so style and topic will pass for change."
+            )
 
 
 def side_names(slices: Slices, contrast: Contrast) -> list[str]:

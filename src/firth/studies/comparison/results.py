@@ -5,9 +5,10 @@ import dataclasses
 import numpy as np
 import pandas as pd
 
-from firth.measures.change import against_chance, benjamini_hochberg, median_drift
-from firth.studies.comparison.measures import stacked
-from firth.studies.folder import Part
+from firth.engine.results import Results
+from firth.stats.change import against_chance, benjamini_hochberg, median_drift
+from firth.studies.comparison.measures import Evidence, Words, stacked
+from firth.studies.comparison.plan import Design, groupings
 
 COLUMNS = [
     *("method", "first", "second", "word", "change", "null_mean", "null_sd", "null_low", "null_high"),
@@ -22,28 +23,26 @@ class ComparisonResults:
     `table` has a row for each word and contrast, highest score first. Its q-values are adjusted over all the rows.
     """
 
-    def __init__(self, part: Part) -> None:
-        self.part, self.design = part, part.design
-        self.evidence = part.result("evidence", step="evidence")
+    def __init__(self, results: Results[Design]) -> None:
+        self.method, self.design = results.method, results.design
+        self.evidence = results.get(Evidence, step="evidence")
         tables, drifts = [], []
-        for index, (first, second) in enumerate(self.design["contrasts"], 1):
-            found = [
-                part.result("change", contrast=index, regrouping=n) for n in range(self.design["permutations"] + 1)
-            ]
-            if found[0] is None or (words := part.result("words", contrast=index, regrouping=0)) is None:
+        for index, (first, second) in enumerate(self.design.contrasts, 1):
+            done, compared = groupings(results, index), results.get(Words, contrast=index, regrouping=0)
+            if not done or compared is None:
                 continue
-            changes, counts = stacked([result for result in found if result])
+            changes, counts = stacked(done)
             table = pd.DataFrame(dataclasses.asdict(against_chance(changes, counts))).assign(
-                method=part.method,
+                method=self.method,
                 first=first,
                 second=second,
-                word=words["words"],
-                count_first=words["counts"][0],
-                count_second=words["counts"][1],
-                neighbour_overlap=words["overlap"],
+                word=compared.words,
+                count_first=compared.counts[0],
+                count_second=compared.counts[1],
+                neighbour_overlap=compared.overlap,
             )
             tables.append(table[np.isfinite(changes[0])])
-            drifts.append([part.method, first, second, len(tables[-1]), len(changes) - 1, *median_drift(changes)])
+            drifts.append([self.method, first, second, len(tables[-1]), len(changes) - 1, *median_drift(changes)])
         self.drift = pd.DataFrame(drifts, columns=DRIFT_COLUMNS)
         self.regroupings = int(self.drift.regroupings.min()) if drifts else 0
         self.table = pd.DataFrame(columns=COLUMNS)

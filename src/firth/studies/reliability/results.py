@@ -6,8 +6,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from firth.measures.agreement import agreement
-from firth.studies.folder import Part
+from firth.engine.results import Results
+from firth.stats.agreement import agreement
+from firth.studies.reliability.measures import Accuracy, Consensus, Neighbours, Shared
+from firth.studies.reliability.plan import Design
 
 SCORES = ["reliability", "jaccard", "pairwise_overlap"]
 ANCHOR_STEP, ANCHOR_CURVE_TOP = 100, 5
@@ -16,19 +18,18 @@ ANCHOR_STEP, ANCHOR_CURVE_TOP = 100, 5
 class ReliabilityResults:
     """Over the runs that are done. With fewer than two, the tables are empty."""
 
-    def __init__(self, part: Part) -> None:
-        self.part, self.design = part, part.design
-        self.top: int = part.design["top"]
-        self.anchors: int = part.design["anchors"]
+    def __init__(self, results: Results[Design]) -> None:
+        self._results, self.method, self.design = results, results.method, results.design
+        self.top, self.anchors = self.design.top, self.design.anchors
         self.curve_top = min(ANCHOR_CURVE_TOP, self.top)
-        found = {run: part.result("neighbours", run=run) for run in range(1, part.design["runs"] + 1)}
-        self.runs: dict[int, list[list[str]]] = {run: each["neighbours"] for run, each in found.items() if each}
+        found = {run: results.get(Neighbours, run=run) for run in range(1, self.design.runs + 1)}
+        self.runs = {run: each.neighbours for run, each in found.items() if each}
         self.measured = len(self.runs) > 1
 
     @cached_property
     def _neighbours(self) -> NDArray[np.int64]:
         codes: dict[str, int] = {}
-        table = np.full((len(self.runs), len(self.design["words"]), self.top), -1)
+        table = np.full((len(self.runs), len(self.design.words), self.top), -1)
         for run, lists in zip(table, self.runs.values(), strict=True):
             for row, words in zip(run, lists, strict=True):
                 row[: len(words)] = [codes.setdefault(word, len(codes)) for word in words]
@@ -46,17 +47,17 @@ class ReliabilityResults:
     @cached_property
     def accuracy(self) -> tuple[float, float]:
         """The mean recall@1 over the runs, and the number of questions answered; NaN without relations."""
-        found = [each for run in self.runs if (each := self.part.result("accuracy", run=run))]
+        found = [each for run in self.runs if (each := self._results.get(Accuracy, run=run))]
         if not found:
             return np.nan, np.nan
-        return float(np.array([each["recall_at_1"] for each in found], float).mean()), found[0]["answered"]
+        return float(np.array([each.recall_at_1 for each in found], float).mean()), found[0].answered
 
     @cached_property
     def table(self) -> pd.DataFrame:
         """All anchors at each n, and then the most frequent 100, 200 and so on at n = 5."""
         cells = [(self.anchors, n) for n in range(1, self.top + 1)]
         cells += [(size, self.curve_top) for size in range(ANCHOR_STEP, self.anchors, ANCHOR_STEP)]
-        labels = [self.part.method, self.design["resample"], len(self.runs)]
+        labels = [self.method, self.design.resample, len(self.runs)]
         rows = [
             [*labels, size, n, *(self._scores[n][score][:size].mean() for score in SCORES), self.accuracy[0]]
             for size, n in (cells if self.measured else [])
@@ -68,15 +69,14 @@ class ReliabilityResults:
 
     @cached_property
     def word_table(self) -> pd.DataFrame:
-        words = self.design["words"]
-        table = {"method": self.part.method, "word": words, "count": pd.array(self.design["counts"], "Int64")}
+        words = self.design.words
+        table = {"method": self.method, "word": words, "count": pd.array(self.design.counts, "Int64")}
         table |= {"anchor": np.arange(len(words)) < self.anchors, "top_n": self.top}
         return pd.DataFrame(table | self._scores.get(self.top, dict.fromkeys(SCORES, np.nan)))
 
     @cached_property
     def consensus(self) -> pd.DataFrame:
         """Each word's neighbours by the share of runs that list them, and then by mean cosine."""
-        columns = ["word", "neighbour", "share_of_runs", "mean_cosine", "sd_cosine"]
-        table = pd.DataFrame(self.part.result("consensus", run="consensus"), columns=columns)
+        table = pd.DataFrame(vars(self._results.get(Consensus, run="consensus") or Shared([], [], [], [], [])))
         order = np.lexsort([-table.mean_cosine, -table.share_of_runs, pd.factorize(table.word)[0]])
-        return table.iloc[order].assign(method=self.part.method)[["method", *columns]]
+        return table.iloc[order].assign(method=self.method)[["method", *table]]

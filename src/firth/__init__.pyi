@@ -1,0 +1,470 @@
+# Written by `make stub` from the fields of the settings. Edit those, and not this file.
+
+from collections.abc import Sequence
+from typing import Any
+
+import pandas as pd
+
+from firth.api.demo import demo as demo
+from firth.api.similarity import similarity as similarity
+from firth.api.studies import Corpora
+from firth.api.studies import write_report as write_report
+from firth.api.twins import run_twins as run_twins
+from firth.api.views import remove_sentences as remove_sentences
+from firth.api.views import sentences as sentences
+from firth.api.views import strategy_view as strategy_view
+from firth.corpus.memory import Ingestible
+from firth.corpus.store import Corpus as Corpus
+from firth.engine.settings import StudySettings
+from firth.errors import FirthError as FirthError
+from firth.errors import FirthWarning as FirthWarning
+from firth.errors import InputError as InputError
+from firth.errors import JobsFailed as JobsFailed
+from firth.errors import SettingsError as SettingsError
+from firth.files import PathLike
+from firth.methods.glove.method import Glove as Glove
+from firth.methods.svd_ppmi.method import SvdPpmi as SvdPpmi
+from firth.methods.word2vec.method import Cbow as Cbow
+from firth.methods.word2vec.method import Sgns as Sgns
+from firth.progress import Progress, silent
+from firth.relations.loading import RelationSource
+from firth.relations.loading import load_relations as load_relations
+from firth.relations.relation import Relation as Relation
+from firth.report.writing import StudyResult as StudyResult
+from firth.studies.ablation.settings import Ablation as Ablation
+from firth.studies.comparison.settings import Comparison as Comparison
+from firth.studies.reliability.settings import Reliability as Reliability
+from firth.vectors.reading import load_vectors as load_vectors
+from firth.vectors.vectors import Vectors as Vectors
+from firth.version import __version__ as __version__
+from firth.views.view import View as View
+
+def analogies(
+    vectors: Vectors | PathLike,
+    relations: RelationSource | Sequence[RelationSource] = "builtin",
+    *,
+    only: str | Sequence[str] = (),
+    solver: Any = "3cosadd",
+    keep_inputs: bool = False,
+    any_answer: bool = False,
+) -> pd.DataFrame:
+    """A row for each relation: its questions, how many were answered, and the scores over those (NaN for none).
+
+    Options:
+        solver: how a question is answered: 3cosadd, 3cosmul, 3cosavg, lrcos, nearest-to-c (default: 3cosadd)
+        keep_inputs: leave a question's own words among the candidates
+        any_answer: count any of a BATS pair's answers as right; an ablation then bans them all
+    """
+
+def ablate(
+    corpus: Corpora,
+    output: PathLike,
+    *,
+    progress: Progress = silent,
+    solver: Any = "3cosadd",
+    keep_inputs: bool = False,
+    any_answer: bool = False,
+    relations: Any = ("builtin",),
+    only: Any = (),
+    strategies: Any = ("remove", "replace", "remove+", "replace+", "placebo"),
+    pool: Any = None,
+    method: Any = ("cbow",),
+    seeds: Any = 1,
+    dose: Any = (),
+    corpus_fraction: Any = (),
+    dim: Any = 300,
+    window: Any = 10,
+    min_count: Any = 5,
+    max_words: Any = None,
+    epochs: Any = ...,
+    rate: Any = ...,
+    sample: Any = ...,
+    negatives: Any = 5,
+    noise_exponent: float = 0.75,
+    share_negatives: bool = True,
+    weighting: Any = ...,
+    add_context: Any = ...,
+    x_max: float = 100.0,
+    weight_exponent: float = 0.75,
+    context_smoothing: float = 0.75,
+    shift: float = 1.0,
+    eigenvalue_exponent: float = 0.0,
+    jobs: Any = None,
+    scheduler: Any = None,
+    executor: Any = None,
+    keep_models: bool = False,
+    dry_run: bool = False,
+    report: bool = True,
+    format: Any = None,
+    layer: Any = "form",
+    columns: Any = (),
+    language: Any = "en",
+    keep_case: bool = False,
+    encoding: Any = None,
+    lines: Any = None,
+    documents: Any = "files",
+    text_column: Any = None,
+    metadata: Any = None,
+    lemmatize: bool = False,
+    text: bool = True,
+) -> StudyResult:
+    """Which text taught the model a relation? Runs an `Ablation` in the folder `output`.
+
+    Options:
+        solver: how a question is answered: 3cosadd, 3cosmul, 3cosavg, lrcos, nearest-to-c (default: 3cosadd)
+        keep_inputs: leave a question's own words among the candidates
+        any_answer: count any of a BATS pair's answers as right; an ablation then bans them all
+        relations: builtin, google, or files, folders or zips (default: builtin)
+        only: only these relations; chiang2020 names the paper's 26
+        strategies: what is done to the corpus: remove, replace, remove+, replace+, placebo, placebo+ (default:
+            remove,replace,remove+,replace+,placebo)
+        pool: share of sentences held out as replacements (default: 0.2 if needed, else 0)
+        method: training method, or several: cbow, sgns, glove, svd-ppmi (default: cbow)
+        seeds: train every model with the seeds 1 to this (default: 1)
+        dose: also remove just these shares of the shared sentences
+        corpus_fraction: repeat the study on these shares of the corpus
+        dim: dimensions (default: 300)
+        window: context words on each side (default: 10)
+        min_count: leave out words that occur less often (default: 5)
+        max_words: keep only this many of the most frequent words
+        epochs: passes over the data (default: 5 for cbow, sgns; 25 for glove)
+        rate: initial learning rate (default: 0.025 for cbow, sgns; 0.05 for glove)
+        sample: subsampling threshold for frequent words; 0 for none (default: 0.001 for cbow, sgns; 0.0 for glove,
+            svd-ppmi)
+        negatives: negative samples for each example (default: 5 for cbow, sgns)
+        noise_exponent: negatives are drawn by count to this power (default: 0.75 for cbow, sgns)
+        share_negatives: neighbouring examples share their negatives, which is faster (default: on for cbow, sgns)
+        weighting: how counts fall off in the window: flat, linear, harmonic (default: harmonic for glove; flat for
+            svd-ppmi)
+        add_context: add each word's context vector to its word vector (default: on for glove; off for svd-ppmi)
+        x_max: counts from this one up have full weight (default: 100.0 for glove)
+        weight_exponent: smaller counts weigh (count / x_max) to this power (default: 0.75 for glove)
+        context_smoothing: context counts are raised to this power (default: 0.75 for svd-ppmi)
+        shift: ln(shift) is subtracted from the PMI; 1 for no shift (default: 1.0 for svd-ppmi)
+        eigenvalue_exponent: dimensions weigh their singular value to this power (default: 0.0 for svd-ppmi)
+        jobs: models trained at once (default: as many as cores and memory allow)
+        scheduler: run the jobs on the Dask scheduler at this address
+        executor: run the jobs on this executor
+        keep_models: keep every model's vectors, not only the baseline's
+        dry_run: list the models and estimate their cost; train and write nothing
+        report: write report.html, the figures and the LaTeX beside the CSV files (default: on)
+        format: the files' format (default: by name or first bytes): text, tokens, vertical, conllu, umbc,
+            wikiextractor, leipzig, tcf, tei, csv, tsv, jsonl, parquet, xlsx
+        layer: which layer of annotated text is read: form, norm, lemma (default: form)
+        columns: the columns of vertical files, in order (default: by their look): form, norm, lemma, pos, _
+        language: language code for the sentence splitter (default: en)
+        keep_case: do not lower-case words
+        encoding: the files' encoding (default: UTF-8)
+        lines: what the lines of plain text are (default: wrapped or paragraphs, by their look): wrapped,
+            paragraphs, sentences
+        documents: what a document is in plain text: a file, a block between blank lines, or a line: files, blocks,
+            lines (default: files)
+        text_column: the column of a table that holds the text
+        metadata: a table of further metadata, with a row for each document or file
+        lemmatize: lemmatise untagged text with simplemma, in its --language
+        text: keep each sentence as written, for quoting (default: on)
+    """
+
+def compare(
+    corpus: Corpora,
+    output: PathLike,
+    *,
+    progress: Progress = silent,
+    by: Any = "corpus",
+    split: Any = (),
+    slices: Any = (),
+    group: Any = None,
+    words: Any = (),
+    permutations: Any = 99,
+    method: Any = ("svd-ppmi",),
+    dim: Any = 300,
+    window: Any = 5,
+    min_count: Any = 5,
+    max_words: Any = None,
+    epochs: Any = ...,
+    rate: Any = ...,
+    sample: Any = ...,
+    negatives: Any = 5,
+    noise_exponent: float = 0.75,
+    share_negatives: bool = True,
+    weighting: Any = ...,
+    add_context: Any = ...,
+    x_max: float = 100.0,
+    weight_exponent: float = 0.75,
+    context_smoothing: float = 0.75,
+    shift: float = 1.0,
+    eigenvalue_exponent: float = 0.0,
+    jobs: Any = None,
+    scheduler: Any = None,
+    executor: Any = None,
+    keep_models: bool = False,
+    dry_run: bool = False,
+    report: bool = True,
+    format: Any = None,
+    layer: Any = "form",
+    columns: Any = (),
+    language: Any = "en",
+    keep_case: bool = False,
+    encoding: Any = None,
+    lines: Any = None,
+    documents: Any = "files",
+    text_column: Any = None,
+    metadata: Any = None,
+    lemmatize: bool = False,
+    text: bool = True,
+) -> StudyResult:
+    """Did a word differ between parts of a corpus? Runs a `Comparison`. Several corpora get a column `corpus`.
+
+    Options:
+        by: the metadata column that makes the slices, or corpus for several (default: corpus)
+        split: cut numbers or dates here; a cut's own value is in the later slice
+        slices: compare only these values of the column, in this order
+        group: documents that share this column's value move together
+        words: words that the report shows, beside those that changed most
+        permutations: random regroupings of the documents (default: 99)
+        method: training method, or several: cbow, sgns, glove, svd-ppmi (default: svd-ppmi)
+        dim: dimensions (default: 300)
+        window: context words on each side (default: 5)
+        min_count: leave out words that occur less often (default: 5)
+        max_words: keep only this many of the most frequent words
+        epochs: passes over the data (default: 5 for cbow, sgns; 25 for glove)
+        rate: initial learning rate (default: 0.025 for cbow, sgns; 0.05 for glove)
+        sample: subsampling threshold for frequent words; 0 for none (default: 0.001 for cbow, sgns; 0.0 for glove,
+            svd-ppmi)
+        negatives: negative samples for each example (default: 5 for cbow, sgns)
+        noise_exponent: negatives are drawn by count to this power (default: 0.75 for cbow, sgns)
+        share_negatives: neighbouring examples share their negatives, which is faster (default: on for cbow, sgns)
+        weighting: how counts fall off in the window: flat, linear, harmonic (default: harmonic for glove; flat for
+            svd-ppmi)
+        add_context: add each word's context vector to its word vector (default: on for glove; off for svd-ppmi)
+        x_max: counts from this one up have full weight (default: 100.0 for glove)
+        weight_exponent: smaller counts weigh (count / x_max) to this power (default: 0.75 for glove)
+        context_smoothing: context counts are raised to this power (default: 0.75 for svd-ppmi)
+        shift: ln(shift) is subtracted from the PMI; 1 for no shift (default: 1.0 for svd-ppmi)
+        eigenvalue_exponent: dimensions weigh their singular value to this power (default: 0.0 for svd-ppmi)
+        jobs: models trained at once (default: as many as cores and memory allow)
+        scheduler: run the jobs on the Dask scheduler at this address
+        executor: run the jobs on this executor
+        keep_models: keep every model's vectors, not only the baseline's
+        dry_run: list the models and estimate their cost; train and write nothing
+        report: write report.html, the figures and the LaTeX beside the CSV files (default: on)
+        format: the files' format (default: by name or first bytes): text, tokens, vertical, conllu, umbc,
+            wikiextractor, leipzig, tcf, tei, csv, tsv, jsonl, parquet, xlsx
+        layer: which layer of annotated text is read: form, norm, lemma (default: form)
+        columns: the columns of vertical files, in order (default: by their look): form, norm, lemma, pos, _
+        language: language code for the sentence splitter (default: en)
+        keep_case: do not lower-case words
+        encoding: the files' encoding (default: UTF-8)
+        lines: what the lines of plain text are (default: wrapped or paragraphs, by their look): wrapped,
+            paragraphs, sentences
+        documents: what a document is in plain text: a file, a block between blank lines, or a line: files, blocks,
+            lines (default: files)
+        text_column: the column of a table that holds the text
+        metadata: a table of further metadata, with a row for each document or file
+        lemmatize: lemmatise untagged text with simplemma, in its --language
+        text: keep each sentence as written, for quoting (default: on)
+    """
+
+def reliability(
+    corpus: Corpora | None,
+    output: PathLike,
+    *,
+    progress: Progress = silent,
+    methods: Any = ("sgns", "glove", "svd-ppmi"),
+    runs: Any = 3,
+    resample: Any = "none",
+    anchors: Any = 1000,
+    pos: Any = None,
+    words: Any = (),
+    top: Any = 10,
+    relations: Any = (),
+    only: Any = (),
+    vectors: Any = (),
+    limit: Any = None,
+    dim: Any = 300,
+    window: Any = 5,
+    min_count: Any = 5,
+    max_words: Any = None,
+    epochs: Any = ...,
+    rate: Any = ...,
+    sample: Any = ...,
+    negatives: Any = 5,
+    noise_exponent: float = 0.75,
+    share_negatives: bool = True,
+    weighting: Any = ...,
+    add_context: Any = ...,
+    x_max: float = 100.0,
+    weight_exponent: float = 0.75,
+    context_smoothing: float = 0.75,
+    shift: float = 1.0,
+    eigenvalue_exponent: float = 0.0,
+    jobs: Any = None,
+    scheduler: Any = None,
+    executor: Any = None,
+    keep_models: bool = False,
+    dry_run: bool = False,
+    report: bool = True,
+    format: Any = None,
+    layer: Any = "form",
+    columns: Any = (),
+    language: Any = "en",
+    keep_case: bool = False,
+    encoding: Any = None,
+    lines: Any = None,
+    documents: Any = "files",
+    text_column: Any = None,
+    metadata: Any = None,
+    lemmatize: bool = False,
+    text: bool = True,
+) -> StudyResult:
+    """Would another run give the same neighbours? Runs a `Reliability` study. With `vectors`, the corpus is None.
+
+    Options:
+        methods: training methods: cbow, sgns, glove, svd-ppmi (default: sgns,glove,svd-ppmi)
+        runs: runs of each method, with the seeds 1 to this (default: 3)
+        resample: what each run draws anew, with replacement: none, documents, sentences (default: none)
+        anchors: the words measured: a number of most frequent ones, a file with one a line, or A,B (default: 1000)
+        pos: anchors are the most frequent words whose commonest tag is this
+        words: words whose neighbours the report shows
+        top: the largest neighbourhood compared (default: 10)
+        relations: score each method on these analogies too
+        only: only these relations
+        vectors: compare these vector files, and read no corpus
+        limit: read only this many rows of each vector file
+        dim: dimensions (default: 300)
+        window: context words on each side (default: 5)
+        min_count: leave out words that occur less often (default: 5)
+        max_words: keep only this many of the most frequent words
+        epochs: passes over the data (default: 5 for cbow, sgns; 25 for glove)
+        rate: initial learning rate (default: 0.025 for cbow, sgns; 0.05 for glove)
+        sample: subsampling threshold for frequent words; 0 for none (default: 0.001 for cbow, sgns; 0.0 for glove,
+            svd-ppmi)
+        negatives: negative samples for each example (default: 5 for cbow, sgns)
+        noise_exponent: negatives are drawn by count to this power (default: 0.75 for cbow, sgns)
+        share_negatives: neighbouring examples share their negatives, which is faster (default: on for cbow, sgns)
+        weighting: how counts fall off in the window: flat, linear, harmonic (default: harmonic for glove; flat for
+            svd-ppmi)
+        add_context: add each word's context vector to its word vector (default: on for glove; off for svd-ppmi)
+        x_max: counts from this one up have full weight (default: 100.0 for glove)
+        weight_exponent: smaller counts weigh (count / x_max) to this power (default: 0.75 for glove)
+        context_smoothing: context counts are raised to this power (default: 0.75 for svd-ppmi)
+        shift: ln(shift) is subtracted from the PMI; 1 for no shift (default: 1.0 for svd-ppmi)
+        eigenvalue_exponent: dimensions weigh their singular value to this power (default: 0.0 for svd-ppmi)
+        jobs: models trained at once (default: as many as cores and memory allow)
+        scheduler: run the jobs on the Dask scheduler at this address
+        executor: run the jobs on this executor
+        keep_models: keep every model's vectors, not only the baseline's
+        dry_run: list the models and estimate their cost; train and write nothing
+        report: write report.html, the figures and the LaTeX beside the CSV files (default: on)
+        format: the files' format (default: by name or first bytes): text, tokens, vertical, conllu, umbc,
+            wikiextractor, leipzig, tcf, tei, csv, tsv, jsonl, parquet, xlsx
+        layer: which layer of annotated text is read: form, norm, lemma (default: form)
+        columns: the columns of vertical files, in order (default: by their look): form, norm, lemma, pos, _
+        language: language code for the sentence splitter (default: en)
+        keep_case: do not lower-case words
+        encoding: the files' encoding (default: UTF-8)
+        lines: what the lines of plain text are (default: wrapped or paragraphs, by their look): wrapped,
+            paragraphs, sentences
+        documents: what a document is in plain text: a file, a block between blank lines, or a line: files, blocks,
+            lines (default: files)
+        text_column: the column of a table that holds the text
+        metadata: a table of further metadata, with a row for each document or file
+        lemmatize: lemmatise untagged text with simplemma, in its --language
+        text: keep each sentence as written, for quoting (default: on)
+    """
+
+def run(
+    study: StudySettings | PathLike,
+    output: PathLike,
+    *,
+    corpus: Corpora | None = None,
+    progress: Progress = silent,
+    jobs: Any = None,
+    scheduler: Any = None,
+    executor: Any = None,
+    keep_models: bool = False,
+    dry_run: bool = False,
+    report: bool = True,
+    format: Any = None,
+    layer: Any = "form",
+    columns: Any = (),
+    language: Any = "en",
+    keep_case: bool = False,
+    encoding: Any = None,
+    lines: Any = None,
+    documents: Any = "files",
+    text_column: Any = None,
+    metadata: Any = None,
+    lemmatize: bool = False,
+    text: bool = True,
+) -> StudyResult:
+    """Do the missing jobs of a study or a study file in the folder `output`, and write its report.
+
+    `corpus` is a store or raw files, or several by name; a study file names its own, and how they are read.
+    Raises `JobsFailed` after writing the report if some jobs failed.
+
+    Options:
+        jobs: models trained at once (default: as many as cores and memory allow)
+        scheduler: run the jobs on the Dask scheduler at this address
+        executor: run the jobs on this executor
+        keep_models: keep every model's vectors, not only the baseline's
+        dry_run: list the models and estimate their cost; train and write nothing
+        report: write report.html, the figures and the LaTeX beside the CSV files (default: on)
+        format: the files' format (default: by name or first bytes): text, tokens, vertical, conllu, umbc,
+            wikiextractor, leipzig, tcf, tei, csv, tsv, jsonl, parquet, xlsx
+        layer: which layer of annotated text is read: form, norm, lemma (default: form)
+        columns: the columns of vertical files, in order (default: by their look): form, norm, lemma, pos, _
+        language: language code for the sentence splitter (default: en)
+        keep_case: do not lower-case words
+        encoding: the files' encoding (default: UTF-8)
+        lines: what the lines of plain text are (default: wrapped or paragraphs, by their look): wrapped,
+            paragraphs, sentences
+        documents: what a document is in plain text: a file, a block between blank lines, or a line: files, blocks,
+            lines (default: files)
+        text_column: the column of a table that holds the text
+        metadata: a table of further metadata, with a row for each document or file
+        lemmatize: lemmatise untagged text with simplemma, in its --language
+        text: keep each sentence as written, for quoting (default: on)
+    """
+
+def ingest(
+    source: Ingestible,
+    output: PathLike,
+    *,
+    jobs: int | None = None,
+    progress: Progress = silent,
+    format: Any = None,
+    layer: Any = "form",
+    columns: Any = (),
+    language: Any = "en",
+    keep_case: bool = False,
+    encoding: Any = None,
+    lines: Any = None,
+    documents: Any = "files",
+    text_column: Any = None,
+    metadata: Any = None,
+    lemmatize: bool = False,
+    text: bool = True,
+) -> Corpus:
+    """Read files, folders, zips, strings, token lists or a DataFrame into a corpus store.
+
+    A lone string is a path. Several are paths if all exist, and text if none does; where they look like paths
+    and some are missing, that is an error. `jobs` is the number of processes.
+
+    Options:
+        format: the files' format (default: by name or first bytes): text, tokens, vertical, conllu, umbc,
+            wikiextractor, leipzig, tcf, tei, csv, tsv, jsonl, parquet, xlsx
+        layer: which layer of annotated text is read: form, norm, lemma (default: form)
+        columns: the columns of vertical files, in order (default: by their look): form, norm, lemma, pos, _
+        language: language code for the sentence splitter (default: en)
+        keep_case: do not lower-case words
+        encoding: the files' encoding (default: UTF-8)
+        lines: what the lines of plain text are (default: wrapped or paragraphs, by their look): wrapped,
+            paragraphs, sentences
+        documents: what a document is in plain text: a file, a block between blank lines, or a line: files, blocks,
+            lines (default: files)
+        text_column: the column of a table that holds the text
+        metadata: a table of further metadata, with a row for each document or file
+        lemmatize: lemmatise untagged text with simplemma, in its --language
+        text: keep each sentence as written, for quoting (default: on)
+    """

@@ -1,0 +1,83 @@
+"""A study's corpora and other inputs, known by their content and not by their names."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, TypeVar
+
+from firth.corpus.joining import joined
+from firth.corpus.phrases import with_phrases
+from firth.corpus.source import Source
+from firth.corpus.store import Corpus, token_digest
+from firth.engine.jobs import Setup
+from firth.errors import some
+from firth.methods.method import Method
+from firth.progress import Progress
+from firth.relations.relation import Relation
+from firth.settings import fingerprint
+
+T = TypeVar("T")
+
+
+class Inputs:
+    """Raw text is looked for among the stores in `folders`, and else ingested into the first."""
+
+    def __init__(
+        self, folders: Sequence[Path], first_names: Mapping[str, Any], progress: Progress, jobs: int | None
+    ) -> None:
+        self._folders, self._progress, self._jobs = folders, progress, jobs
+        self.first_names = dict(first_names)
+        self.corpora: dict[str, Corpus] = {}
+        self.warnings: dict[str, list[str]] = {}
+
+    def open(self, sources: Sequence[Source], phrases: Sequence[str] = (), join: bool = False) -> dict[str, Corpus]:
+        """The stores by name, or with `join` all as one. Each of the `phrases` gets a token of its own."""
+        corpora = {source.name: source.open(self._folders, self._progress, self._jobs) for source in sources}
+        if join and len(corpora) > 1:
+            corpora = {" + ".join(corpora): joined(corpora, self._folders[0])}
+        for name, plain in corpora.items():
+            self.corpora[name] = phrased = with_phrases(plain, phrases, self._folders[0])
+            if phrased is not plain:
+                self.warnings[name] = [_joined_phrases(phrased, phrases)]
+        return self.corpora
+
+    def first_name(self, content: object, name: T) -> T:
+        """What the study folder called this content when it first saw it.
+
+        Results are filed under names that include their inputs' names. Giving the first one finds them again after
+        an input has been renamed or moved.
+        """
+        first: T = self.first_names.setdefault(fingerprint(content), name)
+        return first
+
+    def filed(self, relation: Relation) -> Relation:
+        """The relation under its first name, for a measure."""
+        name, dataset = self.first_name(replace(relation, name="", dataset=""), [relation.name, relation.dataset])
+        return replace(relation, name=name, dataset=dataset)
+
+    def setup(self, name: str, method: Method, metadata: object = None) -> Setup:
+        """For the jobs of one method on an opened corpus.
+
+        `metadata` is all that their views and measures take from it, quotations aside: `()` for nothing. They then
+        share their results with any store that has the same tokens and gives the same. Without it, they share none.
+        """
+        corpus = self.corpora[name]
+        filed_under = corpus.digest
+        if metadata is not None:
+            if corpus.digest not in self.first_names:  # Spares reading all the tokens at each run.
+                self.first_names[corpus.digest] = token_digest(corpus)
+            filed_under = self.first_name([self.first_names[corpus.digest], metadata], corpus.digest)
+        return Setup(method, name, corpus.path, corpus.digest, filed_under, name if len(self.corpora) > 1 else "")
+
+
+def _joined_phrases(corpus: Corpus, entries: Sequence[str]) -> str:
+    spelled = list(dict.fromkeys(corpus.normalize(entries)))
+    phrases = [entry for entry, index in zip(spelled, corpus.ids(spelled), strict=True) if "_" in entry and index >= 0]
+    parts = {part for phrase in phrases for part in phrase.split("_")}
+    text = (
+        f"Every model of this study reads {some(phrases, 4)} as one token, so no result of a study with other "
+        "phrases is reused or comparable."
+    )
+    if absorbed := [entry for entry in spelled if entry in parts]:
+        text += f" Inside a phrase, these do not count as themselves: {some(absorbed)}."
+    return text

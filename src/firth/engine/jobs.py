@@ -1,0 +1,212 @@
+"""A job trains one model on one core and writes its measures. It is a pure function of its fields."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Any, ClassVar, Generic, TypeVar, get_type_hints
+
+from firth.corpus.store import Corpus
+from firth.engine.folder import JobEntry, StudyFolder
+from firth.engine.vector_files import VectorFiles
+from firth.errors import InputError
+from firth.methods.method import Method
+from firth.methods.training import Model, Training
+from firth.progress import Progress
+from firth.records import to_plain
+from firth.settings import fingerprint
+from firth.vectors.archive import write_archive
+from firth.vectors.vectors import Vectors
+from firth.version import __version__
+from firth.views import recipes
+from firth.views.recipes import Facts, Recipe
+from firth.views.view import View
+from firth.workers import one_thread
+
+R = TypeVar("R", covariant=True)
+
+
+@dataclass(frozen=True)
+class Measure(ABC, Generic[R]):
+    """Something to find out about a view or its model. Subclasses are frozen dataclasses.
+
+    The result is stored as JSON, and read back as the type that `take` is declared to return.
+    """
+
+    version: ClassVar[int] = 1
+    """Raised whenever the same fields would give another result."""
+    quotes: ClassVar[bool] = False
+    """Whether the result holds text or metadata, which can differ between stores with the same tokens."""
+
+    about: str = field(default="", compare=False, kw_only=True)
+    """Tells apart a job's measures of one kind."""
+
+    @abstractmethod
+    def take(self, work: "Workspace") -> R: ...
+
+    @classmethod
+    def role(cls, about: str = "") -> str:
+        return ":".join(filter(None, [cls.__name__.lower(), about]))
+
+    @classmethod
+    @cache
+    def result_type(cls) -> Any:
+        return get_type_hints(cls.take, include_extras=True).get("return", Any)
+
+    @cached_property
+    def name(self) -> str:
+        return f"{type(self).__name__.lower()}-{fingerprint(self, self.version)}"
+
+
+@dataclass(frozen=True)
+class Setup:
+    """One method on one store, as `Inputs.setup` makes it; or vector files in the place of both."""
+
+    method: Method | VectorFiles
+    corpus: str = ""
+    store: Path | None = None
+    digest: str = ""
+    filed_under: str = ""
+    """The digest of the first store that gave this study folder the same views."""
+    label: str = ""
+
+    def key(self, recipe: Recipe, seed: int) -> str:
+        return fingerprint(self.filed_under, recipe, recipes.VERSION, self.method, self.method.version, seed)
+
+    def file_name(self, measure: Measure[Any]) -> str:
+        return f"{measure.name}-{self.digest}" if measure.quotes and self.digest != self.filed_under else measure.name
+
+
+@dataclass(frozen=True)
+class Job:
+    setup: Setup
+    recipe: Recipe
+    seed: int
+    tags: Mapping[str, object]
+    """Where the job stands in its study's tables."""
+    measures: Sequence[Measure[Any]]
+    extras: Sequence[Measure[Any]] = ()
+    """Taken if the model is at hand, but no reason to train it again."""
+    companions: tuple[Recipe, ...] = ()
+    """Further views whose models are measured together with this one's."""
+    keep_model: bool = False
+    trains: bool = True
+    """False for a job that reads an earlier round's kept models. It would train them itself if they were missing."""
+    planned_by: str = __version__
+
+    @cached_property
+    def key(self) -> str:
+        return self.setup.key(self.recipe, self.seed)
+
+    @property
+    def models(self) -> dict[str, Recipe]:
+        """The views that this job is there to train, by their models' keys."""
+        own = (self.recipe, *self.companions) if self.trains and self.setup.store else ()
+        return {self.setup.key(recipe, self.seed): recipe for recipe in own}
+
+    @property
+    def label(self) -> str:
+        tags = (f"{name} {value}" for name, value in self.tags.items())
+        return ", ".join(filter(None, [self.setup.label, self.setup.method.name, *tags]))
+
+    @cached_property
+    def entry(self) -> JobEntry:
+        names = {each.role(each.about): self.setup.file_name(each) for each in (*self.extras, *self.measures)}
+        required = [measure.role(measure.about) for measure in self.measures]
+        return JobEntry(self.key, self.label, dict(self.tags), names, required, list(self.models))
+
+    def unkept(self, folder: StudyFolder, keep_models: bool) -> list[Recipe]:
+        """The models to make even if no measure asks for them: damaged ones, and with `keep_models` missing ones."""
+        return [
+            recipe
+            for key, recipe in self.models.items()
+            if (keep_models or folder.model_path(key).exists()) and folder.read_model(key) is None
+        ]
+
+    def missing(self, folder: StudyFolder) -> list[Measure[Any]]:
+        """The measures to take now. Extras come first, so that an interrupted job is never taken for done."""
+        name = self.setup.file_name
+        required, extras = (
+            [measure for measure in group if folder.read(self.key, name(measure)) is None]
+            for group in (self.measures, self.extras)
+        )
+        if not required and not folder.model_path(self.key).exists():
+            extras = [measure for measure in extras if folder.result_path(self.key, name(measure)).exists()]
+        return extras + required
+
+    def is_pending(self, folder: StudyFolder, keep_models: bool) -> bool:
+        return bool(self.missing(folder) or self.unkept(folder, keep_models))
+
+    def perform(self, folder: StudyFolder, keep_models: bool, progress: Progress) -> None:
+        if self.planned_by != __version__:  # A worker may join after the others were checked.
+            raise InputError(f"Its worker has Firth {__version__}, and the study needs {self.planned_by}.")
+        with one_thread():
+            work = Workspace(self, folder, keep_models or self.keep_model, progress)
+            for recipe in self.unkept(folder, keep_models):
+                work.vectors_of(recipe, self.seed)
+            for measure in self.missing(folder):
+                result = to_plain(measure.take(work), measure.result_type())
+                folder.write(self.key, self.setup.file_name(measure), result)
+
+
+class Workspace:
+    """A job under way. Its view and its model are made when a measure first asks for them."""
+
+    def __init__(self, job: Job, folder: StudyFolder, keep_models: bool, progress: Progress) -> None:
+        self.job, self._folder, self._keep_models, self._progress = job, folder, keep_models, progress
+        self._expanded: dict[Recipe, tuple[View, Facts]] = {}
+
+    @cached_property
+    def corpus(self) -> Corpus:
+        setup = self.job.setup
+        assert setup.store is not None
+        corpus = Corpus(setup.store)
+        if corpus.digest != setup.digest:
+            raise InputError(f"{corpus.path} was replaced while the study ran. Run the study again.")
+        return corpus
+
+    @property
+    def method(self) -> Method:
+        assert isinstance(self.job.setup.method, Method)
+        return self.job.setup.method
+
+    def expanded(self, recipe: Recipe) -> tuple[View, Facts]:
+        """Only the job's own views are remembered, since a consensus may go through a thousand others."""
+        found = self._expanded.get(recipe) or recipe.expand(self.corpus)
+        if recipe == self.job.recipe or recipe in self.job.companions:
+            self._expanded[recipe] = found
+        return found
+
+    @property
+    def view(self) -> View:
+        return self.expanded(self.job.recipe)[0]
+
+    @cached_property
+    def model(self) -> Model:
+        """The job's own, with its context vectors. It is always trained, since a kept model has none."""
+        return self._train(self.job.recipe, self.job.seed)
+
+    @cached_property
+    def vectors(self) -> Vectors:
+        return self.vectors_of(self.job.recipe, self.job.seed)
+
+    def vectors_of(self, recipe: Recipe, seed: int) -> Vectors:
+        """Kept or newly trained, with a row for each word of the baseline's vocabulary."""
+        setup = self.job.setup
+        if isinstance(setup.method, VectorFiles):
+            return setup.method.load(seed)
+        if (kept := self._folder.read_model(setup.key(recipe, seed))) is None:
+            own = (recipe, seed) == (self.job.recipe, self.job.seed)
+            return (self.model if own else self._train(recipe, seed)).vectors
+        return kept._over(self.method._vocabulary(self.expanded(recipe)[0]).words) if recipe.stands_alone else kept
+
+    def _train(self, recipe: Recipe, seed: int) -> Model:
+        view, facts = self.expanded(recipe)
+        training = Training(view, self.method._vocabulary(view), seed, 1, self._progress, self._folder.path / "shared")
+        model = self.method._train(training, facts.description)
+        path = self._folder.model_path(self.job.setup.key(recipe, seed))
+        if self._keep_models or path.exists():
+            vectors = model.vectors
+            write_archive(vectors._over(vectors._present_words()) if recipe.stands_alone else vectors, path)
+        return model

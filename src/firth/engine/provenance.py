@@ -1,0 +1,123 @@
+"""What every report says about itself: whether it is complete, and how it was made."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import pandas as pd
+
+from firth.engine.folder import FAILURES, Manifest, StudyFolder
+from firth.engine.measures import Trained, TrainingRecord
+from firth.engine.results import Results
+from firth.errors import some
+from firth.report.blocks import NO_VALUE, Block, Column, Fold, Heading, Table, Text, counted, labels, number
+
+Plans = Sequence[Results[Any]]
+
+
+def status(manifest: Manifest, plans: Plans) -> Iterator[Text]:
+    unfinished, planned = sum(len(list(plan.unfinished())) for plan in plans), sum(len(p.jobs) for p in manifest.parts)
+    lacking = [f"{unfinished} of {planned} jobs have no result"] if unfinished else []
+    if any(entry.rounds_left for entry in manifest.parts):
+        lacking.append("the jobs of a later round have not begun")
+    if lacking:
+        yield Text(
+            f"This study is unfinished: {', '.join(lacking)}, and the figures below leave them out. Run the same "
+            "command again to finish it.",
+            "warning",
+        )
+    by_cause: dict[str, list[str]] = {}
+    for label, cause in manifest.failures.items():
+        by_cause.setdefault(cause, []).append(f"({label})")
+    for cause, failed in by_cause.items():
+        yield Text(f"Failed: {some(failed, 20)}. {cause} ({FAILURES} has the details.)", "warning")
+    if mixed := [f"{name} {_tally(each)}" for name, each in _made_with(manifest, plans).items() if len(each) > 1]:
+        yield Text(
+            f"The results were not all made alike, so twins may differ by rounding: {'; '.join(mixed)}.", "warning"
+        )
+    for message in dict.fromkeys(text for _, record in _records(plans) for text in record.warnings):
+        yield Text(message, "warning")
+
+
+def _made_with(manifest: Manifest, plans: Plans) -> dict[str, Counter[str]]:
+    """For each library and the CPU, how many results were made with which."""
+    counts: dict[str, Counter[str]] = {}
+    for plan in plans:
+        for made_with in plan.made_with.values():
+            for name, value in (made_with or manifest.versions).items():
+                counts.setdefault(name, Counter())[value] += 1
+    return counts
+
+
+def _tally(counts: Counter[str]) -> str:
+    if len(counts) == 1:
+        return next(iter(counts))
+    return " and ".join(f"{value} ({counted(count, 'result')})" for value, count in counts.items())
+
+
+def _records(plans: Plans) -> Iterator[tuple[str, Trained]]:
+    for plan in plans:
+        for job in plan.entry.jobs:
+            if record := plan.get(TrainingRecord, **job.tags):
+                yield job.label, record
+
+
+def kept_models(folder: StudyFolder, manifest: Manifest) -> pd.DataFrame:
+    """Each kept model's file. A job with companions has one for each side."""
+    rows = [
+        (f"{job.label}, side {side}" if len(job.models) > 1 else job.label, path.relative_to(folder.path).as_posix())
+        for entry in manifest.parts
+        for job in entry.jobs
+        for side, key in enumerate(job.models, 1)
+        if (path := folder.model_path(key)).exists()
+    ]
+    return pd.DataFrame(rows, columns=["model", "file"])
+
+
+def provenance(manifest: Manifest, plans: Plans) -> Iterator[Block]:
+    settings = dict(manifest.settings)
+    settings.pop("corpora", None)
+    methods = {name: settings.pop(name) for name in list(settings) if isinstance(settings[name], dict)}
+    yield Heading("How this was made")
+    for name, info in manifest.corpora.items():
+        yield Text(
+            f"Corpus {name}: {info['documents']:,} documents, {info['sentences']:,} sentences, {info['tokens']:,} "
+            f"tokens, {info['words']:,} distinct words. The median sentence has {info['median_sentence_length']:g} "
+            f"tokens, and the longest {info['longest_sentence_length']:,}."
+        )
+    if methods:
+        options = dict.fromkeys(option for method in methods.values() for option in method)
+        rows = [[option, *(_value(method.get(option)) for method in methods.values())] for option in options]
+        yield Table(
+            "training", "Training options for each method.", labels("Option") + list(map(Column, methods)), rows
+        )
+
+    facts = {name: _value(value) for name, value in settings.items()}
+    facts |= {name: _tally(counts) for name, counts in _made_with(manifest, plans).items()}
+    for name, info in manifest.corpora.items():
+        facts[f"{name}: digest"] = info["digest"]
+        facts[f"{name}: read with"] = _value(
+            {key: value for key, value in info["options"].items() if value is not None}
+        )
+        facts |= {f"{name}: {note}": number(count) for note, count in info["notes"].items()}
+    caption = "study.toml holds these settings; firth.json also holds each input file's SHA-256."
+    yield Fold("Settings, versions and inputs", [Table("", caption, labels("Name", "Value"), list(facts.items()))])
+
+    losses = [[label, *_losses(record.losses)] for label, record in _records(plans) if record.losses]
+    if losses:
+        columns = [*labels("Model"), Column("Epochs"), *labels("Mean loss in each epoch")]
+        yield Fold("Training loss", [Table("", "The loss is taken before each step.", columns, losses)])
+
+
+def _losses(losses: Sequence[float | None]) -> list[str]:
+    return [str(len(losses)), ", ".join(number(loss, "#.4g") for loss in losses)]
+
+
+def _value(value: Any) -> str:
+    if isinstance(value, dict):
+        return value["name"] if "pairs" in value else ", ".join(f"{key}={_value(each)}" for key, each in value.items())
+    if isinstance(value, list):
+        return some(list(map(_value, value)), 30) or NO_VALUE
+    if value is None:
+        return NO_VALUE
+    return str(value).lower() if isinstance(value, bool) else str(value)

@@ -1,0 +1,70 @@
+"""From a study folder's results to its report, tables and figures."""
+
+import dataclasses
+from collections.abc import Sequence
+from typing import Any
+
+import pandas as pd
+
+from firth.corpus.synthetic import CORPUS_NAME, SYNTHETIC, YEARS_NAME
+from firth.engine.folder import StudyFolder
+from firth.engine.provenance import kept_models, provenance, status
+from firth.engine.results import Results
+from firth.engine.study import Study
+from firth.errors import InputError
+from firth.files import written
+from firth.report.blocks import Block, Chapter, Fold, Heading, Text
+from firth.report.escaping import write_csv
+from firth.report.writing import StudyResult, report_files
+
+
+def write_report(study: Study, folder: StudyFolder, tables_only: bool = False) -> StudyResult:
+    manifest = folder.manifest()
+    if not manifest.parts:
+        raise InputError(f"The study in {folder.path} stopped before it was planned. Run it again.")
+    plans: list[Results[Any]] = [Results(folder, entry, study.design) for entry in manifest.parts]
+    chapter = _over_corpora(study, plans)
+    if len(models := kept_models(folder, manifest)):
+        chapter.files["models"] = models
+    opening: list[Block] = [
+        *status(manifest, plans),
+        *(Text(finding, "finding") for finding in chapter.findings),
+        *(Text(condition, "note") for condition in dict.fromkeys(chapter.conditions)),
+    ]
+    if list(manifest.corpora) in ([CORPUS_NAME], [YEARS_NAME]):
+        opening.insert(0, Text(SYNTHETIC, "warning"))
+    texts = dict.fromkeys(text for entry in manifest.parts for text in entry.warnings)
+    warnings: list[Block] = [Text(text, "warning") for text in texts]
+    if len(warnings) > 2:
+        warnings = [Fold(f"{len(warnings)} warnings", warnings)]
+    blocks = [*opening, *warnings, *chapter.blocks, *provenance(manifest, plans)]
+
+    files = {} if tables_only else report_files(study.title, blocks)
+    folder.keep_report_files([*files, *(f"{name}.csv" for name in chapter.files)])
+    for name, table in chapter.files.items():
+        write_csv(table, folder.path / f"{name}.csv")
+    for name, content in files.items():
+        with written(folder.path / name) as partial:
+            partial.write_bytes(content)
+    summaries = [dataclasses.replace(table, name="") for table in chapter.summaries]
+    where = f"Tables: {folder.path}" if tables_only else f"Report: {folder.path / 'report.html'}"
+    return StudyResult(folder.path, tuple(chapter.findings), chapter.files, (*summaries, *opening, Text(where)))
+
+
+def _over_corpora(study: Study, plans: Sequence[Results[Any]]) -> Chapter:
+    """One chapter for each corpus, joined."""
+    names = list(dict.fromkeys(plan.entry.corpus for plan in plans))
+    chapters = {name: study.chapter([plan for plan in plans if plan.entry.corpus == name]) for name in names}
+    whole = Chapter()
+    for name, chapter in chapters.items():
+        prefix = f"{name}: " if len(names) > 1 else ""
+        whole.findings += [prefix + finding for finding in chapter.findings]
+        whole.conditions += [prefix + condition for condition in chapter.conditions]
+        whole.blocks += [Heading(f"Corpus {name}", 1), *chapter.blocks] if prefix else chapter.blocks
+        whole.summaries += [dataclasses.replace(table, caption=prefix + table.caption) for table in chapter.summaries]
+    for file in dict.fromkeys(file for chapter in chapters.values() for file in chapter.files):
+        tables = [
+            chapter.files[file].assign(corpus=name) for name, chapter in chapters.items() if file in chapter.files
+        ]
+        whole.files[file] = pd.concat(tables, ignore_index=True).infer_objects()  # An empty part has no types.
+    return whole

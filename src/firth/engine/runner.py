@@ -1,0 +1,144 @@
+"""Running jobs: in this process, in a local pool, or on any executor that shares the study folder."""
+
+import tempfile
+import time
+from collections import deque
+from collections.abc import Sequence
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from traceback import format_exception
+
+from firth.engine.folder import StudyFolder
+from firth.engine.jobs import Job
+from firth.errors import FirthError
+from firth.progress import Progress
+from firth.workers import local_pool
+
+_POLL_SECONDS = 0.25
+_WORKER_DIED = "Its process was killed, most often for lack of memory. Try fewer --jobs or a higher --min-count."
+
+
+@dataclass
+class Heartbeat:
+    """A job's progress as a small file, which reaches the runner from any process or machine.
+
+    The runner deletes the file's folder when it stops, and the next beat then ends the job.
+    """
+
+    path: Path
+    last: float = 0.0
+
+    def __call__(self, task: str, done: float, total: float) -> None:
+        if time.monotonic() - self.last > _POLL_SECONDS:
+            self.last = time.monotonic()
+            try:
+                self.path.write_text(f"{done / total:.4f}")
+            except FileNotFoundError:
+                raise FirthError(f"Its worker does not see {self.path.parents[1]}. Use a shared folder.") from None
+
+    def share_done(self) -> float:
+        with suppress(OSError, ValueError):  # Not yet written, or being written.
+            self.last = float(self.path.read_text())
+        return self.last
+
+
+@dataclass(frozen=True)
+class Failure:
+    cause: str
+    traceback: str = ""
+    refused: bool = False
+    """Whether it lies in the input or the settings, and not in the machine."""
+
+    @classmethod
+    def of(cls, error: BaseException) -> "Failure":
+        refused = isinstance(error, FirthError)
+        cause = str(error) if refused else f"{type(error).__name__}: {error}"
+        return cls(cause, "".join(format_exception(error)), refused)
+
+
+def attempt(job: Job, folder: StudyFolder, keep_models: bool, progress: Progress) -> Failure | None:
+    """One job's fault must not stop the rest."""
+    try:
+        progress("Starting", 0, 1)  # Fails at once where the result could not be stored.
+        job.perform(folder, keep_models, progress)
+    except Exception as error:
+        return Failure.of(error)
+    return None
+
+
+class Runner:
+    """Does one round's jobs, and collects the failures by job label."""
+
+    def __init__(
+        self, jobs: Sequence[Job], planned: int, folder: StudyFolder, keep_models: bool, progress: Progress
+    ) -> None:
+        self.jobs, self.folder, self.keep_models, self.progress = jobs, folder, keep_models, progress
+        self.task = f"Running {len(jobs)} of {planned} jobs"
+        self.finished = 0
+        self.failures: dict[str, Failure] = {}
+
+    def run(self, workers: int, executor: Executor | None) -> dict[str, Failure]:
+        queue = deque(self.jobs)
+        if executor is not None:
+            lost = self._drain(executor, queue, len(queue))
+            for job in [*lost, *queue]:
+                self._finish(job, Failure("The executor or the cluster stopped before this job was done."))
+        elif min(workers, len(queue)) <= 1:
+            for job in queue:
+                self._finish(job, attempt(job, self.folder, self.keep_models, self._report_own))
+        else:
+            self._run_locally(queue, min(workers, len(queue)))
+        return self.failures
+
+    def _run_locally(self, queue: deque[Job], workers: int) -> None:
+        """A killed process takes its pool down, so the jobs lost with it are tried again one at a time."""
+        while queue:
+            with local_pool(workers) as pool:
+                lost = self._drain(pool, queue, workers)
+            for job in lost:
+                with local_pool(1) as pool:
+                    if self._drain(pool, deque([job]), 1):
+                        self._finish(job, Failure(_WORKER_DIED))
+
+    def _drain(self, executor: Executor, queue: deque[Job], at_once: int) -> list[Job]:
+        """Run the queue until it is empty or the executor breaks; returns the jobs lost in that case."""
+        running: dict[Future[Failure | None], tuple[Job, Heartbeat]] = {}
+        lost: list[Job] = []
+        with tempfile.TemporaryDirectory(prefix=".partial-", dir=self.folder.path, ignore_cleanup_errors=True) as beats:
+            try:
+                while running or (queue and not lost):
+                    while queue and not lost and len(running) < at_once:
+                        job = queue.popleft()
+                        path = Path(beats) / str(len(queue))
+                        try:
+                            work = partial(attempt, job, self.folder, self.keep_models, Heartbeat(path))
+                            running[executor.submit(work)] = job, Heartbeat(path)
+                        except Exception:  # Each kind of executor has its own for being broken or closed.
+                            lost.append(job)
+                    for future in wait(running, _POLL_SECONDS, FIRST_COMPLETED).done:
+                        job, _ = running.pop(future)
+                        error = BrokenExecutor() if future.cancelled() else future.exception()
+                        if isinstance(error, BrokenExecutor):
+                            lost.append(job)
+                        else:
+                            self._finish(job, Failure.of(error) if error else future.result())
+                    self._report(sum(beat.share_done() for _, beat in running.values()))
+            finally:
+                for future in running:
+                    future.cancel()
+        return lost
+
+    def _finish(self, job: Job, failure: Failure | None) -> None:
+        self.finished += 1
+        if failure is not None:
+            self.failures[job.label] = failure
+        self._report(0)
+
+    def _report_own(self, task: str, done: float, total: float) -> None:
+        self._report(done / total)
+
+    def _report(self, under_way: float) -> None:
+        self.progress(self.task, self.finished + under_way, len(self.jobs))

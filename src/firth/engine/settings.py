@@ -1,0 +1,72 @@
+"""What the settings of every study share."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any, ClassVar, Self
+
+from pydantic import Field, InstanceOf, PlainValidator, model_validator
+
+from firth.corpus.options import IngestOptions
+from firth.corpus.source import Source
+from firth.engine.execution import Execution
+from firth.errors import SettingsError, suggest
+from firth.methods.listed import METHODS, configure, training_names
+from firth.methods.method import Method
+from firth.options import Choices
+from firth.settings import Settings, as_list
+
+Methods = Annotated[tuple[Method, ...], PlainValidator(tuple), Choices(METHODS)]
+"""Methods, or their names."""
+BESIDE_A_STUDY = ("corpus", "corpora", *IngestOptions.model_fields, *Execution.model_fields)
+"""The other names that a call or a study file may hold."""
+
+
+@dataclass(frozen=True)
+class InFile:
+    """Marks a field that names files, and says how a study file holds it."""
+
+    read: Callable[[Any, Path], Any]
+    """From what the file says, and the folder that its paths are relative to."""
+    write: Callable[[Any], Any] = lambda value: value
+
+
+class StudySettings(Settings):
+    """A whole study as a value: its own options, its methods, and its corpora with the way that each is read.
+
+    It also takes any training option flat, and applies it to each method that has it.
+    """
+
+    command: ClassVar[str]
+    method_option: ClassVar[str] = "method"
+    training_defaults: ClassVar[Mapping[str, Any]] = {}
+
+    corpora: tuple[InstanceOf[Source], ...] = Field(default=(), exclude=True, repr=False)
+
+    @classmethod
+    def ruled_out(cls, given: Mapping[str, Any]) -> dict[str, str]:
+        """The options that cannot go with these, and why."""
+        return {}
+
+    @property
+    def trainers(self) -> tuple[Method, ...]:
+        return tuple(getattr(self, self.method_option))
+
+    def _on(self, corpora: list[Source]) -> Self:
+        return self.model_copy(update={"corpora": tuple(corpora)})
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_flat_options(cls, given: dict[str, Any]) -> dict[str, Any]:
+        known = [*cls.model_fields, *training_names()]
+        for name in given:
+            if name in BESIDE_A_STUDY and name not in known:
+                raise SettingsError(f"The option {name} is not the study's own. Give it to firth.run.")
+            if name not in known:
+                raise SettingsError(f"Unknown option {name!r}. {suggest(name, [*known, *BESIDE_A_STUDY])}")
+            if reason := cls.ruled_out(given).get(name):
+                raise SettingsError(f"The option {name} cannot apply: {reason}. Leave it out.")
+        own = {name: value for name, value in given.items() if name in cls.model_fields}
+        training = {name: value for name, value in given.items() if name not in own}
+        methods = as_list(own.get(cls.method_option, cls.model_fields[cls.method_option].default))
+        return own | {cls.method_option: configure(methods, training, cls.training_defaults)}

@@ -1,0 +1,125 @@
+"""A study as a TOML file.
+
+`study` names its kind, and every other key is an option under its Python name. A table named after a method holds
+options for that method alone, and a table under `corpora` one corpus with its options for reading.
+"""
+
+import os
+import tomllib
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from firth.corpus.options import IngestOptions
+from firth.corpus.source import Source
+from firth.engine.execution import Execution
+from firth.engine.settings import InFile, StudySettings
+from firth.errors import InputError, SettingsError, suggest
+from firth.files import File
+from firth.methods.listed import METHODS, configure, owners_of
+from firth.settings import as_list, take_options
+
+
+def read_study(path: Path, kind_of: Callable[[str], type[StudySettings]]) -> tuple[StudySettings, dict[str, Any]]:
+    """The study, and the file's defaults for where and how it runs."""
+    with File(path).text(remedy="Save it as UTF-8.") as stream:
+        text = stream.read()
+    try:
+        options = tomllib.loads(text)
+        execution = take_options(options, Execution.model_fields)
+        return _interpret(kind_of(str(options.pop("study", ""))), options, path.resolve().parent), execution
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f"{path} is not valid TOML: {error}. Text needs quotes, and paths forward slashes.") from None
+    except SettingsError as error:
+        raise SettingsError(f"{path}: {error}") from None
+
+
+def _interpret(kind: type[StudySettings], options: dict[str, Any], base: Path) -> StudySettings:
+    sources = _sources(options, base)
+    tables = {key: _table(key, options.pop(key)) for key in METHODS if key in options}
+    for key, value in options.items():
+        if isinstance(value, dict):
+            raise SettingsError(f"Unknown table [{key}]. {suggest(key, [*METHODS, 'corpora'])}")
+    if tables:
+        default = [method.name for method in kind.model_fields[kind.method_option].default]
+        chosen = names(kind.method_option, options.get(kind.method_option, default), base)
+        if unused := [key for key in tables if key not in chosen]:
+            raise SettingsError(f"[{unused[0]}] is not among the study's methods. Add it to {kind.method_option}.")
+        for option in options:
+            owners = [key for key in chosen if key in owners_of(option)]
+            if owners and all(option in tables.get(key, {}) for key in owners):
+                raise SettingsError(f"{option} at the top has no effect, since [{owners[0]}] sets it too. Keep one.")
+        options[kind.method_option] = [configure([key], tables.get(key, {}))[0] for key in chosen]
+    files = {name: mark.read(options[name], base) for name, mark in _in_file(kind).items() if name in options}
+    return kind(**options | files)._on(sources)
+
+
+def _in_file(kind: type[StudySettings]) -> dict[str, InFile]:
+    fields = kind.model_fields.items()
+    return {name: mark for name, field in fields for mark in field.metadata if isinstance(mark, InFile)}
+
+
+def _sources(options: dict[str, Any], base: Path) -> list[Source]:
+    """Takes the corpora out of `options`. Options for reading at the top level apply to them all."""
+    common = take_options(options, IngestOptions.model_fields)
+    tables = _table("corpora", options.pop("corpora", {}))
+    if "corpus" in options:
+        if tables:
+            raise SettingsError("It has both corpus and [corpora]. Give one or the other.")
+        tables = {"": {"corpus": options.pop("corpus")}}
+    sources, known = [], ["corpus", *IngestOptions.model_fields]
+    for name, table in tables.items():
+        own = common | _table(f"corpora.{name}", table)
+        if unknown := [key for key in own if key not in known]:
+            raise SettingsError(f"Unknown option {unknown[0]!r} in [corpora.{name}]. {suggest(unknown[0], known)}")
+        if "corpus" not in own:
+            raise SettingsError(f'[corpora.{name}] needs a line such as corpus = "texts".')
+        if "metadata" in own:
+            own["metadata"] = located(str(own["metadata"]), base)
+        sources.append(Source.of([located(entry, base) for entry in names("corpus", own["corpus"], base)], own, name))
+    return sources
+
+
+def _table(key: str, value: object) -> dict[str, Any]:
+    if not isinstance(value, dict):
+        raise SettingsError(f"{key} should be a table: a line [{key}], and its options below.")
+    return value
+
+
+def names(key: str, value: object, base: Path) -> list[str]:
+    """Commas separate names, unless the whole is the name of a file."""
+    listed = ([value] if _exists(value, base) else as_list(value)) if isinstance(value, str) else value
+    if not isinstance(listed, list) or not all(isinstance(name, str) for name in listed):
+        raise SettingsError(f"{key}={value} is not allowed: it should be text in quotes, or a list of such.")
+    return listed
+
+
+def located(text: str, base: Path) -> Path:
+    return base / os.path.expanduser(text)  # noqa: PTH111  pathlib raises for an unknown user.
+
+
+def _exists(text: str, base: Path) -> bool:
+    return os.path.exists(located(text, base))  # noqa: PTH110  pathlib raises for a long name.
+
+
+def resolve(study: StudySettings) -> dict[str, Any]:
+    """Every option with its value and every path in full. Options that are None are left out, as TOML must."""
+    options: dict[str, Any] = {"study": study.command, **dict(study)}
+    options |= {name: mark.write(options[name]) for name, mark in _in_file(type(study)).items()}
+    options[study.method_option] = [method.name for method in study.trainers]
+    for name in ["corpora", *study.ruled_out(options)]:
+        options.pop(name, None)
+    options |= {method.name: method.model_dump() for method in study.trainers}
+    options["corpora"] = {
+        source.name: {"corpus": source.paths, **source.options.model_dump(exclude_unset=True)}
+        for source in study.corpora
+    }
+    return dict(_plain(options))
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {name: _plain(each) for name, each in value.items() if each is not None}
+    if isinstance(value, list | tuple):
+        return [_plain(each) for each in value]
+    return str(value.resolve()) if isinstance(value, Path) else value

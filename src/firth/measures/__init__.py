@@ -1,1 +1,0 @@
-"""Measures: numbers from vectors."""

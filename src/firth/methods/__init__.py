@@ -1,0 +1,1 @@
+"""Training methods: from a view to a model. Each has a folder with its settings, kernels and cost."""

@@ -1,0 +1,1 @@
+"""What the methods that start from co-occurrence counts share."""

@@ -1,0 +1,56 @@
+"""The settings and the cost of counting."""
+
+from abc import abstractmethod
+from dataclasses import replace
+from typing import Annotated, Literal
+
+import numpy as np
+import scipy.sparse as sparse
+from pydantic import Field
+
+from firth.draws import chosen, key_of
+from firth.errors import SettingsError
+from firth.methods.costs import timed
+from firth.methods.counts.cells import count_cells
+from firth.methods.counts.cooccurrence import view_counts, window_weights
+from firth.methods.method import Method, Sample
+from firth.methods.training import Training
+
+Weighting = Annotated[Literal["flat", "linear", "harmonic"], Field(description="how counts fall off in the window")]
+AddContext = Annotated[bool, Field(description="add each word's context vector to its word vector")]
+TRIAL_TOKENS = 2_000_000
+
+
+class CountModel(Method):
+    """A method that starts from co-occurrence counts. Subsampling weights the counts, and draws nothing."""
+
+    sample: Sample = 0.0
+    weighting: Weighting
+    add_context: AddContext
+
+    def _counts(self, training: Training) -> sparse.csr_array:
+        """The view's counts in float64, each times s(w) s(c), with s(x) = min(1, sqrt(t N / count(x)))."""
+        weights = window_weights(self.window, self.weighting)
+        counts = view_counts(training, weights)
+        if not counts.nnz:
+            raise SettingsError("No sentence holds two words of the vocabulary. Use more text or a lower --min-count.")
+        values = counts.data / weights[0]
+        if self.sample:
+            words = training.view.word_counts[training.vocabulary.ids]
+            kept = np.minimum(1, np.sqrt(self.sample * words.sum() / np.maximum(words, 1)))
+            values *= np.repeat(kept, np.diff(counts.indptr))
+            values *= kept[counts.indices]
+        return sparse.csr_array((values, counts.indices, counts.indptr), counts.shape)
+
+    def _seconds(self, training: Training) -> float:
+        view = training.view
+        share = min(1, TRIAL_TOKENS / int(view.word_counts.sum()))
+        trial = replace(training, view=view.changed(~chosen(key_of("trial"), len(view.repeats), share)))
+        counts = self._counts(trial)
+        growth = count_cells(view, training.vocabulary, self.window) / int(counts.nnz)
+        counting = timed(lambda: self._counts(trial)) * (1 / share + growth) / 2
+        return counting + self._fitting_seconds(trial, counts, growth)
+
+    @abstractmethod
+    def _fitting_seconds(self, trial: Training, counts: sparse.csr_array, growth: float) -> float:
+        """The time after counting, for `growth` times as many cells as the trial has."""

@@ -1,0 +1,74 @@
+"""GloVe's settings, training loop and cost."""
+
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+import scipy.sparse as sparse
+from pydantic import Field
+
+from firth.methods.costs import Size, extrapolated
+from firth.methods.counts.cells import count_cells
+from firth.methods.counts.method import AddContext, CountModel, Weighting
+from firth.methods.glove.tiles import cut_into_tiles, round_order, start_side, train_tiles
+from firth.methods.method import Descent, Epochs, Rate
+from firth.methods.training import Model, Training
+from firth.methods.vocabulary import Vocabulary
+from firth.views.view import View
+
+
+class Glove(Descent, CountModel):
+    """Weighted least squares on log counts."""
+
+    name = "glove"
+    version = 2
+
+    weighting: Weighting = "harmonic"
+    add_context: AddContext = True
+    epochs: Epochs = 25
+    rate: Rate = 0.05
+    x_max: float = Field(default=100.0, gt=0, description="counts from this one up have full weight")
+    weight_exponent: float = Field(
+        default=0.75, ge=0, le=2, description="smaller counts weigh (count / x_max) to this power"
+    )
+
+    def _fit(self, training: Training) -> Model:
+        training.progress("Counting co-occurrences", 0, 1)
+        return self._fit_counts(training, self._counts(training))
+
+    def _fit_counts(self, training: Training, counts: sparse.csr_array) -> Model:
+        """The record holds the mean cost of a cell in each epoch."""
+        vocabulary, seed = training.vocabulary, training.seed
+        cells, starts, groups = cut_into_tiles(counts, self.x_max, self.weight_exponent, vocabulary, seed)
+        words, contexts = (start_side(vocabulary, self.dim, seed, side) for side in ("word", "context"))
+        untrained_loss = 0.5 * np.mean(cells["weight"] * cells["log"] ** 2)
+        tile_losses, losses = np.zeros(groups**2), []
+        shares = np.linspace(0, groups, min(training.threads, groups) + 1).astype(int)
+
+        def train_share(turn: int, share: int) -> None:
+            first, last = turn * groups + shares[share : share + 2]
+            train_tiles(cells, starts[first : last + 1], words, contexts, self.rate, tile_losses[first:last])
+
+        with ThreadPoolExecutor(training.threads) as pool:
+            for epoch in range(self.epochs):
+                for done, turn in enumerate(round_order(seed, epoch, groups), 1):
+                    list(pool.map(partial(train_share, turn), range(len(shares) - 1)))
+                    training.progress("Training glove", epoch + done / groups, self.epochs)
+                losses.append(float(tile_losses.sum() / len(cells)))
+                if not losses[-1] <= 2 * untrained_loss + 1:
+                    raise self.diverged(epoch)
+        word_vectors, context_vectors = words.vectors[:, : self.dim], contexts.vectors[:, : self.dim]
+        if self.add_context:
+            word_vectors += context_vectors
+        if not np.isfinite(word_vectors).all():
+            raise self.diverged(self.epochs - 1)
+        untrained = np.diff(counts.indptr) == 0  # A word with no cell still has its random start.
+        word_vectors[untrained] = context_vectors[untrained] = 0
+        return Model(vocabulary.words, word_vectors, context_vectors, {"losses": losses, "repeatable": True})
+
+    def _size(self, view: View, vocabulary: Vocabulary) -> Size:
+        return Size.of(view, vocabulary, self.dim, 7 * self.dim, count_cells(view, vocabulary, self.window))
+
+    def _fitting_seconds(self, trial: Training, counts: sparse.csr_array, growth: float) -> float:
+        return growth * extrapolated(lambda progress: self._fit_counts(replace(trial, progress=progress), counts))

@@ -1,0 +1,119 @@
+"""What every training method is: settings that can fit a model, and say what that will cost."""
+
+import hashlib
+from abc import abstractmethod
+from dataclasses import replace
+from typing import Annotated, ClassVar
+
+import numpy as np
+from pydantic import Field
+
+from firth.corpus.memory import Ingestible
+from firth.corpus.source import as_store
+from firth.errors import SettingsError, check_positive, warn
+from firth.methods.costs import PROCESS_BYTES, Size, extrapolated, gigabytes
+from firth.methods.training import Model, Training
+from firth.methods.vocabulary import Vocabulary
+from firth.progress import Progress, silent
+from firth.settings import Settings
+from firth.vectors.vectors import Vectors
+from firth.version import __version__
+from firth.views.view import View
+from firth.workers import memory_limit
+
+Epochs = Annotated[int, Field(ge=1, description="passes over the data")]
+Rate = Annotated[float, Field(gt=0, description="initial learning rate")]
+Sample = Annotated[float, Field(ge=0, lt=1, description="subsampling threshold for frequent words; 0 for none")]
+
+
+class Method(Settings):
+    name: ClassVar[str]
+    version: ClassVar[int] = 1
+    """Raised whenever the same settings would give other vectors, so that old results are not reused."""
+    _has_seed_noise: ClassVar[bool] = True
+
+    dim: int = Field(default=300, ge=1, le=10_000, description="dimensions")
+    window: int = Field(default=5, ge=1, le=10_000, description="context words on each side")
+    min_count: int = Field(default=5, ge=1, description="leave out words that occur less often")
+    max_words: int | None = Field(default=None, ge=2, description="keep only this many of the most frequent words")
+
+    def train(
+        self, corpus: "View | Ingestible", *, seed: int = 1, threads: int = 1, progress: Progress = silent
+    ) -> Vectors:
+        """Train on a corpus, a view of one, or whatever `ingest` reads with its default options.
+
+        One seed gives the same bytes on one kind of CPU.
+        """
+        check_positive(threads=threads)
+        if not isinstance(corpus, View):
+            with as_store(corpus, progress) as store:
+                return self.train(View.whole(store), seed=seed, threads=threads, progress=progress)
+        vocabulary = self._vocabulary(corpus)
+        self._size_within(memory_limit(), corpus, vocabulary)
+        vectors = self._train(Training(corpus, vocabulary, seed, threads, progress)).vectors
+        for message in vectors.training.get("warnings", ()):
+            warn(message)
+        return vectors
+
+    def _train(self, training: Training, description: str = "") -> Model:
+        """`description` says in words what the view is."""
+        view = training.view
+        absent = view.word_counts[training.vocabulary.ids] == 0
+        if absent.all():
+            raise SettingsError("The view leaves no word of the vocabulary to train on. Remove less.")
+        model = self._fit(training)
+        for matrix in (model.word_vectors, model.context_vectors):
+            if matrix is not None:
+                matrix[absent] = 0
+        record = {"method": self.name, **self.model_dump(), "seed": training.seed, "threads": training.threads}
+        record |= {"corpus": view.corpus.digest, "firth": __version__, "algorithm_version": self.version}
+        if description or (view.repeats != 1).any():
+            digest = hashlib.sha256(view.repeats.tobytes()).hexdigest()[:24]
+            record["view"] = {"description": description, **view.difference(), "digest": digest}
+        return replace(model, record={**record, **model.record})
+
+    @abstractmethod
+    def _fit(self, training: Training) -> Model:
+        """The model, with a record of what only this method knows about its training."""
+
+    def _vocabulary(self, view: View) -> Vocabulary:
+        """The words to train on, or an error if these settings cannot work with them."""
+        return Vocabulary.of(view, self.min_count, self.max_words)
+
+    def _size(self, view: View, vocabulary: Vocabulary) -> Size:
+        return Size.of(view, vocabulary, self.dim, floats_a_word=4 * self.dim)
+
+    def _seconds(self, training: Training) -> float:
+        """The time on one core of this machine, scaled up from a trial of a few seconds."""
+        return extrapolated(lambda progress: self._fit(replace(training, progress=progress)))
+
+    def _size_within(self, limit: float, view: View, vocabulary: Vocabulary) -> Size:
+        """The size of a model of this view, or an error that names a vocabulary that would fit in `limit` bytes."""
+        whole = smaller = self._size(view, vocabulary)
+        if whole.memory <= limit:
+            return whole
+        problem = (
+            f"{self.name} on {len(vocabulary):,} words needs about {gigabytes(whole.memory)} of memory, "
+            f"and the limit is {gigabytes(limit)}."
+        )
+        words = len(vocabulary)
+        while smaller.memory > limit:
+            words = int(words * np.clip((limit - PROCESS_BYTES) / (smaller.memory - PROCESS_BYTES), 0.25, 0.8))
+            if words <= self.dim:
+                raise SettingsError(f"{problem} No useful vocabulary fits. Allow more memory, or lower --dim.")
+            smaller = self._size(view, Vocabulary.of(view, self.min_count, words))
+        min_count = view.reference.word_counts[vocabulary.ids[words]] + 1
+        raise SettingsError(f"{problem} It fits with --min-count {min_count} or --max-words {words}.")
+
+
+class Descent(Method):
+    """A method trained by gradient descent."""
+
+    epochs: Epochs
+    rate: Rate
+
+    def diverged(self, epoch: int) -> SettingsError:
+        return SettingsError(
+            f"Training {self.name} diverged in epoch {epoch + 1} with rate={self.rate}. "
+            f"Lower --rate (its default is {type(self).model_fields['rate'].default})."
+        )

@@ -1,0 +1,142 @@
+"""SVD_PPMI (Levy, Goldberg and Dagan 2015), the method that Hellrich and Hahn (2017) recommend.
+
+With the PPMI matrix near U S V^T, the word vectors are U S^p and the context vectors V S^p.
+"""
+
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import scipy.sparse as sparse
+from numpy.typing import NDArray
+from pydantic import Field
+
+from firth.draws import key_of
+from firth.errors import SettingsError
+from firth.methods.costs import Size, timed
+from firth.methods.counts.cells import count_cells
+from firth.methods.counts.method import AddContext, CountModel, Weighting
+from firth.methods.simd import Matrix
+from firth.methods.svd_ppmi.lanczos import Decomposition, basis_size, truncated_svd
+from firth.methods.svd_ppmi.ppmi import ppmi
+from firth.methods.svd_ppmi.products import BLOCK, Multiplier, dense_product
+from firth.methods.training import Arrays, Model, Training
+from firth.methods.vocabulary import Vocabulary
+from firth.views.view import View
+from firth.workers import one_thread
+
+_NOTHING_CAPTURED = 1e-4
+_LANCZOS_SWEEPS = 2.0
+"""How many times over the solver usually fills its basis."""
+
+
+class SvdPpmi(CountModel):
+    """The truncated SVD of positive pointwise mutual information (Levy, Goldberg and Dagan 2015)."""
+
+    name = "svd-ppmi"
+    version = 2
+    _has_seed_noise = False
+
+    weighting: Weighting = "flat"
+    add_context: AddContext = False
+    context_smoothing: float = Field(default=0.75, gt=0, le=1, description="context counts are raised to this power")
+    shift: float = Field(default=1.0, ge=1, description="ln(shift) is subtracted from the PMI; 1 for no shift")
+    eigenvalue_exponent: float = Field(
+        default=0.0, ge=-1, le=2, description="dimensions weigh their singular value to this power"
+    )
+
+    def _vocabulary(self, view: View) -> Vocabulary:
+        vocabulary = super()._vocabulary(view)
+        if len(vocabulary) <= self.dim:
+            raise SettingsError(
+                f"dim={self.dim} needs more than {self.dim} words, but min_count={self.min_count} keeps "
+                f"{len(vocabulary)}. Lower either."
+            )
+        return vocabulary
+
+    def _fit(self, training: Training) -> Model:
+        training.progress("Counting co-occurrences", 0, 1)
+        matrix = self._ppmi(self._counts(training))
+        found = self._decompose(matrix, training)
+        left, right = _without_noise(found.left, found, matrix), _without_noise(found.right, found, matrix.T)
+        if self.add_context:
+            left += right
+        scale = (found.values**self.eigenvalue_exponent).astype(np.float32)
+        record = self._record(found.values, found.converged)
+        return Model(training.vocabulary.words, left * scale, right * scale, record)
+
+    def _ppmi(self, counts: sparse.csr_array) -> sparse.csr_array:
+        matrix = ppmi(counts, self.context_smoothing, self.shift)
+        if not matrix.nnz:
+            raise SettingsError(
+                f"No pair of words has a positive PMI with shift={self.shift}. Lower it, or use more text."
+            )
+        return matrix
+
+    def _decompose(self, matrix: sparse.csr_array, training: Training) -> Decomposition:
+        def report(share: float) -> None:
+            training.progress("Decomposing the PPMI matrix", share, 1)
+
+        with one_thread(), ThreadPoolExecutor(training.threads) as pool:
+            rng = np.random.default_rng(key_of(training.seed, "start block"))
+            return truncated_svd(matrix, self.dim, rng, pool if training.threads > 1 else None, report)
+
+    def _record(self, values: NDArray[np.float64], converged: bool) -> dict[str, Any]:
+        warnings = []
+        if not converged:
+            warnings.append("The SVD did not converge, so its last dimensions are approximate. Try another --dim.")
+        if (rank := len(values)) < self.dim:
+            warnings.append(f"The PPMI matrix has rank {rank}, so the vectors have {rank} dimensions, not {self.dim}.")
+        return {"singular_values": values.tolist(), "converged": converged, "warnings": warnings, "repeatable": True}
+
+    def _size(self, view: View, vocabulary: Vocabulary) -> Size:
+        floats = basis_size(self.dim) + 5 * self.dim
+        return Size.of(view, vocabulary, self.dim, floats, count_cells(view, vocabulary, self.window))
+
+    def _fitting_seconds(self, trial: Training, counts: sparse.csr_array, growth: float) -> float:
+        blocks, words = basis_size(self.dim) // BLOCK, len(trial.vocabulary)
+        block, part = np.ones((words, BLOCK), np.float32), np.ones((4 * BLOCK, words), np.float32)
+        dense_step = timed(lambda: dense_product(part.T, dense_product(part, block))) * blocks / 4
+        return _LANCZOS_SWEEPS * blocks * (2 * growth * self._product_seconds(counts) + dense_step)
+
+    def _product_seconds(self, counts: sparse.csr_array) -> float:
+        multiply, block = Multiplier(self._ppmi(counts)), np.ones((counts.shape[0], BLOCK), np.float32)
+        return timed(lambda: multiply(block))
+
+
+class Projected(SvdPpmi):
+    """SVD_PPMI for a part of a corpus, in the space of the whole, which is its view's baseline.
+
+    A part's matrix M gives the word vectors M V S^(p - 1) and the context vectors M^T U S^(p - 1). For the whole
+    these are its own U S^p and V S^p. All parts share one space, so they need no alignment, and one SVD serves them
+    all. The context vectors double a part's work, so they are made only for `add_context`.
+    """
+
+    def _fit(self, training: Training) -> Model:
+        def decompose_whole() -> Arrays:
+            whole = replace(training, view=training.view.reference)
+            found = self._decompose(self._ppmi(self._counts(whole)), whole)
+            sides = {"right": found.right} | ({"left": found.left} if self.add_context else {})
+            return sides | {"values": found.values, "converged": np.array(found.converged)}
+
+        basis = training.shared_arrays("basis", (self, self.version, training.seed), decompose_whole)
+        matrix = self._ppmi(self._counts(training))
+        scale = (basis["values"] ** (self.eigenvalue_exponent - 1)).astype(np.float32)
+        words, contexts = Multiplier(matrix)(basis["right"]), None
+        if self.add_context:
+            contexts = Multiplier(matrix.T.tocsr())(basis["left"])
+            words += contexts
+            contexts *= scale
+        record = self._record(basis["values"], bool(basis["converged"]))
+        return Model(training.vocabulary.words, words * scale, contexts, record)
+
+    def _fitting_seconds(self, trial: Training, counts: sparse.csr_array, growth: float) -> float:
+        return growth * self._product_seconds(counts) * self.dim / BLOCK
+
+
+def _without_noise(vectors: Matrix, found: Decomposition, matrix: sparse.sparray) -> Matrix:
+    """A row that the kept directions miss altogether is rounding error, and would get arbitrary neighbours."""
+    lengths = np.sqrt(matrix.power(2).sum(axis=1))
+    captured = np.linalg.norm(vectors * found.values.astype(np.float32), axis=1)
+    return np.where(((captured > _NOTHING_CAPTURED * lengths) & (lengths > 0))[:, None], vectors, np.float32(0))

@@ -1,0 +1,136 @@
+"""CBOW's kernel: the mean of a window predicts the word in the middle.
+
+A sentence is taken in stretches. Prefix sums of the word vectors give every window's mean, and a
+difference array spreads the gradients back, so a word vector is read and written once per stretch rather
+than once per window. As in word2vec and gensim, each word of a window gets the mean's whole gradient.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from firth.jit import kernel, step
+from firth.methods.simd import WIDTH, Matrix, aligned_rows, load, row, splat, store, zeros
+from firth.methods.word2vec.negative_sampling import (
+    INPUT,
+    PANEL,
+    TARGET,
+    UPCOMING,
+    Group,
+    Network,
+    expect_negatives,
+    learn,
+    queue_negatives,
+)
+from firth.methods.word2vec.schedule import LOOKAHEAD, Batch
+
+STRETCH = 32
+SHARING = 6
+"""Neighbouring positions that share their negatives: about four survive subsampling.
+
+More is faster and costs accuracy.
+"""
+AHEAD = min(40, LOOKAHEAD)
+
+
+class Scratch(NamedTuple):
+    means: Matrix
+    gradients: Matrix
+    sums: Matrix
+    """The prefix sums, and later the difference array."""
+
+
+def empty_scratch(dim: int, window: int, negatives: int) -> Scratch:
+    """With one panel of negatives a mean is needed only once, so its gradient takes its place in the cache."""
+    span, means = STRETCH + 2 * window + 1, aligned_rows(STRETCH, dim)
+    gradients = means if negatives <= PANEL else aligned_rows(STRETCH, dim)
+    return Scratch(means, gradients, aligned_rows(span, dim))
+
+
+@kernel
+def train_cbow(network: Network, batch: Batch, size: int, group: Group, scratch: Scratch) -> tuple[float, int]:
+    """Returns the summed loss and the number of examples."""
+    loss, start = 0.0, 0
+    queue_negatives(network, group, batch.noise_keys[0])
+    while start < size:
+        stop = min(start + STRETCH, batch.sentence_ends[start])
+        low, high = start, stop
+        for i in range(start, stop):
+            low, high = min(low, batch.starts[i]), max(high, batch.stops[i])
+        _mean_contexts(network.word_vectors, batch, start, stop, low, high, scratch)
+        first = start
+        while first < stop:
+            members = _gather_group(batch, first, start, stop, group)
+            queue_negatives(network, group, batch.noise_keys[first + members])
+            expect_negatives(network, batch.noise_keys[_next_group(batch, first + members)])
+            loss += learn(network, group, members, scratch.means, scratch.gradients, batch.rates[first], False)
+            first += members
+        _spread_gradients(network.word_vectors, batch, start, stop, low, high, scratch)
+        start = stop
+    return loss, size
+
+
+@step
+def _next_group(batch: Batch, first: int) -> int:
+    following = first
+    for i in range(first, first + SHARING):
+        following += batch.noise_keys[i] == batch.noise_keys[first]
+    return following
+
+
+@step
+def _gather_group(batch: Batch, first: int, start: int, stop: int, group: Group) -> int:
+    i = first
+    while i < stop and batch.noise_keys[i] == batch.noise_keys[first]:
+        group.examples[i - first, INPUT] = i - start
+        group.examples[i - first, TARGET] = batch.words[i]
+        group.examples[i - first, UPCOMING] = batch.words[i + AHEAD]
+        i += 1
+    return i - first
+
+
+@step
+def _mean_contexts(vectors: Matrix, batch: Batch, start: int, stop: int, low: int, high: int, scratch: Scratch) -> None:
+    words, starts, stops = batch.words[low:high], batch.starts[start:stop], batch.stops[start:stop]
+    sums = scratch.sums
+    _clear(sums, 1)
+    for j in range(len(words)):
+        vector = row(vectors, words[j])
+        for d in range(0, vectors.shape[1], WIDTH):
+            store(row(sums, j + 1), d, load(row(sums, j), d) + load(vector, d))
+    for i in range(len(starts)):
+        opening, closing = row(sums, starts[i] - low), row(sums, stops[i] - low)
+        before, after = row(sums, start + i - low), row(sums, start + i + 1 - low)
+        share = splat(np.float32(1) / np.float32(stops[i] - starts[i] - 1))
+        for d in range(0, vectors.shape[1], WIDTH):
+            window, centre = load(closing, d) - load(opening, d), load(after, d) - load(before, d)
+            store(row(scratch.means, i), d, (window - centre) * share)
+
+
+@step
+def _spread_gradients(
+    vectors: Matrix, batch: Batch, start: int, stop: int, low: int, high: int, scratch: Scratch
+) -> None:
+    words, starts, stops = batch.words[low:high], batch.starts[start:stop], batch.stops[start:stop]
+    differences = scratch.sums
+    _clear(differences, len(words) + 1)
+    for i in range(len(starts)):
+        opening, closing = row(differences, starts[i] - low), row(differences, stops[i] - low)
+        for d in range(0, vectors.shape[1], WIDTH):
+            gradient = load(row(scratch.gradients, i), d)
+            store(opening, d, load(opening, d) + gradient)
+            store(closing, d, load(closing, d) - gradient)
+    for j in range(len(words)):
+        vector, here, following = row(vectors, words[j]), row(differences, j), row(differences, j + 1)
+        for d in range(0, vectors.shape[1], WIDTH):
+            running = load(here, d)
+            store(following, d, running + load(following, d))
+            own = load(row(scratch.gradients, low + j - start), d) if start <= low + j < stop else zeros()
+            store(vector, d, load(vector, d) + (running - own))
+
+
+@step
+def _clear(matrix: Matrix, rows: int) -> None:
+    for j in range(rows):
+        for d in range(0, matrix.shape[1], WIDTH):
+            store(row(matrix, j), d, zeros())

@@ -1,0 +1,220 @@
+"""The gradient step that CBOW and skip-gram share (Mikolov et al. 2013).
+
+An example is an input row x and a target word. With context vectors c, label y = 1 for the target and
+y = 0 for each negative, the loss is the sum of -log sigmoid((2y - 1) x.c). So with
+
+    g = rate * (y - sigmoid(x.c)),    the step is    x += g c,    c += g x.
+
+Examples that share their negatives are stepped together: all g first, then all updates. That is two small
+matrix products, with `PANEL` negatives held in registers. More negatives take further panels in turn.
+As in word2vec, a negative that equals the example's target is skipped.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from firth.draws import Key, draw
+from firth.jit import step
+from firth.methods.simd import (
+    NARROW,
+    WIDTH,
+    Lanes,
+    Matrix,
+    Row,
+    aligned_rows,
+    at_least,
+    fma,
+    load,
+    narrow_load,
+    narrow_splat,
+    narrow_zeros,
+    prefetch,
+    prefetch_far,
+    row,
+    splat,
+    store,
+    store_totals,
+    total,
+    with_sign,
+    zeros,
+)
+from firth.methods.word2vec.noise import Noise, draw_noise, expect_draw
+
+PANEL = 5
+SLOTS = 8
+"""Each example's place in a row of factors: its target, the panel, and padding."""
+INPUT, TARGET, UPCOMING = 0, 1, 2
+FACTORS, WEIGHTS = 0, 1
+
+
+class Network(NamedTuple):
+    word_vectors: Matrix
+    context_vectors: Matrix
+    """With one extra row, always zero, that fills a panel's unused places."""
+    noise: Noise
+    negatives: int
+
+
+class Group(NamedTuple):
+    """Scratch space for examples that share their negatives."""
+
+    examples: NDArray[np.int64]
+    """For each: its INPUT row, its TARGET word, and an UPCOMING word whose vectors are prefetched."""
+    negatives: NDArray[np.int64]
+    """Row 0 is this group's, and row 1 the next group's."""
+    slots: Matrix
+    """FACTORS holds the scores and then g. WEIGHTS is 1 for a target, -1 for a negative and 0 to skip."""
+
+
+def empty_group(network: Network, most_examples: int) -> Group:
+    places = -(-network.negatives // PANEL) * PANEL
+    return Group(
+        np.zeros((most_examples, 3), np.int64),
+        np.full((2, places), len(network.word_vectors), np.int64),
+        aligned_rows(2, most_examples * SLOTS + WIDTH),
+    )
+
+
+@step
+def expect_negatives(network: Network, key: Key) -> None:
+    """Announce a key some steps before it is queued, so that its draws do not wait for memory."""
+    for k in range(network.negatives):
+        expect_draw(network.noise, draw(key, k))
+
+
+@step
+def queue_negatives(network: Network, group: Group, key: Key) -> None:
+    """Make the queued negatives current, and draw those that follow."""
+    for k in range(network.negatives):
+        group.negatives[0, k] = group.negatives[1, k]
+        group.negatives[1, k] = draw_noise(network.noise, draw(key, k))
+
+
+@step
+def learn(
+    network: Network, group: Group, size: int, inputs: Matrix, gradients: Matrix, rate: np.float32, in_place: bool
+) -> float:
+    """Step the context vectors and return the loss. Each input's step replaces its row of `gradients`.
+
+    With `in_place`, which is skip-gram's case, the step is added to that row, and all examples have one target.
+    """
+    loss = 0.0
+    for first in range(0, network.negatives, PANEL):
+        _score(network, group, size, first, inputs)
+        loss += _scores_to_factors(group, size, rate)
+        if in_place or first > 0:  # Two calls, so that each is compiled with constant flags.
+            _update(network, group, size, first, inputs, gradients, True, in_place)
+        else:
+            _update(network, group, size, first, inputs, gradients, False, False)
+    return loss
+
+
+@step
+def logistic(x: Lanes) -> tuple[Lanes, Lanes]:
+    """sigmoid(x) and log(1 + exp(x)), both to within 1e-4."""
+    one, half = splat(1), splat(0.5)
+    t = at_least(with_sign(x, splat(-1)), splat(-16)) * splat(1 / 32)
+    e = fma(fma(fma(fma(splat(1 / 24), t, splat(1 / 6)), t, half), t, one), t, one)
+    for _ in range(5):  # exp(-|x|) = exp(t) ** 32
+        e = e * e
+    z = e / (splat(2) + e)  # log(1 + e) = 2 artanh(z)
+    log = z * fma(fma(fma(splat(2 / 7), z * z, splat(2 / 5)), z * z, splat(2 / 3)), z * z, splat(2))
+    return half + with_sign(one / (one + e) - half, x), at_least(x, zeros()) + log
+
+
+@step
+def _score(network: Network, group: Group, size: int, first: int, inputs: Matrix) -> None:
+    contexts, words = network.context_vectors, group.negatives[0, first:]
+    weights, unused = row(group.slots, WEIGHTS), len(contexts) - 1
+    for j in range(size):
+        weights[j * SLOTS] = np.float32(first == 0)
+        for k in range(PANEL):
+            weights[j * SLOTS + 1 + k] = -np.float32((words[k] != group.examples[j, TARGET]) & (words[k] != unused))
+    for slot in range(WIDTH):
+        weights[size * SLOTS + slot] = 0
+    c1, c2, c3, c4, c5 = _panel(contexts, words)
+    for j in range(size):
+        source, c0 = row(inputs, group.examples[j, INPUT]), row(contexts, group.examples[j, TARGET])
+        upcoming = group.examples[j, UPCOMING]
+        next_context, next_word = row(contexts, upcoming), row(network.word_vectors, upcoming)
+        s0 = s1 = s2 = s3 = s4 = s5 = zeros()
+        for d in range(0, contexts.shape[1], WIDTH):
+            prefetch_far(next_context, d)
+            prefetch_far(next_word, d)
+            x = load(source, d)
+            s0, s1, s2 = fma(x, load(c0, d), s0), fma(x, load(c1, d), s1), fma(x, load(c2, d), s2)
+            s3, s4, s5 = fma(x, load(c3, d), s3), fma(x, load(c4, d), s4), fma(x, load(c5, d), s5)
+        store_totals(row(group.slots, FACTORS), j * SLOTS, (s0, s1, s2, s3, s4, s5, zeros(), zeros()))
+
+
+@step
+def _scores_to_factors(group: Group, size: int, rate: np.float32) -> float:
+    """With w = 2y - 1, g is rate * w * sigmoid(-w x.c). Returns the loss."""
+    factors, loss = row(group.slots, FACTORS), zeros()
+    for slot in range(0, size * SLOTS, WIDTH):
+        weight = load(row(group.slots, WEIGHTS), slot)
+        error, cost = logistic(zeros() - weight * load(factors, slot))
+        store(factors, slot, splat(rate) * weight * error)
+        loss = fma(weight * weight, cost, loss)
+    return float(total(loss))
+
+
+@step
+def _panel(contexts: Matrix, words: NDArray[np.int64]) -> tuple[Row, Row, Row, Row, Row]:
+    first, second, third = row(contexts, words[0]), row(contexts, words[1]), row(contexts, words[2])
+    return first, second, third, row(contexts, words[3]), row(contexts, words[4])
+
+
+@step
+def _update(
+    network: Network,
+    group: Group,
+    size: int,
+    first: int,
+    inputs: Matrix,
+    gradients: Matrix,
+    add: bool,
+    one_target: bool,
+) -> None:
+    """A single target stays in a register, since each example would otherwise wait for the last one's store."""
+    contexts, g = network.context_vectors, row(group.slots, FACTORS)
+    n1, n2, n3, n4, n5 = _panel(contexts, group.negatives[0, first:])
+    next1, next2, next3, next4, next5 = _panel(contexts, group.negatives[1, first:])
+    target = row(contexts, group.examples[0, TARGET])
+    for d in range(0, contexts.shape[1], NARROW):
+        if d % WIDTH == 0:
+            prefetch(next1, d)
+            prefetch(next2, d)
+            prefetch(next3, d)
+        if d % WIDTH == WIDTH - NARROW:
+            prefetch(next4, d - d % WIDTH)
+            prefetch(next5, d - d % WIDTH)
+        c0, c1, c2 = narrow_load(target, d), narrow_load(n1, d), narrow_load(n2, d)
+        c3, c4, c5 = narrow_load(n3, d), narrow_load(n4, d), narrow_load(n5, d)
+        u1 = u2 = u3 = u4 = u5 = narrow_zeros()
+        for j in range(size):
+            if not one_target:
+                target = row(contexts, group.examples[j, TARGET])
+                c0 = narrow_load(target, d)
+            x, gradient = (
+                narrow_load(row(inputs, group.examples[j, INPUT]), d),
+                row(gradients, group.examples[j, INPUT]),
+            )
+            g0, g1, g2 = narrow_splat(g[j * SLOTS]), narrow_splat(g[j * SLOTS + 1]), narrow_splat(g[j * SLOTS + 2])
+            g3, g4, g5 = narrow_splat(g[j * SLOTS + 3]), narrow_splat(g[j * SLOTS + 4]), narrow_splat(g[j * SLOTS + 5])
+            moved = narrow_load(gradient, d) if add else narrow_zeros()
+            moved = fma(g5, c5, fma(g4, c4, fma(g3, c3, fma(g2, c2, fma(g1, c1, moved)))))
+            store(gradient, d, fma(g0, c0, moved))
+            c0 = fma(g0, x, c0)
+            if not one_target:
+                store(target, d, c0)
+            u1, u2, u3, u4, u5 = (fma(g1, x, u1), fma(g2, x, u2), fma(g3, x, u3), fma(g4, x, u4), fma(g5, x, u5))
+        if one_target:
+            store(target, d, c0)
+        store(n1, d, narrow_load(n1, d) + u1)
+        store(n2, d, narrow_load(n2, d) + u2)
+        store(n3, d, narrow_load(n3, d) + u3)
+        store(n4, d, narrow_load(n4, d) + u4)
+        store(n5, d, narrow_load(n5, d) + u5)

@@ -1,0 +1,25 @@
+"""Typed values as JSON. They are checked as they are read back, so code reads their attributes and no keys."""
+
+from collections.abc import Callable
+from functools import cache, partial
+from typing import Annotated, Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import PlainSerializer, PlainValidator, TypeAdapter
+
+T = TypeVar("T")
+Ints = Annotated[
+    NDArray[np.int64], PlainValidator(partial(np.asarray, dtype=np.int64)), PlainSerializer(lambda ints: ints.tolist())
+]
+_adapter: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)
+
+
+def to_plain(value: object, kind: Any = None) -> Any:
+    """A value of this kind, or else of its own class, as `json.dumps` takes it."""
+    return _adapter(kind or type(value)).dump_python(value)
+
+
+def from_plain(kind: type[T], plain: object) -> T:
+    value: T = _adapter(kind).validate_python(plain)
+    return value

@@ -1,0 +1,210 @@
+"""What the paper lacks: the placebo, intervals, dose and size curves, and spill-over."""
+
+import itertools
+from collections.abc import Iterator, Mapping
+
+import numpy as np
+import pandas as pd
+
+from firth.errors import some
+from firth.probes.analogy import CUTOFFS
+from firth.relations.relation import Relation
+from firth.report.blocks import NO_VALUE, Block, Canvas, Column, Figure, Fold, Table, Text, labels, number, percent
+from firth.report.figures import COLOURS, GREY, MARKERS, short
+from firth.stats.intervals import Estimate
+from firth.studies.ablation.plan import BASELINE
+from firth.studies.ablation.results import AblationResults
+from firth.studies.ablation.verdicts import SCORE, SMALL_SHARE, WEAK_MATCH, Verdict
+
+SCORE_NAMES = (*(f"Recall@{k}" for k in CUTOFFS), "Mean reciprocal rank")
+
+
+def interval(estimate: Estimate | None) -> str:
+    """In percentage points."""
+    if estimate is None:
+        return NO_VALUE
+    value, low, high = (percent(each, "+.1f") for each in (estimate.value, estimate.low, estimate.high))
+    return value if np.isnan(estimate.low) else f"{value} [{low}, {high}]"
+
+
+def effect_figure(results: AblationResults) -> Iterator[Figure]:
+    strategies = [
+        each for each in dict.fromkeys([results.main_strategy, results.contrast[1]]) if each in results.strategies
+    ]
+    changes = {
+        relation.name: [results.change(relation, SCORE, BASELINE, strategy) for strategy in strategies]
+        for relation in results.answerable
+    }
+
+    def draw(canvas: Canvas) -> None:
+        axes = canvas.subplots()
+        for index, strategy in enumerate(strategies):
+            found = [row[index] or Estimate(np.nan) for row in changes.values()]
+            values, margins = 100 * np.array([(each.value, each.high - each.value) for each in found]).T
+            places = np.arange(len(found)) + 0.3 * (index - (len(strategies) - 1) / 2)
+            axes.errorbar(
+                values, places, xerr=margins, fmt=MARKERS[index], markersize=5, color=COLOURS[1 - index], label=strategy
+            )
+        axes.set_yticks(range(len(changes)), list(map(short, changes)))
+        axes.set(ylim=(len(changes) - 0.5, -0.5), xlabel="Change in mean reciprocal rank, in percentage points")
+        axes.axvline(0, color=GREY, linewidth=0.8)
+        axes.grid()
+        canvas.legend(loc="outside upper center", ncols=2)
+
+    if any(map(any, changes.values())):
+        caption = f"Each relation's change from the baseline, {results.method}, with its 95% interval."
+        if len(strategies) > 1:
+            caption += " The placebo makes the words as rare, but keeps their shared sentences."
+        yield Figure(f"effects-{results.method}", caption, (7.5, 1.3 + 0.28 * len(changes)), draw)
+
+
+def verdict_table(results: AblationResults, verdicts: Mapping[Relation, Verdict]) -> Table:
+    removal, control = results.contrast
+    rows = [
+        [
+            relation.name,
+            percent(verdict.evidence.baseline),
+            interval(results.change(relation, SCORE, BASELINE, removal)),
+            interval(results.change(relation, SCORE, BASELINE, control)),
+            interval(verdict.evidence.effect),
+            "<0.001" if verdict.p_holm < 0.001 else number(verdict.p_holm, ".3f"),
+            percent(verdict.evidence.match, ".0f"),
+            verdict.text + (f": {verdict.reason}" if verdict.reason else ""),
+        ]
+        for relation, verdict in verdicts.items()
+    ]
+    changes = [
+        Column(name, "Change in mean reciprocal rank")
+        for name in ("Whole drop", "Words rarer", "Shared sentences lost")
+    ]
+    caption = (
+        f"Mean reciprocal rank in percent, {results.method}, with 95% intervals. The whole drop ({removal} minus "
+        f"default) splits into the words becoming rarer ({control} minus default) and the loss of the sentences that "
+        f"hold both words ({removal} minus {control}). The verdict and its Holm-adjusted p-value concern the last. "
+        f"An effect is small if its interval lies within {SMALL_SHARE:.0%} of the baseline."
+    )
+    columns = [*labels("Relation"), Column("Baseline"), *changes, Column("p"), Column("Match %"), *labels("Verdict")]
+    return Table(f"verdicts-{results.method}", caption, columns, rows)
+
+
+def interval_table(results: AblationResults, intervals: pd.DataFrame) -> Table:
+    rows = [
+        [*map(str, key), *(interval(Estimate(row.change, row.low, row.high)) for row in group.itertuples())]
+        for key, group in intervals.groupby(["relation", "strategy", "against"], sort=False)
+    ]
+    columns = labels("Relation", "Strategy", "Against") + list(map(Column, SCORE_NAMES))
+    return Table(f"intervals-{results.method}", "Changes in percentage points, with 95% intervals.", columns, rows)
+
+
+def match_table(results: AblationResults, placebo: pd.DataFrame) -> Iterator[Table]:
+    rows = []
+    relations = {relation.name: relation for relation in results.relations}
+    for (name, strategy), words in placebo[placebo.seed == 1].groupby(["relation", "strategy"], sort=False):
+        matched = results.mean(relations[name], strategy, "placebo_match")
+        lacking = words[words.taken < WEAK_MATCH * words.target].sort_values("target", ascending=False)
+        listed = [f"{row.word} {row.taken:,}/{row.target:,}" for row in lacking.itertuples()]
+        counts = map(number, (words.target.sum(), words.taken.sum()))
+        verdict = "weak control" if matched < WEAK_MATCH else "good"
+        rows.append(
+            [
+                name,
+                strategy,
+                *counts,
+                percent(matched, ".0f"),
+                verdict,
+                f"{len(listed)} of {len(words)}",
+                some(listed, 6),
+            ]
+        )
+    columns = [
+        *labels("Relation", "Strategy"),
+        *(Column(name, "Occurrences") for name in ("To remove", "Removed", "Match %")),
+        *labels("Control"),
+        Column("Words short"),
+        *labels("The largest of them"),
+    ]
+    caption = (
+        "How well each placebo matched its removal. The match is a mean over the seeds, and weighs each word by the "
+        f"share of it that is to be removed; under {WEAK_MATCH:.0%} the control is weak. The counts are the first "
+        f"seed's, and a word is short under {WEAK_MATCH:.0%} of its own. placebo.csv has every word."
+    )
+    if rows:
+        yield Table(f"placebo-{results.method}", caption, columns, rows)
+
+
+def spillover_blocks(results: AblationResults, spillover: pd.DataFrame) -> Iterator[Block]:
+    if len(results.answerable) > 1:
+        for strategy in sorted(results.strategies, key=lambda each: each != results.main_strategy):
+            figure = _heat_map(results, spillover[spillover.strategy == strategy], strategy)
+            yield (figure if strategy == results.main_strategy else Fold(f"The same under {strategy}", [figure]))
+
+
+def _heat_map(results: AblationResults, table: pd.DataFrame, strategy: str) -> Figure:
+    names = [short(relation.name, 24) for relation in results.answerable]
+    changes = 100 * table[f"change_in_{SCORE}"].to_numpy(float).reshape(len(names), -1)
+    reach = max(np.abs(np.nan_to_num(changes)).max(), 1)
+    unmeasured = bool(np.isnan(changes).any())
+
+    def draw(canvas: Canvas) -> None:
+        from matplotlib import colormaps
+        from matplotlib.patches import Patch
+
+        axes = canvas.subplots()
+        cells = axes.pcolormesh(changes, cmap=colormaps["RdBu"].with_extremes(bad="#bbbbbb"), vmin=-reach, vmax=reach)
+        for (row, column), value in np.ndenumerate(changes):
+            if abs(value) >= 1 or len(names) <= 10:
+                colour = "white" if abs(value) > 0.6 * reach else "black"
+                label = number(value, ".1f" if len(names) <= 10 else ".0f")
+                axes.text(column + 0.5, row + 0.5, label, ha="center", va="center", fontsize=7.5, color=colour)
+        axes.set_xticks(np.arange(len(names)) + 0.5, names, rotation=45, ha="right", rotation_mode="anchor")
+        axes.set_yticks(np.arange(len(names)) + 0.5, names)
+        axes.set(xlabel="Scored on", ylabel="Ablated", ylim=(len(names), 0))
+        canvas.colorbar(cells, label="Change, in points", shrink=0.8)
+        if unmeasured:
+            canvas.legend(handles=[Patch(color="#bbbbbb", label="not measured")], loc="outside upper right")
+
+    caption = f"The change in mean reciprocal rank on each relation, under {strategy} of each relation."
+    if unmeasured:
+        caption += " Grey is not measured: that model was discarded before the relation was added, or is not done."
+    side = 0.27 * len(names)
+    return Figure(f"spillover-{results.method}-{strategy}", caption, (4.6 + side, 2.6 + side), draw)
+
+
+def curve_blocks(results: AblationResults, curves: pd.DataFrame, kind: str) -> Iterator[Block]:
+    table = curves[(curves.curve == kind) & (curves.score == SCORE)]
+    by_relation = dict(list(table.groupby("relation", sort=False)))
+    across = min(3, len(by_relation))
+    down = -(-len(by_relation) // max(across, 1))
+    axis = "Share of the shared sentences removed" if kind == "dose" else "Share of the corpus"
+
+    def draw(canvas: Canvas) -> None:
+        for index, (name, points) in enumerate(by_relation.items(), 1):
+            axes = canvas.add_subplot(down, across, index)
+            lines = points.assign(strategy="remove") if kind == "dose" else points
+            colours = [COLOURS[1]] if kind == "dose" else [GREY, COLOURS[1], COLOURS[0], *COLOURS[2:]]
+            for (strategy, line), colour in zip(lines.groupby("strategy", sort=False), itertools.cycle(colours)):
+                axes.plot(
+                    line["at"],
+                    100 * line.value,
+                    "o-",
+                    markersize=3.5,
+                    color=colour,
+                    label=strategy if index == 1 else None,
+                )
+                band = (100 * (line.baseline + line[end]).clip(0, 1) for end in ("low", "high"))
+                axes.fill_between(line["at"], *band, color=colour, alpha=0.15, linewidth=0)
+            axes.set(
+                title=f"{short(name, 24)} ({points.questions.iloc[0]:,} questions)", xlim=(-0.03, 1.03), ylim=(0, None)
+            )
+        canvas.supxlabel(axis, fontsize=9)
+        canvas.supylabel("Mean reciprocal rank in %", fontsize=9)
+        canvas.legend(loc="outside right upper")
+
+    if by_relation:
+        caption = (
+            f"{axis}, in nested samples, scored on the questions that are answerable at every point. A band is the 95% "
+            "interval of the change from the baseline. curves.csv has the recalls too."
+        )
+        yield Figure(f"{kind}-{results.method}", caption, (2.2 + 2.9 * across, 0.7 + 2.3 * down), draw)
+    if missing := [relation.name for relation in results.answerable if relation.name not in by_relation]:
+        yield Text(f"No curve, since no question is answered at every point: {some(missing)}.", "note")

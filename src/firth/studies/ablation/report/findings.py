@@ -1,0 +1,82 @@
+"""An ablation's outcome in plain words."""
+
+from collections import Counter
+from collections.abc import Mapping
+
+import numpy as np
+
+from firth.errors import some
+from firth.probes.scoring import PAPER
+from firth.relations.relation import Relation
+from firth.report.blocks import counted, percent
+from firth.studies.ablation.plan import BASELINE
+from firth.studies.ablation.results import AblationResults
+from firth.studies.ablation.verdicts import DEPENDS, INCONCLUSIVE, SMALL, WEAK_MATCH, Verdict
+from firth.views.strategies import STRATEGIES
+
+MOST_SENTENCES = 4
+
+
+def findings(results: AblationResults, verdicts: Mapping[Relation, Verdict]) -> list[str]:
+    strategy = results.main_strategy
+    scored = {relation: results.before_and_after(relation, strategy, "recall_at_1") for relation in results.relations}
+    scored = {relation: pair for relation, pair in scored.items() if np.isfinite(pair).all()}
+    if len(scored) <= MOST_SENTENCES:
+        found = [_sentence(results, relation, verdicts[relation], *scored[relation]) for relation in scored]
+    else:
+        before, after = np.mean(list(scored.values()), axis=0)
+        found = [f"On average over {len(scored)} relations, the strategy {strategy} {_moved(before, after)}."]
+        for text in (DEPENDS, SMALL, INCONCLUSIVE):
+            if alike := {relation.name: verdicts[relation] for relation in scored if verdicts[relation].text == text}:
+                reason, count = Counter(verdict.reason for verdict in alike.values()).most_common(1)[0]
+                why = f" For {count} of these, {reason}." if reason else ""
+                found.append(f"{text.capitalize()} ({len(alike)} of {len(scored)}): {some(list(alike))}.{why}")
+    if names := [relation.name for relation in results.relations if relation not in results.answerable]:
+        found.append(f"No score, since no question has all its words in the vocabulary: {some(names)}.")
+    return found
+
+
+def _sentence(results: AblationResults, relation: Relation, verdict: Verdict, before: float, after: float) -> str:
+    strategy, (removal, control) = results.main_strategy, results.contrast
+    action = STRATEGIES[strategy].action.format(
+        counted(results.mean(relation, strategy, "sentences_removed"), "sentence")
+    )
+    reason = f", since {verdict.reason}" if verdict.reason else ""
+    text = f"{relation.name}: {verdict.text}{reason}. {action} {_moved(before, after)}."
+    placebo = results.before_and_after(relation, control, "recall_at_1")[1]
+    if strategy == removal and np.isfinite(placebo) and verdict.evidence.match >= WEAK_MATCH:
+        text += f" After a placebo that only makes the words as rare, it is {percent(placebo)}%."
+    return text
+
+
+def _moved(before: float, after: float) -> str:
+    if percent(before) == percent(after):
+        return f"left recall@1 at {percent(before)}%"
+    relative = (
+        f", a {'drop' if after < before else 'rise'} of {percent(abs(1 - after / before), '.0f')}%" if before else ""
+    )
+    return f"took recall@1 from {percent(before)}% to {percent(after)}%{relative}"
+
+
+def conditions(results: AblationResults) -> list[str]:
+    pool = results.design.pool
+    tokens = results.mean(results.relations[0], BASELINE, "baseline_tokens")
+    size = "" if np.isnan(tokens) else f" ({tokens:,.0f} tokens)"
+    baseline = (
+        f"A pool of {100 * pool:g}% of the sentences is held out for replacement, so the baseline is the other "
+        f"{100 * (1 - pool):g}%{size}."
+        if pool
+        else f"No pool is held out, so the baseline is the whole corpus{size}."
+    )
+    noise = (
+        f"the choice of pairs and the noise between {len(results.seeds)} seeds."
+        if len(results.seeds) > 1
+        else "the choice of pairs only: with one seed, seed noise is not covered (try --seeds 3)."
+    )
+    texts = [
+        f"Recall@1 is the share of analogy questions answered rightly at the first try. {baseline}",
+        f"Intervals and verdicts hold for this corpus. They cover {noise}",
+    ]
+    if protocol := ", ".join(f"{name}={value}" for name, value in results.scoring if value != getattr(PAPER, name)):
+        texts.append(f"Questions are scored with {protocol}, not by the paper's protocol.")
+    return texts

@@ -1,0 +1,158 @@
+"""The tables of Chiang et al. (2020)."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+import pandas as pd
+
+from firth.errors import some
+from firth.probes.analogy import CUTOFFS
+from firth.relations.relation import Relation
+from firth.report.blocks import Column, Table, labels, number, percent
+from firth.studies.ablation.plan import BASELINE
+from firth.studies.ablation.results import AblationResults
+from firth.views.strategies import STRATEGIES
+
+Form = Callable[[float], str]
+
+
+def with_averages(
+    name: str, caption: str, columns: Sequence[tuple[Column, Form]], values: dict[Relation, Sequence[float | None]]
+) -> Table:
+    """Relations by data set, each set followed by its average.
+
+    An average is over the relations that have every value that any of them has, so that its cells compare.
+    """
+    rows: list[list[str]] = []
+    totals = []
+
+    def add(dataset: str, label: str, numbers: Sequence[float]) -> None:
+        rows.append([dataset, label, *(form(value) for (_, form), value in zip(columns, numbers, strict=True))])
+
+    for dataset in dict.fromkeys(relation.dataset for relation in values):
+        members = [relation for relation in values if relation.dataset == dataset]
+        block = np.array([values[relation] for relation in members], float)
+        for index, relation in enumerate(members):
+            add("" if index else dataset, relation.name, list(block[index]))
+        complete = block[(np.isfinite(block) == np.isfinite(block).any(axis=0)).all(axis=1)]
+        if len(members) > 1 and len(complete):
+            totals.append(len(rows))
+            add(
+                "",
+                "Average" + (f" of {len(complete)}" if len(complete) < len(members) else ""),
+                list(complete.mean(axis=0)),
+            )
+    return Table(name, caption, labels("Data set", "Relation") + [column for column, _ in columns], rows, totals)
+
+
+def relation_table(results: AblationResults) -> Table:
+    rows = []
+    for relation in results.relations:
+        given, asked = relation.questions[len(relation.questions) // 3]
+        sizes = [len(results.questions(relation)), len(relation.pairs), len(relation.words)]
+        answered = [results.mean(relation, BASELINE, column) for column in ("answered", "answer_is_input")]
+        example = ", ".join(relation.pairs[given] + relation.pairs[asked])
+        rows.append([relation.dataset, relation.name, *map(number, sizes + answered), example])
+    counts = ("Questions", "Pairs", "Distinct words", "Answered", "Answer is an input")
+    return Table(
+        f"relations-{results.method}",
+        "The relations (the paper's Table 1). A question is answered if its four words are in the vocabulary. "
+        "One whose answer is among its inputs is answered and missed.",
+        [*labels("Data set", "Relation"), *map(Column, counts), *labels("Example")],
+        rows,
+    )
+
+
+def recall_table(results: AblationResults) -> Table:
+    strategies = [BASELINE, *results.strategies]
+    short = {BASELINE: "Def"} | {name: STRATEGIES[name].short for name in results.strategies}
+    removals: dict[str, list[str]] = {}
+    for strategy in results.strategies:
+        removals.setdefault(STRATEGIES[strategy].removes_as or strategy, []).append(strategy)
+    columns: list[tuple[Column, Form]] = [
+        (Column("/".join(short[each] for each in same), "Sentences removed"), number) for same in removals.values()
+    ]
+    columns += [(Column(short[each], f"Recall@{k}"), percent) for k in CUTOFFS for each in strategies]
+    values: dict[Relation, Sequence[float | None]] = {
+        relation: [results.mean(relation, same[0], "sentences_removed") for same in removals.values()]
+        + [results.mean(relation, each, f"recall_at_{k}") for k in CUTOFFS for each in strategies]
+        for relation in results.relations
+    }
+    key = "; ".join(f"{short[each]}: {each}" for each in strategies)
+    seeds = f", mean of {len(results.seeds)} seeds" if len(results.seeds) > 1 else ""
+    caption = (
+        f"Recall in percent of the answered questions, {results.method}{seeds} "
+        f"(the paper's Tables 2, 3, 5 and 6). {key}."
+    )
+    return with_averages(f"recall-{results.method}", caption, columns, values)
+
+
+def summary_table(results: AblationResults) -> Table:
+    """Narrow enough for a terminal."""
+    strategies = [BASELINE, *results.strategies]
+    rows = [
+        [
+            relation.name,
+            f"{number(results.mean(relation, BASELINE, 'answered'))}/{len(results.questions(relation)):,}",
+            *(percent(results.mean(relation, each, "recall_at_1")) for each in strategies),
+        ]
+        for relation in results.relations
+    ]
+    columns = [*labels("relation"), Column("answered"), *map(Column, strategies)]
+    return Table("", f"Recall@1 in percent, {results.method}", columns, rows)
+
+
+def frequency_table(results: AblationResults, strategy: str) -> Table:
+    def signed(value: float) -> str:
+        return number(value, "+.3f")
+
+    columns: list[tuple[Column, Form]] = [
+        (Column("H_ind", "Mean frequency"), number),
+        (Column("H_co", "Mean frequency"), lambda value: number(value, ",.1f")),
+        (Column("H_pair", "Mean frequency"), lambda value: number(value, ".3f")),
+        (Column("Drop %"), percent),
+        (Column("H_ind", "Correlation"), signed),
+        (Column("H_pair", "Correlation"), signed),
+    ]
+    rows = {relation: results.frequency_row(relation, strategy) for relation in results.relations}
+    return with_averages(
+        f"frequency-{results.method}-{strategy}",
+        f"Frequency against the loss under {strategy} (the paper's Table 4). H_ind is the harmonic mean of a "
+        "question's four word counts in the baseline, H_co that of its two pairs' shared sentences, and H_pair is "
+        "H_co / H_ind. Drop is the relative fall in recall@1. Correlations are Pearson's, with the rank after "
+        "minus the rank before, both capped at 51.",
+        columns,
+        {relation: list(row.values()) for relation, row in rows.items() if row},
+    )
+
+
+def change_table(results: AblationResults, shortfall: pd.DataFrame) -> Table:
+    """What each view removed and added, and what it was short of."""
+    shortfalls = shortfall.query("seed == 1").sort_values("sentences_short", ascending=False)
+    rows = []
+    for relation in results.relations:
+        for strategy in results.strategies:
+            size = {name: results.mean(relation, strategy, name) for name in results.table.columns[6:]}
+            short = shortfalls[(shortfalls.relation == relation.name) & (shortfalls.strategy == strategy)]
+            words = [f"{word} {count:,}" for word, count in zip(short.word, short.sentences_short, strict=True)]
+            if not np.isnan(size["sentences_removed"]):
+                share = percent(size["tokens_removed"] / size["baseline_tokens"], ".2f")
+                counts = [
+                    number(size[name]) for name in ("sentences_added", "shortfall", "words_without_vector", "no_vector")
+                ]
+                rows.append([relation.name, strategy, number(size["sentences_removed"]), share, *counts, some(words)])
+    columns = [
+        *labels("Relation", "Strategy"),
+        Column("Sentences", "Removed"),
+        Column("% of tokens", "Removed"),
+        Column("Added", "Pool sentences"),
+        Column("Short", "Pool sentences"),
+        Column("Words", "Left with no vector"),
+        Column("Questions", "Left with no vector"),
+        *labels("Short of sentences (first seed)"),
+    ]
+    caption = (
+        "What each strategy did to the corpus. A word that is left with no occurrence has no vector, and its "
+        "questions are missed. shortfall.csv lists every word that the pool could not fully supply."
+    )
+    return Table(f"changes-{results.method}", caption, columns, rows)

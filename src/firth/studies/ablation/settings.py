@@ -1,0 +1,71 @@
+"""An ablation's options."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, ClassVar
+
+from pydantic import Field, model_validator
+
+from firth.engine.settings import Methods, StudySettings
+from firth.errors import SettingsError
+from firth.methods.word2vec.method import Cbow
+from firth.options import Choices
+from firth.probes.scoring import Scoring
+from firth.settings import Several
+from firth.studies.relations import RelationSources
+from firth.views.strategies import STRATEGIES, strategy_named
+
+Shares = Several[Annotated[float, Field(ge=0, le=1)]]
+DEFAULT_POOL = 0.2
+
+
+class Ablation(Scoring, StudySettings):
+    """Remove a relation's co-occurrences, and measure its analogies (Chiang et al. 2020)."""
+
+    command = "ablate"
+    training_defaults: ClassVar[Mapping[str, Any]] = {"window": 10}
+
+    relations: RelationSources = Field(
+        default=("builtin",), min_length=1, description="builtin, google, or files, folders or zips"
+    )
+    only: Several[str] = Field(default=(), description="only these relations; chiang2020 names the paper's 26")
+    strategies: Annotated[Several[str], Choices(STRATEGIES)] = Field(
+        default=("remove", "replace", "remove+", "replace+", "placebo"),
+        min_length=1,
+        description="what is done to the corpus",
+    )
+    pool: float | None = Field(
+        default=None,
+        ge=0,
+        lt=1,
+        description="share of sentences held out as replacements (default: 0.2 if needed, else 0)",
+    )
+    method: Methods = Field(default=(Cbow(),), description="training method, or several")
+    seeds: int = Field(default=1, ge=1, le=1000, description="train every model with the seeds 1 to this")
+    dose: Shares = Field(
+        default=(), examples=[(0.25, 0.5, 0.75)], description="also remove just these shares of the shared sentences"
+    )
+    corpus_fraction: Shares = Field(
+        default=(), examples=[(0.25, 0.5)], description="repeat the study on these shares of the corpus"
+    )
+
+    @property
+    def pool_share(self) -> float:
+        if self.pool is not None:
+            return self.pool
+        return DEFAULT_POOL if any(strategy_named(name).needs_pool for name in self.strategies) else 0.0
+
+    @model_validator(mode="after")
+    def _options_that_go_together(self) -> "Ablation":
+        strategies = list(map(strategy_named, self.strategies))
+        if self.dose and "remove" not in self.strategies:
+            raise SettingsError("dose removes a share of what the strategy remove does. Add it to --strategies.")
+        for name, shares in (("dose", self.dose), ("corpus_fraction", self.corpus_fraction)):
+            if shares and not {*shares} - {0, 1}:
+                raise SettingsError(f"{name} needs a share between 0 and 1 for a curve, such as 0.5.")
+        if 0 in self.corpus_fraction:
+            raise SettingsError("corpus_fraction=0 leaves no text. Give shares above 0.")
+        if self.pool == 0 and any(strategy.needs_pool for strategy in strategies):
+            raise SettingsError(
+                "pool=0 leaves no sentence to replace with. Give --pool 0.2, or --strategies without replace."
+            )
+        return self

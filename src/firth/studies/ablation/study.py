@@ -1,0 +1,8 @@
+"""The study as the engine takes it."""
+
+from firth.engine.study import Study
+from firth.studies.ablation.plan import Design, plan
+from firth.studies.ablation.report import chapter
+from firth.studies.ablation.settings import Ablation
+
+STUDY = Study("Which text taught the model these relations?", Ablation, plan, Design, chapter)

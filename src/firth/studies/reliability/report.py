@@ -1,0 +1,193 @@
+"""The reliability report, after Hellrich and Hahn (2017)."""
+
+from collections.abc import Callable, Iterator, Sequence
+from itertools import cycle
+
+import numpy as np
+import pandas as pd
+
+from firth.engine.results import Results
+from firth.report.blocks import Block, Canvas, Chapter, Column, Figure, Fold, Heading, Table, labels, number, percent
+from firth.report.figures import COLOURS, MARKERS
+from firth.studies.reliability.plan import Design
+from firth.studies.reliability.results import ReliabilityResults
+
+Methods = Sequence[ReliabilityResults]
+_RESAMPLING = {
+    "none": "Every run had the same text, so this shows only the methods' own randomness. A method that repeats "
+    "exactly still depends on which texts were collected: --resample documents shows how much.",
+    "documents": "Each run drew its own documents, with replacement, so this includes the luck of the collection.",
+    "sentences": "Each run drew its own sentences, with replacement, so this includes the luck of the sample.",
+}
+_FREQUENCY_BINS = 10
+
+
+def chapter(plans: Sequence[Results[Design]]) -> Chapter:
+    methods = list(map(ReliabilityResults, plans))
+    measured = [results for results in methods if results.measured]
+    summary = _summary(methods)
+    return Chapter(
+        findings=list(map(_finding, measured)),
+        conditions=list(_conditions(methods)),
+        blocks=list(_blocks(measured, summary)) if measured else [],
+        summaries=[Table("", "Agreement of the runs, in percent", summary.columns, summary.rows)],
+        files={
+            "results": pd.concat(results.table for results in methods),
+            "words": pd.concat(results.word_table for results in methods),
+            "consensus": pd.concat(results.consensus for results in methods),
+        },
+    )
+
+
+def _finding(results: ReliabilityResults) -> str:
+    accuracy, answered = results.accuracy
+    widest, nearest = (percent(results.score("reliability", top)) for top in (results.top, 1))
+    text = (
+        f"{results.method}: all {len(results.runs)} runs agree on {widest}% of a word's {results.top} nearest "
+        f"neighbours, and on the very nearest for {nearest}% of the words."
+    )
+    return text + (f" It answers {percent(accuracy)}% of {answered:,} analogies." if answered > 0 else "")
+
+
+def _conditions(methods: Methods) -> Iterator[str]:
+    design = methods[0].design
+    if files := design.files:
+        runs = "; ".join(f"{run}: {path}" for run, path in enumerate(files, 1))
+        which = "listed words" if design.listed else "shared words that come first in the first file"
+        yield f"The anchors are the {design.anchors:,} {which}. The runs are files. {runs}"
+    else:
+        kind = "listed" if design.listed else "most frequent"
+        tag = f" tagged {design.pos}" if design.pos else ""
+        yield f"The anchors are the {design.anchors:,} {kind} words{tag}. {_RESAMPLING[design.resample]}"
+    for results in methods:
+        if results.vanished:
+            yield f"{results.method}: {results.vanished:,} anchors lack a vector in some run: reliability 0."
+        if results.accuracy[1] == 0:
+            yield "No analogy question has all four words in the vocabulary, so there is no accuracy."
+    if np.isnan(methods[0].accuracy[1]):
+        yield "An undertrained model can be very stable. With --relations, each method's accuracy stands beside this."
+
+
+def _summary(methods: Methods) -> Table:
+    top = methods[0].top
+    scores = {f"Reliability@{n}": ("reliability", n) for n in sorted({1, methods[0].curve_top, top})}
+    scores |= {f"Jaccard@{top}": ("jaccard", top), f"Two runs@{top}": ("pairwise_overlap", top)}
+    columns = [*labels("Method"), *map(Column, ["Runs", *scores])]
+    rows = [
+        [results.method, str(len(results.runs)), *(percent(results.score(*score)) for score in scores.values())]
+        for results in methods
+    ]
+    caption = (
+        "In percent, as means over the anchors. Reliability@n is the share of the n nearest neighbours that all "
+        "runs have. Jaccard divides those by all that any run has. Two runs is the mean overlap of a pair of runs, "
+        "which does not shrink as runs are added."
+    )
+    if any(results.accuracy[1] > 0 for results in methods):
+        columns.append(Column("Accuracy"))
+        rows = [[*row, percent(results.accuracy[0])] for row, results in zip(rows, methods, strict=True)]
+        caption += " Accuracy is recall@1 on the analogies."
+    return Table("reliability", caption, columns, rows)
+
+
+def _blocks(methods: Methods, summary: Table) -> Iterator[Block]:
+    first = methods[0]
+    yield _curves(
+        "reliability-by-n",
+        "Reliability against the size of the neighbourhood (the paper's Figure 1).",
+        "Nearest neighbours compared",
+        methods,
+        lambda results: results.table[results.table.anchors == results.anchors].set_index("top_n").reliability,
+    )
+    yield summary
+    yield Heading("Neighbours to cite")
+    for index, word in enumerate(first.design.shown):
+        tables: list[Block] = [_consensus_table(methods, word), _run_table(methods, word)]
+        if index == 0:
+            yield Heading(word, 3)
+            yield from tables
+        else:
+            yield Fold(word, tables)
+    yield Heading("Which words are reliable?")
+    yield _curves(
+        "reliability-by-anchors",
+        f"Reliability@{first.curve_top} against the number of anchors, most frequent first (the paper's Figure 2).",
+        "Anchor words",
+        methods,
+        lambda results: results.table[results.table.top_n == results.curve_top].set_index("anchors").reliability,
+    )
+    if first.word_table["count"].notna().all():
+        caption = (
+            f"Reliability@{first.top} against frequency, for the anchors and for words from all over the vocabulary, "
+            f"in up to {_FREQUENCY_BINS} bands. words.csv has each word."
+        )
+        yield _curves("reliability-by-frequency", caption, "Occurrences of the word", methods, _by_frequency, log=True)
+
+
+def _by_frequency(results: ReliabilityResults) -> pd.Series:
+    words = results.word_table.assign(log=np.log(results.word_table["count"].astype(float)))
+    bands = words.groupby(pd.cut(words.log, _FREQUENCY_BINS), observed=True)[["log", "reliability"]].mean()
+    return pd.Series(bands.reliability.to_numpy(), np.exp(bands.log.to_numpy()))
+
+
+def _curves(
+    name: str,
+    caption: str,
+    across: str,
+    methods: Methods,
+    curve: Callable[[ReliabilityResults], pd.Series],
+    log: bool = False,
+) -> Figure:
+    def draw(canvas: Canvas) -> None:
+        from matplotlib.ticker import MaxNLocator
+
+        axes = canvas.subplots()
+        for results, colour, marker in zip(methods, cycle(COLOURS), cycle(MARKERS)):
+            points = curve(results).sort_index()
+            axes.plot(points.index, 100 * points, color=colour, marker=marker, markersize=4, label=results.method)
+        axes.set(xlabel=across, ylabel="Reliability in %", ylim=(0, 103))
+        if log:
+            axes.set_xscale("log")
+            axes.xaxis.set_major_formatter("{x:,.0f}")
+            axes.xaxis.set_minor_formatter("")
+        else:
+            axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+        axes.grid(axis="y")
+        canvas.legend(loc="outside right upper")
+
+    return Figure(name, caption, (7, 3.2), draw)
+
+
+def _run_table(methods: Methods, word: str) -> Table:
+    top = methods[0].top
+    rows = [
+        [results.method, str(run), *(lists[results.design.words.index(word)] + [""] * top)[:top]]
+        for results in methods
+        if word in results.design.words
+        for run, lists in results.runs.items()
+    ]
+    caption = f"The nearest neighbours of “{word}” in each run (the paper's Table 1)."
+    return Table(f"runs-{word}", caption, labels("Method", "Run", *map(str, range(1, top + 1))), rows)
+
+
+def _consensus_table(methods: Methods, word: str) -> Table:
+    top = methods[0].top
+    columns: list[Column] = []
+    rows: list[list[str]] = [[] for _ in range(top)]
+    for results in methods:
+        name = results.method
+        columns += [Column("Neighbour", name, numeric=False), Column("Cosine", name), Column("Runs", name)]
+        cells = [
+            [
+                each.neighbour,
+                f"{number(each.mean_cosine, '.3f')} ± {number(each.sd_cosine, '.3f')}",
+                f"{each.share_of_runs:.0%}",
+            ]
+            for each in results.consensus[results.consensus.word == word].itertuples()
+        ]
+        for row, more in zip(rows, cells + [[""] * 3] * top, strict=False):
+            row += more
+    caption = (
+        f"Consensus neighbours of “{word}”: the mean and standard deviation of the cosine over all runs, and the share "
+        f"of runs that have the word in their top {top}. consensus.csv has them for every anchor."
+    )
+    return Table(f"consensus-{word}", caption, columns, rows)

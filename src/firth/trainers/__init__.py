@@ -1,1 +1,0 @@
-"""Trainers: from a view to vectors. Each method's kernels lie beside it."""

@@ -1,0 +1,109 @@
+"""What an ablation does about the sentences in which a relation's words meet (Chiang et al. 2020, section 3.2)."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import InstanceOf
+
+from firth.draws import chosen, key_of
+from firth.errors import SettingsError, some, suggest
+from firth.views.bans import BANNED, Ban
+from firth.views.placebo import placebo
+from firth.views.recipes import Facts, Recipe
+from firth.views.replacement import replacements
+from firth.views.view import View
+
+
+@dataclass(frozen=True)
+class Banned:
+    """What a strategy acts on."""
+
+    view: View
+    ban: Ban
+    sentences: NDArray[np.bool_]
+    """Those of the view that hold a banned pair."""
+    pool: NDArray[np.bool_]
+    seed: int
+
+
+@dataclass(frozen=True)
+class Strategy:
+    name: str
+    """Results are filed under it, so a strategy that changes needs a new one."""
+    short: str
+    """For the heads of narrow columns."""
+    action: str
+    """The subject of a finding, with {} for the number of sentences removed."""
+    apply: Callable[[Banned], tuple[View, Facts]]
+    any_two: bool = False
+    """Whether any two of the relation's words are banned, and not only its pairs."""
+    needs_pool: bool = False
+    control: str | None = None
+    """The strategy that a verdict sets this one against."""
+    removes_as: str | None = None
+    """Another strategy that removes the same sentences."""
+
+    def _identity(self) -> str:
+        return self.name
+
+
+def _remove(banned: Banned) -> tuple[View, Facts]:
+    return banned.view.changed(banned.sentences), Facts()
+
+
+def _replace(banned: Banned) -> tuple[View, Facts]:
+    added, shortfall = replacements(banned.ban, banned.sentences, banned.pool, key_of(banned.seed, "replacement"))
+    return banned.view.changed(banned.sentences, added), Facts(shortfall=shortfall)
+
+
+def _placebo(banned: Banned) -> tuple[View, Facts]:
+    others, occurrences = placebo(banned.ban, banned.sentences, banned.view, key_of(banned.seed, "placebo"))
+    return banned.view.changed(others), Facts(placebo=occurrences)
+
+
+_PAIRS, _ANY_TWO = "the {} with both words of a pair", "the {} with any two of its words"
+_LISTED = (
+    Strategy("remove", "Rm", f"Removing {_PAIRS}", _remove, control="placebo"),
+    Strategy("replace", "Rp", f"Replacing {_PAIRS}", _replace, needs_pool=True, removes_as="remove"),
+    Strategy("remove+", "Rm+", f"Removing {_ANY_TWO}", _remove, any_two=True, control="placebo+"),
+    Strategy("replace+", "Rp+", f"Replacing {_ANY_TWO}", _replace, any_two=True, needs_pool=True, removes_as="remove+"),
+    Strategy("placebo", "Pl", "A placebo that removes {}", _placebo),
+    Strategy("placebo+", "Pl+", "A placebo that removes {}", _placebo, any_two=True),
+)
+STRATEGIES = {strategy.name: strategy for strategy in _LISTED}
+
+
+def strategy_named(name: str) -> Strategy:
+    if name not in STRATEGIES:
+        raise SettingsError(f"strategies={name} is not allowed. {suggest(name, STRATEGIES)}")
+    return STRATEGIES[name]
+
+
+class Ablated(Recipe):
+    """The parent after one strategy. To replace sentences, the parent is a `Baseline` that holds out a pool."""
+
+    pairs: tuple[tuple[str, str], ...]
+    strategy: InstanceOf[Strategy]
+    seed: int
+    dose: float = 1.0
+    """The share of the banned sentences that is removed. Under one seed, doses are nested."""
+
+    def apply(self, parent: View, facts: Facts) -> tuple[View, Facts]:
+        ban = Ban(parent.corpus, self.pairs, self.strategy.any_two)
+        sentences = (ban.status == BANNED) & (parent.repeats > 0)
+        description = f"{self.strategy.name} of {some([':'.join(pair) for pair in self.pairs], 3)}"
+        if self.dose < 1:
+            sentences &= chosen(key_of(self.seed, "dose"), len(sentences), self.dose)
+            description += f", dose {self.dose:g}"
+        pool = np.zeros_like(sentences) if facts.pool is None else facts.pool
+        view, facts = self.strategy.apply(Banned(parent, ban, sentences, pool, self.seed))
+        return view, replace(facts, description=description)
+
+    def _identity(self) -> tuple[str, dict[str, Any]]:
+        """Study folders of format 1 file their results under this name for the parent."""
+        name, fields = super()._identity()
+        fields["baseline"] = fields.pop("parent", None)
+        return name, fields

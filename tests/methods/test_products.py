@@ -1,0 +1,34 @@
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+import scipy.sparse as sparse
+
+from firth.methods.svd_ppmi.products import BLOCK, Multiplier, dense_product
+
+
+def whole_numbers(*shape):
+    """Small enough for single precision to sum their products exactly, in any order."""
+    return np.random.default_rng(shape).integers(-8, 9, shape).astype(np.float32)
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (5, 13), (6, 12), (7, 1025), (1025, 32)])
+@pytest.mark.parametrize("order", "CF")
+def test_a_dense_product_takes_every_term_once(shape, order):
+    matrix, block = whole_numbers(*shape).copy(order), whole_numbers(shape[1], BLOCK)
+    np.testing.assert_array_equal(dense_product(matrix, block), matrix @ block)
+
+
+@pytest.mark.parametrize("columns", [1, BLOCK, 2 * BLOCK + 3])
+@pytest.mark.parametrize("threads", [1, 3])
+def test_a_sparse_product_takes_every_term_once_and_leaves_empty_rows_zero(columns, threads):
+    matrix, dense = whole_numbers(50, 70), whole_numbers(70, columns)
+    matrix[[0, 20, 21, 49]] = matrix[48, 1:] = 0
+    with ThreadPoolExecutor(threads) as pool:
+        np.testing.assert_array_equal(Multiplier(sparse.csr_array(matrix), pool)(dense), matrix @ dense)
+
+
+@pytest.mark.parametrize("shape", [(4, BLOCK), (5, 1)])
+def test_a_block_of_another_shape_is_refused(shape):
+    with pytest.raises(ValueError, match="shape"):
+        dense_product(whole_numbers(3, 5), whole_numbers(*shape))
