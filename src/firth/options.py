@@ -20,6 +20,10 @@ class Choices:
     names: Collection[str]
 
 
+class Repeated:
+    """Marks a field whose flag may be given several times."""
+
+
 @dataclass(frozen=True)
 class Option:
     name: str

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from firth.corpus.options import IngestOptions
-from firth.options import Option, options_of, shown
+from firth.options import Option, Repeated, options_of, shown
 from firth.settings import Settings
 
 if TYPE_CHECKING:
@@ -45,6 +45,8 @@ def _add_flags(parser: Parser, title: str, options: Iterable[Option]) -> None:
         flag, field, text = "--" + option.name.replace("_", "-"), option.field, option.meaning.replace("%", "%%")
         if field.annotation is bool:
             group.add_argument(flag, action=argparse.BooleanOptionalAction if option.shown else "store_true", help=text)
+        elif Repeated in field.metadata:
+            group.add_argument(flag, action="append", metavar=option.name.upper(), help=text)
         elif field.examples:
             bare = shown(field.examples[0])
             group.add_argument(flag, nargs="?", const=bare, metavar="F,F", help=f"{text} (alone: {bare})")

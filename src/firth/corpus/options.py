@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field, field_validator
 
+from firth.corpus.languages import language_code
 from firth.files import codec_name
 from firth.settings import Settings
 
@@ -23,6 +24,11 @@ Format = Literal[
     "jsonl",
     "parquet",
     "xlsx",
+    "docx",
+    "pdf",
+    "html",
+    "subtitles",
+    "parlamint",
 ]
 JOINED_BY = "corpus"
 """The metadata column that tells joined corpora apart."""
@@ -38,7 +44,7 @@ class IngestOptions(Settings):
     columns: Annotated[tuple[Literal["form", "norm", "lemma", "pos", "_"], ...], BeforeValidator(_split)] = Field(
         default=(), description="the columns of vertical files, in order (default: by their look)"
     )
-    language: str = Field(default="en", description="language code for the sentence splitter")
+    language: str = Field(default="en", description="the text's language, by code or name, for its sentences and words")
     keep_case: bool = Field(default=False, description="do not lower-case words")
     encoding: str | None = Field(default=None, description="the files' encoding (default: UTF-8)")
     lines: Literal["wrapped", "paragraphs", "sentences"] | None = Field(
@@ -52,7 +58,15 @@ class IngestOptions(Settings):
         default=None, description="a table of further metadata, with a row for each document or file"
     )
     lemmatize: bool = Field(default=False, description="lemmatise untagged text with simplemma, in its --language")
+    verbatim: bool = Field(
+        default=False, description="repair nothing in raw text: keep tags, entities, addresses and line-end hyphens"
+    )
     text: bool = Field(default=True, description="keep each sentence as written, for quoting")
+
+    @field_validator("language")
+    @classmethod
+    def _known_language(cls, name: str) -> str:
+        return language_code(name)
 
     @field_validator("encoding")
     @classmethod
