@@ -100,6 +100,12 @@ def long_study(planted, tmp_path_factory):
     return file, folder
 
 
+@pytest.fixture(autouse=True)
+def short_trials(monkeypatch):
+    """No test reads how well a dry run's trial foretells the time."""
+    monkeypatch.setattr("firth.methods.costs.TRIAL_SECONDS", 0.1)
+
+
 @pytest.fixture
 def unsaved_figures(monkeypatch):
     """For a test that reads a report's text. Figures are drawn, but not laid out and saved, which is the slow part."""

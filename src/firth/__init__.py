@@ -13,7 +13,7 @@ _MODULES = {
     "api.similarity": "similarity",
     "api.studies": "ablate compare reliability run write_report",
     "api.twins": "run_twins",
-    "api.views": "remove_sentences sentences strategy_view",
+    "api.views": "remove_sentences select sentences strategy_view",
     "corpus.ingest": "ingest",
     "corpus.store": "Corpus",
     "errors": "FirthError FirthWarning InputError JobsFailed SettingsError",

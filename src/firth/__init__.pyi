@@ -11,6 +11,7 @@ from firth.api.studies import Corpora
 from firth.api.studies import write_report as write_report
 from firth.api.twins import run_twins as run_twins
 from firth.api.views import remove_sentences as remove_sentences
+from firth.api.views import select as select
 from firth.api.views import sentences as sentences
 from firth.api.views import strategy_view as strategy_view
 from firth.corpus.memory import Ingestible
@@ -61,6 +62,9 @@ def ablate(
     output: PathLike,
     *,
     progress: Progress = silent,
+    date_order: Any = None,
+    dates_from: Any = None,
+    where: Any = (),
     solver: Any = "3cosadd",
     keep_inputs: bool = False,
     any_answer: bool = False,
@@ -106,11 +110,17 @@ def ablate(
     text_column: Any = None,
     metadata: Any = None,
     lemmatize: bool = False,
+    verbatim: bool = False,
     text: bool = True,
 ) -> StudyResult:
     """Which text taught the model a relation? Runs an `Ablation` in the folder `output`.
 
     Options:
+        date_order: how to read dates such as 03/04/2019, where their column does not show it: day-first, month-
+            first, year-first
+        dates_from: years of two digits lie in the hundred years from this one
+        where: keep only the documents that meet a condition, such as party=Blue,Green, genre!=poetry or year>=1900;
+            several must all hold
         solver: how a question is answered: 3cosadd, 3cosmul, 3cosavg, lrcos, nearest-to-c (default: 3cosadd)
         keep_inputs: leave a question's own words among the candidates
         any_answer: count any of a BATS pair's answers as right; an ablation then bans them all
@@ -149,10 +159,10 @@ def ablate(
         dry_run: list the models and estimate their cost; train and write nothing
         report: write report.html, the figures and the LaTeX beside the CSV files (default: on)
         format: the files' format (default: by name or first bytes): text, tokens, vertical, conllu, umbc,
-            wikiextractor, leipzig, tcf, tei, csv, tsv, jsonl, parquet, xlsx
+            wikiextractor, leipzig, tcf, tei, csv, tsv, jsonl, parquet, xlsx, docx, pdf, html, subtitles, parlamint
         layer: which layer of annotated text is read: form, norm, lemma (default: form)
         columns: the columns of vertical files, in order (default: by their look): form, norm, lemma, pos, _
-        language: language code for the sentence splitter (default: en)
+        language: the text's language, by code or name, for its sentences and words (default: en)
         keep_case: do not lower-case words
         encoding: the files' encoding (default: UTF-8)
         lines: what the lines of plain text are (default: wrapped or paragraphs, by their look): wrapped,
@@ -162,6 +172,7 @@ def ablate(
         text_column: the column of a table that holds the text
         metadata: a table of further metadata, with a row for each document or file
         lemmatize: lemmatise untagged text with simplemma, in its --language
+        verbatim: repair nothing in raw text: keep tags, entities, addresses and line-end hyphens
         text: keep each sentence as written, for quoting (default: on)
     """
 
@@ -170,6 +181,9 @@ def compare(
     output: PathLike,
     *,
     progress: Progress = silent,
+    date_order: Any = None,
+    dates_from: Any = None,
+    where: Any = (),
     by: Any = "corpus",
     split: Any = (),
     slices: Any = (),
@@ -211,11 +225,17 @@ def compare(
     text_column: Any = None,
     metadata: Any = None,
     lemmatize: bool = False,
+    verbatim: bool = False,
     text: bool = True,
 ) -> StudyResult:
     """Did a word differ between parts of a corpus? Runs a `Comparison`. Several corpora get a column `corpus`.
 
     Options:
+        date_order: how to read dates such as 03/04/2019, where their column does not show it: day-first, month-
+            first, year-first
+        dates_from: years of two digits lie in the hundred years from this one
+        where: keep only the documents that meet a condition, such as party=Blue,Green, genre!=poetry or year>=1900;
+            several must all hold
         by: the metadata column that makes the slices, or corpus for several (default: corpus)
         split: cut numbers or dates here; a cut's own value is in the later slice
         slices: compare only these values of the column, in this order
@@ -249,10 +269,10 @@ def compare(
         dry_run: list the models and estimate their cost; train and write nothing
         report: write report.html, the figures and the LaTeX beside the CSV files (default: on)
         format: the files' format (default: by name or first bytes): text, tokens, vertical, conllu, umbc,
-            wikiextractor, leipzig, tcf, tei, csv, tsv, jsonl, parquet, xlsx
+            wikiextractor, leipzig, tcf, tei, csv, tsv, jsonl, parquet, xlsx, docx, pdf, html, subtitles, parlamint
         layer: which layer of annotated text is read: form, norm, lemma (default: form)
         columns: the columns of vertical files, in order (default: by their look): form, norm, lemma, pos, _
-        language: language code for the sentence splitter (default: en)
+        language: the text's language, by code or name, for its sentences and words (default: en)
         keep_case: do not lower-case words
         encoding: the files' encoding (default: UTF-8)
         lines: what the lines of plain text are (default: wrapped or paragraphs, by their look): wrapped,
@@ -262,6 +282,7 @@ def compare(
         text_column: the column of a table that holds the text
         metadata: a table of further metadata, with a row for each document or file
         lemmatize: lemmatise untagged text with simplemma, in its --language
+        verbatim: repair nothing in raw text: keep tags, entities, addresses and line-end hyphens
         text: keep each sentence as written, for quoting (default: on)
     """
 
@@ -270,6 +291,9 @@ def reliability(
     output: PathLike,
     *,
     progress: Progress = silent,
+    date_order: Any = None,
+    dates_from: Any = None,
+    where: Any = (),
     methods: Any = ("sgns", "glove", "svd-ppmi"),
     runs: Any = 3,
     resample: Any = "none",
@@ -315,11 +339,17 @@ def reliability(
     text_column: Any = None,
     metadata: Any = None,
     lemmatize: bool = False,
+    verbatim: bool = False,
     text: bool = True,
 ) -> StudyResult:
     """Would another run give the same neighbours? Runs a `Reliability` study. With `vectors`, the corpus is None.
 
     Options:
+        date_order: how to read dates such as 03/04/2019, where their column does not show it: day-first, month-
+            first, year-first
+        dates_from: years of two digits lie in the hundred years from this one
+        where: keep only the documents that meet a condition, such as party=Blue,Green, genre!=poetry or year>=1900;
+            several must all hold
         methods: training methods: cbow, sgns, glove, svd-ppmi (default: sgns,glove,svd-ppmi)
         runs: runs of each method, with the seeds 1 to this (default: 3)
         resample: what each run draws anew, with replacement: none, documents, sentences (default: none)
@@ -357,10 +387,10 @@ def reliability(
         dry_run: list the models and estimate their cost; train and write nothing
         report: write report.html, the figures and the LaTeX beside the CSV files (default: on)
         format: the files' format (default: by name or first bytes): text, tokens, vertical, conllu, umbc,
-            wikiextractor, leipzig, tcf, tei, csv, tsv, jsonl, parquet, xlsx
+            wikiextractor, leipzig, tcf, tei, csv, tsv, jsonl, parquet, xlsx, docx, pdf, html, subtitles, parlamint
         layer: which layer of annotated text is read: form, norm, lemma (default: form)
         columns: the columns of vertical files, in order (default: by their look): form, norm, lemma, pos, _
-        language: language code for the sentence splitter (default: en)
+        language: the text's language, by code or name, for its sentences and words (default: en)
         keep_case: do not lower-case words
         encoding: the files' encoding (default: UTF-8)
         lines: what the lines of plain text are (default: wrapped or paragraphs, by their look): wrapped,
@@ -370,6 +400,7 @@ def reliability(
         text_column: the column of a table that holds the text
         metadata: a table of further metadata, with a row for each document or file
         lemmatize: lemmatise untagged text with simplemma, in its --language
+        verbatim: repair nothing in raw text: keep tags, entities, addresses and line-end hyphens
         text: keep each sentence as written, for quoting (default: on)
     """
 
@@ -396,12 +427,16 @@ def run(
     text_column: Any = None,
     metadata: Any = None,
     lemmatize: bool = False,
+    verbatim: bool = False,
     text: bool = True,
+    date_order: Any = None,
+    dates_from: Any = None,
+    where: Any = (),
 ) -> StudyResult:
     """Do the missing jobs of a study or a study file in the folder `output`, and write its report.
 
     `corpus` is a store or raw files, or several by name; a study file names its own, and how they are read.
-    Raises `JobsFailed` after writing the report if some jobs failed.
+    `where` adds to the study's own conditions. Raises `JobsFailed` after writing the report if some jobs failed.
 
     Options:
         jobs: models trained at once (default: as many as cores and memory allow)
@@ -411,10 +446,10 @@ def run(
         dry_run: list the models and estimate their cost; train and write nothing
         report: write report.html, the figures and the LaTeX beside the CSV files (default: on)
         format: the files' format (default: by name or first bytes): text, tokens, vertical, conllu, umbc,
-            wikiextractor, leipzig, tcf, tei, csv, tsv, jsonl, parquet, xlsx
+            wikiextractor, leipzig, tcf, tei, csv, tsv, jsonl, parquet, xlsx, docx, pdf, html, subtitles, parlamint
         layer: which layer of annotated text is read: form, norm, lemma (default: form)
         columns: the columns of vertical files, in order (default: by their look): form, norm, lemma, pos, _
-        language: language code for the sentence splitter (default: en)
+        language: the text's language, by code or name, for its sentences and words (default: en)
         keep_case: do not lower-case words
         encoding: the files' encoding (default: UTF-8)
         lines: what the lines of plain text are (default: wrapped or paragraphs, by their look): wrapped,
@@ -424,7 +459,13 @@ def run(
         text_column: the column of a table that holds the text
         metadata: a table of further metadata, with a row for each document or file
         lemmatize: lemmatise untagged text with simplemma, in its --language
+        verbatim: repair nothing in raw text: keep tags, entities, addresses and line-end hyphens
         text: keep each sentence as written, for quoting (default: on)
+        date_order: how to read dates such as 03/04/2019, where their column does not show it: day-first, month-
+            first, year-first
+        dates_from: years of two digits lie in the hundred years from this one
+        where: keep only the documents that meet a condition, such as party=Blue,Green, genre!=poetry or year>=1900;
+            several must all hold
     """
 
 def ingest(
@@ -444,6 +485,7 @@ def ingest(
     text_column: Any = None,
     metadata: Any = None,
     lemmatize: bool = False,
+    verbatim: bool = False,
     text: bool = True,
 ) -> Corpus:
     """Read files, folders, zips, strings, token lists or a DataFrame into a corpus store.
@@ -453,10 +495,10 @@ def ingest(
 
     Options:
         format: the files' format (default: by name or first bytes): text, tokens, vertical, conllu, umbc,
-            wikiextractor, leipzig, tcf, tei, csv, tsv, jsonl, parquet, xlsx
+            wikiextractor, leipzig, tcf, tei, csv, tsv, jsonl, parquet, xlsx, docx, pdf, html, subtitles, parlamint
         layer: which layer of annotated text is read: form, norm, lemma (default: form)
         columns: the columns of vertical files, in order (default: by their look): form, norm, lemma, pos, _
-        language: language code for the sentence splitter (default: en)
+        language: the text's language, by code or name, for its sentences and words (default: en)
         keep_case: do not lower-case words
         encoding: the files' encoding (default: UTF-8)
         lines: what the lines of plain text are (default: wrapped or paragraphs, by their look): wrapped,
@@ -466,5 +508,6 @@ def ingest(
         text_column: the column of a table that holds the text
         metadata: a table of further metadata, with a row for each document or file
         lemmatize: lemmatise untagged text with simplemma, in its --language
+        verbatim: repair nothing in raw text: keep tags, entities, addresses and line-end hyphens
         text: keep each sentence as written, for quoting (default: on)
     """

@@ -43,9 +43,10 @@ def some(items: Sequence[object], most: int = 8) -> str:
 
 
 def suggest(name: str, known: Iterable[str]) -> str:
-    """A sentence that offers the nearest known name, or else the choices."""
+    """A sentence that offers the nearest known names, or else the choices."""
     choices = list(known)
     lowered = {choice.lower(): choice for choice in choices}
-    if nearest := difflib.get_close_matches(name.lower(), lowered, n=1):
-        return f"Did you mean {lowered[nearest[0]]!r}?"
+    if nearest := difflib.get_close_matches(name.lower(), lowered, n=4):
+        first, *others = (repr(lowered[each]) for each in nearest)
+        return f"Did you mean {first}? Also near: {some(others)}." if others else f"Did you mean {first}?"
     return f"Choose from: {some(choices, 45)}."

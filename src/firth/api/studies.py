@@ -24,12 +24,13 @@ from firth.studies import study_named
 from firth.studies.ablation.settings import Ablation
 from firth.studies.comparison.settings import Comparison
 from firth.studies.reliability.settings import Reliability
+from firth.views.where import Selection
 
 Corpora = Paths | Mapping[str, Paths]
 _RUNNING = [*options_of(Execution), *options_of(IngestOptions)]
 
 
-@takes(_RUNNING)
+@takes([*_RUNNING, *options_of(Selection)])
 def run(
     study: StudySettings | PathLike,
     output: PathLike,
@@ -41,7 +42,7 @@ def run(
     """Do the missing jobs of a study or a study file in the folder `output`, and write its report.
 
     `corpus` is a store or raw files, or several by name; a study file names its own, and how they are read.
-    Raises `JobsFailed` after writing the report if some jobs failed.
+    `where` adds to the study's own conditions. Raises `JobsFailed` after writing the report if some jobs failed.
     """
     if isinstance(study, StudySettings):
         settings = study._on(_sources(corpus, take_options(options, IngestOptions.model_fields)))
@@ -52,6 +53,11 @@ def run(
         options = defaults | options
     else:
         raise SettingsError("A study file names its own corpus. Leave out corpus=, or edit the file.")
+    selection = Selection(**take_options(options, Selection.model_fields))
+    given = selection.model_dump(exclude_defaults=True) | {"where": settings.where + selection.where}
+    if selection.where and not settings.corpora:
+        raise SettingsError("where selects documents of a corpus, and this study has none. Leave it out.")
+    settings = settings.model_copy(update=given)
     kind, execution, path = study_named(settings.command), Execution(**options), Path(output)
     if execution.dry_run:
         return forecast(kind, settings, path, execution, progress)

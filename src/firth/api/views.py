@@ -21,6 +21,7 @@ from firth.views import selection
 from firth.views.recipes import Baseline
 from firth.views.strategies import Ablated, strategy_named
 from firth.views.view import View
+from firth.views.where import Selection
 
 
 @contextmanager
@@ -42,6 +43,22 @@ def _holding(view: View, words: str | Sequence[str]) -> NDArray[np.bool_]:
         if absent := [word for word, index in zip(entries, phrased.ids(entries), strict=True) if index < 0]:
             warn(f"Not in the corpus, so no sentence matches: {some(absent)}.")
         return selection.holding(phrased, entries) & (view.repeats > 0)
+
+
+def select(
+    corpus: Corpus | PathLike,
+    where: str | Sequence[str],
+    *,
+    date_order: str | None = None,
+    dates_from: int | None = None,
+) -> View:
+    """The documents that meet all the conditions, as a view to train on, search or remove sentences from.
+
+    A condition is like "party=Blue,Green", "genre!=poetry" or "year>=1900". The other options are a study's.
+    """
+    options: dict[str, Any] = {"where": where, "date_order": date_order, "dates_from": dates_from}
+    corpus = Corpus(corpus)
+    return Selection(**options)._select(corpus).view(corpus)
 
 
 def sentences(corpus: Corpus | View | PathLike, words: str | Sequence[str], *, limit: int | None = 20) -> pd.DataFrame:
@@ -77,7 +94,7 @@ def remove_sentences(
 
 
 def strategy_view(
-    corpus: Corpus | PathLike,
+    corpus: Corpus | View | PathLike,
     relation: RelationSource,
     strategy: str,
     *,
@@ -92,8 +109,8 @@ def strategy_view(
     """
     options: dict[str, Any] = {"strategies": ["remove" if strategy == BASELINE else strategy], "pool": pool}
     study = Ablation(**options)
-    corpus, baseline = Corpus(corpus), Baseline(pool=study.pool_share)
-    twin, _ = baseline.expand(corpus)
+    start, baseline = _as_view(corpus), Baseline(pool=study.pool_share)
+    corpus, twin = start.corpus, baseline.expand(start)[0]
     if strategy == BASELINE:
         return twin
     if len(found := load_relations(relation)) > 1:
@@ -101,7 +118,7 @@ def strategy_view(
     pairs = found[0].respelled(corpus.normalize).banned_pairs(any_answer)
     with _phrased(corpus, [word for pair in pairs for word in pair]) as phrased:
         view, facts = Ablated(parent=baseline, pairs=pairs, strategy=strategy_named(strategy), seed=seed).expand(
-            phrased
+            View(phrased, start.repeats)
         )
     if short := facts.shortfall:
         warn(f"The pool is short of sentences for: {some([f'{word} ({count:,})' for word, count in short.items()])}.")

@@ -4,10 +4,10 @@ from pathlib import Path
 from typing import Any
 
 import firth
-from firth.cli.arguments import Handler, Options, Parser, add_corpus, add_json, add_output, add_settings
+from firth.cli.arguments import Handler, Options, Parser, add_json, add_output, add_settings
+from firth.cli.reading import Text, add_text, info_of
 from firth.cli.terminal import Terminal
 from firth.corpus.options import IngestOptions
-from firth.corpus.source import Source
 from firth.errors import some
 
 
@@ -25,18 +25,19 @@ def ingest(parser: Parser) -> Handler:
 
 
 def info(parser: Parser) -> Handler:
-    add_corpus(parser)
+    add_text(parser)
     add_json(parser)
 
     def run(options: Options, terminal: Terminal) -> None:
-        with Source.of(options["corpus"], options).opened(terminal.progress) as corpus:
-            _describe(corpus.info(), terminal)
+        text = Text(options)
+        with text.opened(terminal) as view:
+            _describe(info_of(view) if text.summary else view.corpus.info(), terminal)
 
     return run
 
 
 def export(parser: Parser) -> Handler:
-    add_corpus(parser)
+    add_text(parser)
     add_output(parser, "FILE", "the text file; it is compressed if its name ends in .gz, .bz2, .xz or .zst")
     parser.add_argument("--as-written", action="store_true", help="the sentences' own text, not their tokens")
     add_settings(
@@ -46,23 +47,23 @@ def export(parser: Parser) -> Handler:
     parser.add_argument("--seed", type=int, metavar="N", help="for replace and placebo (default: 1)")
 
     def run(options: Options, terminal: Terminal) -> None:
-        source, output = Source.of(options.pop("corpus"), options), options.pop("output")
+        text, output = Text(options), options.pop("output")
         as_written = options.pop("as_written", False)
-        source.protect(output)
+        text.source.protect(output)
         relations = _one_relation(options) if options else []
-        with source.opened(terminal.progress) as corpus:
-            chosen = firth.strategy_view(corpus, relations[0], **options) if relations else corpus
+        with text.opened(terminal) as view:
+            chosen = firth.strategy_view(view, relations[0], **options) if relations else view
             chosen.export(output, as_written)
             terminal.say(f"Wrote {output}")
-            if isinstance(chosen, firth.View):
-                _describe_view(chosen, "pool" in options, terminal)
+            if relations:
+                _describe_view(chosen, int(view.repeats.sum()), "pool" in options, terminal)
 
     return run
 
 
-def _describe_view(view: "firth.View", pool_given: bool, terminal: Terminal) -> None:
+def _describe_view(view: "firth.View", sentences: int, pool_given: bool, terminal: Terminal) -> None:
     sizes = view.difference()
-    pool = view.corpus.sentence_count - sizes["baseline_sentences"]
+    pool = sentences - sizes["baseline_sentences"]
     terminal.say(
         f"Sentences: {pool:,} held out as the pool, {sizes['baseline_sentences']:,} in the baseline, "
         f"{sizes['sentences_removed']:,} removed, {sizes['sentences_added']:,} added."
@@ -83,14 +84,14 @@ def _one_relation(options: Options) -> list["firth.Relation"]:
 
 
 def sentences(parser: Parser) -> Handler:
-    add_corpus(parser, 1)
+    add_text(parser, 1)
     parser.add_argument("words", nargs="+", metavar="WORD", help="a sentence must hold them all")
     parser.add_argument("--limit", type=int, default=20, metavar="N", help="sentences to print (default: 20)")
     add_json(parser)
 
     def run(options: Options, terminal: Terminal) -> None:
-        with Source.of(options["corpus"], options).opened(terminal.progress) as corpus:
-            found = firth.sentences(corpus, options["words"], limit=options["limit"])
+        with Text(options).opened(terminal) as view:
+            found = firth.sentences(view, options["words"], limit=options["limit"])
         if terminal.as_json:
             terminal.json({"total": found.attrs["total"], "sentences": found.to_dict("records")})
             return

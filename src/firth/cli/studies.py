@@ -7,6 +7,7 @@ from firth.cli.terminal import Terminal
 from firth.engine.execution import Execution
 from firth.report.writing import StudyResult
 from firth.studies import study_named
+from firth.views.where import Selection
 
 
 def demo(parser: Parser) -> Handler:
@@ -30,6 +31,7 @@ def demo(parser: Parser) -> Handler:
 def run(parser: Parser) -> Handler:
     parser.add_argument("study", metavar="STUDY.toml", help="a study file, such as the study.toml of a study folder")
     _add_execution(parser)
+    add_settings(parser, "selecting documents, beside the file's own conditions", Selection)
     return lambda options, terminal: _show(firth.run(**options, progress=terminal.progress), terminal)
 
 
@@ -41,7 +43,8 @@ def report(parser: Parser) -> Handler:
 
 def study(parser: Parser, name: str) -> Handler:
     kind = study_named(name).settings
-    add_settings(parser, "study", kind)
+    add_settings(parser, "study", kind, [name for name in kind.model_fields if name not in Selection.model_fields])
+    add_settings(parser, "selecting documents", Selection)
     _add_execution(parser)
     add_training(parser, kind.training_defaults)
     add_corpus(parser, "*")

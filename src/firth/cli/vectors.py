@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import firth
-from firth.cli.arguments import Handler, Options, Parser, add_corpus, add_json, add_output, add_settings, add_training
+from firth.cli.arguments import Handler, Options, Parser, add_json, add_output, add_settings, add_training
 from firth.cli.terminal import Terminal
 from firth.files import write_json
 from firth.report.blocks import Column, Table, labels, number, percent
@@ -12,7 +12,7 @@ from firth.vectors.writing import is_binary
 
 
 def train(parser: Parser) -> Handler:
-    from firth.corpus.source import Source
+    from firth.cli.reading import Text, add_text
     from firth.methods.listed import METHODS, configure, training_names
 
     add_output(parser, "FILE", "word2vec format: binary for .bin, text for .txt or .vec")
@@ -22,15 +22,17 @@ def train(parser: Parser) -> Handler:
     parser.add_argument("--threads", type=int, default=1, metavar="N", help=threads)
     add_json(parser)
     add_training(parser, {})
-    add_corpus(parser)
+    add_text(parser)
 
     def run(options: Options, terminal: Terminal) -> None:
         (method,) = configure([options["method"]], take_options(options, training_names()))
-        output, source = options["output"], Source.of(options["corpus"], options)
+        output, text = options["output"], Text(options)
         is_binary(output)
-        source.protect(output)
-        with source.opened(terminal.progress) as corpus:
-            vectors = method.train(corpus, seed=options["seed"], threads=options["threads"], progress=terminal.progress)
+        text.source.protect(output)
+        with text.opened(terminal) as view:
+            vectors = method.train(view, seed=options["seed"], threads=options["threads"], progress=terminal.progress)
+        if "view" in vectors.training:
+            vectors.training["view"]["description"] = text.summary
         vectors.save(output)
         write_json(Path(f"{output}.json"), vectors.training)
         if terminal.as_json:

@@ -51,6 +51,7 @@ class PlanEntry:
     warnings: list[str]
     jobs: list[JobEntry]
     rounds_left: int = 0
+    selection: str = ""
 
 
 @dataclass(frozen=True)

@@ -47,7 +47,9 @@ def forecast(
     models: list[_Model] = []
     memory, disk = 0, REPORT_BYTES
     with scratch_folder() as scratch:
-        plans = study.plans(settings, Inputs([scratch, folder.corpora], first_names, progress, execution.jobs))
+        plans = study.plans(
+            settings, Inputs(settings, [scratch, folder.corpora], first_names, progress, execution.jobs)
+        )
         for plan in plans:
             pending = plan.due(folder, execution.keep_models)
             size = plan.size(math.inf if execution.scheduler else memory_limit()) if pending else None
@@ -62,6 +64,7 @@ def forecast(
     findings = [f"Dry run: {needed:,} of {counted(len(models), 'model')} would be trained. Nothing was written."]
     if any(plan.later for plan in plans):
         findings[0] += " Jobs that are planned from their results are not counted."
+    findings += dict.fromkeys(plan.setup.selected.summary for plan in plans if plan.setup.selected)
     if needed:
         workers = min(execution.jobs or workers_for(memory), needed)
         findings += [
@@ -84,11 +87,11 @@ def _models(
     progress("Timing a few seconds of training", 0, 1)
     with one_thread():
         pace = method._seconds(training) / training.view.word_counts.sum() if pending else 0.0
-    waiting = {job.label for job in pending}
+    waiting, start = {job.label for job in pending}, plan.setup.start()
     for done, job in enumerate(plan.jobs):
         progress("Building the views", done, len(plan.jobs))
         for key, recipe in job.models.items():
-            view = recipe.expand(training.view.corpus)[0]
+            view = recipe.expand(start)[0]
             change, tokens = view.difference(), int(view.word_counts.sum())
             needed = job.label in waiting and folder.read_model(key) is None
             sizes = tokens, change["sentences_removed"], change["sentences_added"]

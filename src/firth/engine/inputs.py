@@ -15,6 +15,8 @@ from firth.methods.method import Method
 from firth.progress import Progress
 from firth.relations.relation import Relation
 from firth.settings import fingerprint
+from firth.views.view import View
+from firth.views.where import Selected, Selection
 
 T = TypeVar("T")
 
@@ -23,15 +25,21 @@ class Inputs:
     """Raw text is looked for among the stores in `folders`, and else ingested into the first."""
 
     def __init__(
-        self, folders: Sequence[Path], first_names: Mapping[str, Any], progress: Progress, jobs: int | None
+        self,
+        selection: Selection,
+        folders: Sequence[Path],
+        first_names: Mapping[str, Any],
+        progress: Progress,
+        jobs: int | None,
     ) -> None:
         self._folders, self._progress, self._jobs = folders, progress, jobs
+        self._selection, self._selected = selection, dict[str, Selected]()
         self.first_names = dict(first_names)
         self.corpora: dict[str, Corpus] = {}
         self.warnings: dict[str, list[str]] = {}
 
-    def open(self, sources: Sequence[Source], phrases: Sequence[str] = (), join: bool = False) -> dict[str, Corpus]:
-        """The stores by name, or with `join` all as one. Each of the `phrases` gets a token of its own."""
+    def open(self, sources: Sequence[Source], phrases: Sequence[str] = (), join: bool = False) -> dict[str, View]:
+        """Each corpus's selected documents by name, or with `join` all as one. Each phrase becomes one token."""
         corpora = {source.name: source.open(self._folders, self._progress, self._jobs) for source in sources}
         if join and len(corpora) > 1:
             corpora = {" + ".join(corpora): joined(corpora, self._folders[0])}
@@ -39,7 +47,12 @@ class Inputs:
             self.corpora[name] = phrased = with_phrases(plain, phrases, self._folders[0])
             if phrased is not plain:
                 self.warnings[name] = [_joined_phrases(phrased, phrases)]
-        return self.corpora
+            if self._selection.where:
+                self._selected[name] = self._selection._select(phrased)
+        return {
+            name: self._selected[name].view(corpus) if name in self._selected else View.whole(corpus)
+            for name, corpus in self.corpora.items()
+        }
 
     def first_name(self, content: object, name: T) -> T:
         """What the study folder called this content when it first saw it.
@@ -61,13 +74,15 @@ class Inputs:
         `metadata` is all that their views and measures take from it, quotations aside: `()` for nothing. They then
         share their results with any store that has the same tokens and gives the same. Without it, they share none.
         """
-        corpus = self.corpora[name]
-        filed_under = corpus.digest
+        corpus, selected = self.corpora[name], self._selected.get(name)
+        documents = [selected.bits.hex()] if selected else []
+        filed_under = fingerprint(corpus.digest, documents) if selected else corpus.digest
         if metadata is not None:
             if corpus.digest not in self.first_names:  # Spares reading all the tokens at each run.
                 self.first_names[corpus.digest] = token_digest(corpus)
-            filed_under = self.first_name([self.first_names[corpus.digest], metadata], corpus.digest)
-        return Setup(method, name, corpus.path, corpus.digest, filed_under, name if len(self.corpora) > 1 else "")
+            filed_under = self.first_name([self.first_names[corpus.digest], metadata, *documents], filed_under)
+        label = name if len(self.corpora) > 1 else ""
+        return Setup(method, name, corpus.path, corpus.digest, filed_under, label, selected)
 
 
 def _joined_phrases(corpus: Corpus, entries: Sequence[str]) -> str:

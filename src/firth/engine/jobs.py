@@ -22,6 +22,7 @@ from firth.version import __version__
 from firth.views import recipes
 from firth.views.recipes import Facts, Recipe
 from firth.views.view import View
+from firth.views.where import Selected
 from firth.workers import one_thread
 
 R = TypeVar("R", covariant=True)
@@ -68,8 +69,17 @@ class Setup:
     store: Path | None = None
     digest: str = ""
     filed_under: str = ""
-    """The digest of the first store that gave this study folder the same views."""
+    """Names the first store and selection that gave this study folder the same views."""
     label: str = ""
+    selected: Selected | None = None
+
+    def start(self) -> View:
+        """The text that every recipe starts from."""
+        assert self.store is not None
+        corpus = Corpus(self.store)
+        if corpus.digest != self.digest:
+            raise InputError(f"{corpus.path} was replaced while the study ran. Run the study again.")
+        return self.selected.view(corpus) if self.selected else View.whole(corpus)
 
     def key(self, recipe: Recipe, seed: int) -> str:
         return fingerprint(self.filed_under, recipe, recipes.VERSION, self.method, self.method.version, seed)
@@ -158,13 +168,12 @@ class Workspace:
         self._expanded: dict[Recipe, tuple[View, Facts]] = {}
 
     @cached_property
+    def _start(self) -> View:
+        return self.job.setup.start()
+
+    @property
     def corpus(self) -> Corpus:
-        setup = self.job.setup
-        assert setup.store is not None
-        corpus = Corpus(setup.store)
-        if corpus.digest != setup.digest:
-            raise InputError(f"{corpus.path} was replaced while the study ran. Run the study again.")
-        return corpus
+        return self._start.corpus
 
     @property
     def method(self) -> Method:
@@ -173,7 +182,7 @@ class Workspace:
 
     def expanded(self, recipe: Recipe) -> tuple[View, Facts]:
         """Only the job's own views are remembered, since a consensus may go through a thousand others."""
-        found = self._expanded.get(recipe) or recipe.expand(self.corpus)
+        found = self._expanded.get(recipe) or recipe.expand(self._start)
         if recipe == self.job.recipe or recipe in self.job.companions:
             self._expanded[recipe] = found
         return found
@@ -204,7 +213,9 @@ class Workspace:
     def _train(self, recipe: Recipe, seed: int) -> Model:
         view, facts = self.expanded(recipe)
         training = Training(view, self.method._vocabulary(view), seed, 1, self._progress, self._folder.path / "shared")
-        model = self.method._train(training, facts.description)
+        selected = self.job.setup.selected
+        description = f"{selected.summary} {facts.description}".strip() if selected else facts.description
+        model = self.method._train(training, description)
         path = self._folder.model_path(self.job.setup.key(recipe, seed))
         if self._keep_models or path.exists():
             vectors = model.vectors

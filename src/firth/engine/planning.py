@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from firth.corpus.store import Corpus
 from firth.engine.folder import PlanEntry, StudyFolder
 from firth.engine.jobs import Job, Setup
 from firth.engine.results import Results
@@ -33,7 +32,9 @@ class Plan:
 
     def entry(self) -> PlanEntry:
         design, jobs = json.loads(json.dumps(to_plain(self.design))), [job.entry for job in self.jobs]
-        return PlanEntry(self.setup.corpus, self.setup.method.name, design, self.warnings, jobs, len(self.later))
+        setup = self.setup
+        selection = setup.selected.summary if setup.selected else ""
+        return PlanEntry(setup.corpus, setup.method.name, design, self.warnings, jobs, len(self.later), selection)
 
     def due(self, folder: StudyFolder, keep_models: bool) -> list[Job]:
         """The jobs to do next, given that those of the last call are done. Rounds that are complete are passed."""
@@ -46,10 +47,10 @@ class Plan:
 
     def baseline(self) -> tuple[Method, Training] | None:
         """The training that costs are estimated from; None if the jobs only read vector files."""
-        method, store = self.setup.method, self.setup.store
-        if store is None or not isinstance(method, Method):
+        method = self.setup.method
+        if not isinstance(method, Method):
             return None
-        view = self.jobs[0].recipe.expand(Corpus(store))[0].reference
+        view = self.jobs[0].recipe.expand(self.setup.start())[0].reference
         return method, Training(view, method._vocabulary(view), 1)
 
     def size(self, memory: float) -> Size:

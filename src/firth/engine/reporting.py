@@ -59,7 +59,8 @@ def _over_corpora(study: Study, plans: Sequence[Results[Any]]) -> Chapter:
     for name, chapter in chapters.items():
         prefix = f"{name}: " if len(names) > 1 else ""
         whole.findings += [prefix + finding for finding in chapter.findings]
-        whole.conditions += [prefix + condition for condition in chapter.conditions]
+        selections = [plan.entry.selection for plan in plans if plan.entry.corpus == name and plan.entry.selection]
+        whole.conditions += [prefix + condition for condition in [*selections, *chapter.conditions]]
         whole.blocks += [Heading(f"Corpus {name}", 1), *chapter.blocks] if prefix else chapter.blocks
         whole.summaries += [dataclasses.replace(table, caption=prefix + table.caption) for table in chapter.summaries]
     for file in dict.fromkeys(file for chapter in chapters.values() for file in chapter.files):

@@ -80,7 +80,7 @@ def conduct(
     failures: dict[str, Failure] = {}
     with nullcontext() if execution.scheduler is None else cluster.connected(execution.scheduler) as client:
         manifest = folder.manifest()
-        inputs = Inputs([folder.corpora], manifest.first_names, progress, execution.jobs)
+        inputs = Inputs(settings, [folder.corpora], manifest.first_names, progress, execution.jobs)
         plans = going = study.plans(settings, inputs)
         while going:
             due = [(plan, jobs) for plan in going if (jobs := plan.due(folder, execution.keep_models))]

@@ -14,7 +14,8 @@ from firth.errors import SettingsError, suggest
 from firth.methods.listed import METHODS, configure, training_names
 from firth.methods.method import Method
 from firth.options import Choices
-from firth.settings import Settings, as_list
+from firth.settings import as_list
+from firth.views.where import Selection
 
 Methods = Annotated[tuple[Method, ...], PlainValidator(tuple), Choices(METHODS)]
 """Methods, or their names."""
@@ -31,8 +32,8 @@ class InFile:
     write: Callable[[Any], Any] = lambda value: value
 
 
-class StudySettings(Settings):
-    """A whole study as a value: its own options, its methods, and its corpora with the way that each is read.
+class StudySettings(Selection):
+    """A whole study as a value: its own options, its methods, and its corpora with how they are read and selected.
 
     It also takes any training option flat, and applies it to each method that has it.
     """

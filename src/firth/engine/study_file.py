@@ -75,7 +75,8 @@ def _sources(options: dict[str, Any], base: Path) -> list[Source]:
         if "corpus" not in own:
             raise SettingsError(f'[corpora.{name}] needs a line such as corpus = "texts".')
         if "metadata" in own:
-            own["metadata"] = located(str(own["metadata"]), base)
+            tables_given = own["metadata"] if isinstance(own["metadata"], list) else [own["metadata"]]
+            own["metadata"] = [located(str(each), base) for each in tables_given]
         sources.append(Source.of([located(entry, base) for entry in names("corpus", own["corpus"], base)], own, name))
     return sources
 
@@ -106,6 +107,7 @@ def resolve(study: StudySettings) -> dict[str, Any]:
     """Every option with its value and every path in full. Options that are None are left out, as TOML must."""
     options: dict[str, Any] = {"study": study.command, **dict(study)}
     options |= {name: mark.write(options[name]) for name, mark in _in_file(type(study)).items()}
+    options["where"] = study.where or None
     options[study.method_option] = [method.name for method in study.trainers]
     for name in ["corpora", *study.ruled_out(options)]:
         options.pop(name, None)

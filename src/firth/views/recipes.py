@@ -30,7 +30,7 @@ class Facts:
 
 
 class Recipe(Settings):
-    """One step from its parent's view, or else from the whole corpus. The view keeps its parent's baseline."""
+    """One step from its parent's view, or else from a study's own text. The view keeps its parent's baseline."""
 
     stands_alone: ClassVar[bool] = False
     """Whether users take its model by itself and not as a twin, so that a kept one should hold only its own words."""
@@ -40,8 +40,9 @@ class Recipe(Settings):
     @abstractmethod
     def apply(self, parent: View, facts: Facts) -> tuple[View, Facts]: ...
 
-    def expand(self, corpus: Corpus) -> tuple[View, Facts]:
-        parent, before = self.parent.expand(corpus) if self.parent else (View.whole(corpus), Facts())
+    def expand(self, start: Corpus | View) -> tuple[View, Facts]:
+        start = start if isinstance(start, View) else View.whole(start)
+        parent, before = self.parent.expand(start) if self.parent else (start, Facts())
         view, facts = self.apply(parent, before)
         return view, replace(facts, description="; ".join(filter(None, [before.description, facts.description])))
 

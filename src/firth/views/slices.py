@@ -1,12 +1,11 @@
 """Parts of a corpus, chosen by its documents' metadata, and random regroupings of those documents."""
 
 import itertools
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 from scipy.special import comb
 
@@ -15,15 +14,14 @@ from firth.draws import draws, key_of
 from firth.errors import SettingsError, some, suggest
 from firth.settings import Settings
 from firth.views.recipes import Facts, Recipe
+from firth.views.scales import Dates, NoScale, Scale, scale_of
 from firth.views.selection import documents_in
 from firth.views.view import View
 
-BLANK, UNLISTED = -1, -2
+BLANK, UNLISTED, UNSELECTED = -1, -2, -3
 MOST_SLICES = 30
 Contrast = tuple[tuple[int, ...], tuple[int, ...]]
 """The slices on each side of a comparison."""
-_NUMBER = re.compile(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)")
-_DATE = re.compile(r"[0-9]{4}(-[0-9]{2}(-[0-9]{2}([T ].+)?)?)?")
 
 
 @dataclass(frozen=True)
@@ -31,9 +29,11 @@ class Slices:
     names: list[str]
     ordered: bool
     of_document: NDArray[np.int64]
-    """Each document's slice, or BLANK or UNLISTED."""
+    """Each document's slice, or BLANK, UNLISTED or UNSELECTED."""
     groups: NDArray[np.int64]
     """Documents with the same number move together."""
+    note: str = ""
+    """How dates were read, unless they are ISO's."""
 
     @property
     def contrasts(self) -> list[Contrast]:
@@ -80,16 +80,27 @@ class Slicing(Settings):
     split: tuple[str, ...] = ()
     slices: tuple[str, ...] = ()
     group: str | None = None
+    dates: Dates | None = None
+    """Left out for numbers, ISO dates and plain values, whose results have been filed without it."""
+
+    def _identity(self) -> tuple[str, dict[str, Any]]:
+        return type(self).__name__, {name: value for name, value in self if name != "dates" or value}
 
     def cut(self, corpus: Corpus, among: NDArray[np.bool_] | bool = True) -> Slices:
-        """Documents that are not `among` those marked count as blank."""
+        """Of the documents that are `among` those marked."""
         values, codes = corpus.column(self.by)
-        codes = np.where(among, codes, -1)
-        used = np.unique(codes[codes >= 0])
-        values, codes = [values[code] for code in used], np.where(codes < 0, -1, np.searchsorted(used, codes))
-        if not values:
+        used = np.unique(codes[(codes >= 0) & among])
+        if not len(used):
             raise SettingsError(f"No document has a value for {self.by!r}. Choose another column for --by.")
-        names, ordered, of_value = self._by_cuts(values) if self.split else self._by_values(values)
+        values, scale = [values[code] for code in used], None
+        try:
+            if not self.slices:
+                language = corpus.description["options"]["language"]
+                scale = scale_of(self.by, tuple(values), self.split, self.dates or Dates(), language)
+        except NoScale:
+            if self.split:
+                raise
+        names, of_value = self._by_cuts(values, scale) if scale and self.split else self._by_values(values, scale)
         if len(names) < 2:
             raise SettingsError(f"{self.by!r} gives only the slice {names[0]!r}, and a comparison needs two.")
         if len(names) > MOST_SLICES:
@@ -101,47 +112,31 @@ class Slicing(Settings):
         if self.group is not None:
             named = corpus.column(self.group)[1]
             groups = np.where(named < 0, groups, corpus.document_count + named)
-        return Slices(names, ordered, np.array([*of_value, BLANK])[codes], groups)
+        of_code = np.full(codes.max() + 2, BLANK)
+        of_code[used] = of_value
+        of_document = np.where(among, of_code[codes], UNSELECTED)
+        return Slices(names, bool(scale or self.slices), of_document, groups, scale.note if scale else "")
 
-    def _by_values(self, values: list[str]) -> tuple[list[str], bool, Sequence[int]]:
+    def _by_values(self, values: list[str], scale: Scale | None) -> tuple[list[str], Sequence[int]]:
         for name in self.slices:
             if name not in values:
                 raise SettingsError(f"No document has {self.by} = {name!r}. {suggest(name, values)}")
-        scale = _on_a_scale(values)
-        ordered = bool(self.slices) or not np.isnan(scale).any()
-        names = list(self.slices) or ([values[i] for i in np.argsort(scale, kind="stable")] if ordered else values)
+        names = [values[i] for i in np.argsort(scale.values, kind="stable")] if scale else list(self.slices or values)
         places = {name: place for place, name in enumerate(names)}
-        return names, ordered, [places.get(value, UNLISTED) for value in values]
+        return names, [places.get(value, UNLISTED) for value in values]
 
-    def _by_cuts(self, values: list[str]) -> tuple[list[str], bool, Sequence[int]]:
-        texts = [*self.split, *values]
-        scale = _on_a_scale(texts)
-        if unread := [repr(text) for text, place in zip(texts, scale, strict=True) if np.isnan(place)]:
-            raise SettingsError(
-                f"--split and the column {self.by!r} must be all numbers or all dates such as 1885-06-30, not "
-                f"{some(unread, 5)}. Correct these, or leave them blank."
-            )
-        cuts, order = np.unique(scale[: len(self.split)], return_index=True)
-        bounds = [self.split[i] for i in order]
+    def _by_cuts(self, values: list[str], scale: Scale) -> tuple[list[str], Sequence[int]]:
+        cuts, order = np.unique(scale.firsts, return_index=True)
+        bounds, places = [self.split[i] for i in order], scale.values
         between = (f"{low} to before {high}" for low, high in itertools.pairwise(bounds))
         names = [f"before {bounds[0]}", *between, f"from {bounds[-1]}"]
-        places = scale[len(self.split) :]
         of_value = np.searchsorted(cuts, places, "right").tolist()
         if empty := [repr(names[index]) for index in sorted(set(range(len(names))) - set(of_value))]:
             raise SettingsError(
                 f"No document falls in the slice {some(empty)}: {self.by} runs from {values[places.argmin()]} to "
                 f"{values[places.argmax()]}. Move --split."
             )
-        return names, True, of_value
-
-
-def _on_a_scale(texts: Sequence[str]) -> NDArray[np.float64]:
-    """Numbers; or if any is a date, all as seconds, a year or month standing for its first day. NaN if neither."""
-    if not any(_DATE.fullmatch(text) and not _NUMBER.fullmatch(text) for text in texts):
-        return np.array([text if _NUMBER.fullmatch(text) else "nan" for text in texts], float)
-    dates = [text if _DATE.fullmatch(text) else None for text in texts]
-    parsed = pd.to_datetime(dates, format="ISO8601", utc=True, errors="coerce")
-    return np.asarray((parsed - pd.Timestamp("1970", tz="UTC")).total_seconds(), float)
+        return names, of_value
 
 
 class Slice(Recipe):

@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from firth.corpus.store import Corpus
 from firth.engine.inputs import Inputs
 from firth.engine.jobs import Job, Measure, Setup
 from firth.engine.measures import Difference, TrainingRecord
@@ -23,6 +22,7 @@ from firth.studies.ablation.settings import Ablation
 from firth.vectors.vectors import Vectors
 from firth.views.recipes import Baseline
 from firth.views.strategies import Ablated, strategy_named
+from firth.views.view import View
 
 BASELINE = "default"
 LONG_SENTENCE = 100
@@ -43,10 +43,10 @@ class Design:
 
 def plan(study: Ablation, inputs: Inputs) -> Iterator[Plan]:
     given = load_relations(study.relations, study.only)
-    corpora = inputs.open(study.corpora, Analogies(tuple(given), study.scoring).words)
-    for (name, corpus), method in itertools.product(corpora.items(), study.method):
-        relations = [relation.respelled(corpus.normalize) for relation in given]
-        known = set(method._vocabulary(Baseline(pool=study.pool_share).expand(corpus)[0]).words)
+    texts = inputs.open(study.corpora, Analogies(tuple(given), study.scoring).words)
+    for (name, text), method in itertools.product(texts.items(), study.method):
+        relations = [relation.respelled(text.corpus.normalize) for relation in given]
+        known = set(method._vocabulary(Baseline(pool=study.pool_share).expand(text)[0]).words)
         answerable = [relation.name for relation in relations if _answerable(relation, known, study)]
         if not answerable:
             missing = [word for relation in relations for word in relation.words if word not in known]
@@ -56,14 +56,14 @@ def plan(study: Ablation, inputs: Inputs) -> Iterator[Plan]:
             )
         doses, fractions = (sorted({*shares} - {0, 1}) for shares in (study.dose, study.corpus_fraction))
         for fraction in fractions:  # Refuses a sample that is too small, before anything is trained.
-            method._vocabulary(Baseline(pool=study.pool_share, corpus_fraction=fraction).expand(corpus)[0])
+            method._vocabulary(Baseline(pool=study.pool_share, corpus_fraction=fraction).expand(text)[0])
         strategies = list(study.strategies)
         design = Design(
             relations, answerable, strategies, study.seeds, study.pool_share, study.scoring, doses, fractions
         )
         grid = _Grid(design, inputs.setup(name, method, metadata=()), inputs)
         jobs = [job for seed in range(1, study.seeds + 1) for job in grid.jobs(seed)]
-        yield Plan(design, jobs, [*_missing_words(design, known, method), *_long_sentences(corpus)])
+        yield Plan(design, jobs, [*_missing_words(design, known, method), *_long_sentences(text)])
 
 
 class _Grid:
@@ -129,15 +129,16 @@ def _missing_words(design: Design, known: set[str], method: Method) -> list[str]
     ]
 
 
-def _long_sentences(corpus: Corpus) -> list[str]:
-    tokens = 0
+def _long_sentences(text: View) -> list[str]:
+    corpus, tokens, longest = text.corpus, 0, 0
     for first, last in corpus.stretches():
-        lengths = np.diff(corpus.offsets[first : last + 1])
+        lengths = np.diff(corpus.offsets[first : last + 1]) * text.repeats[first:last]
+        longest = max(longest, int(lengths.max()))
         tokens += int(lengths[lengths > LONG_SENTENCE].sum())
-    if tokens < 0.1 * len(corpus.tokens):
+    if (share := tokens / text.word_counts.sum()) < 0.1:
         return []
     return [
-        f"{tokens / len(corpus.tokens):.0%} of the text is in sentences of over {LONG_SENTENCE} tokens (the longest "
-        f"has {corpus.description['longest_sentence_length']:,}). They are probably paragraphs, so a removal takes "
+        f"{share:.0%} of the text is in sentences of over {LONG_SENTENCE} tokens (the longest "
+        f"has {longest:,}). They are probably paragraphs, so a removal takes "
         "far more than a sentence. Ingest text that has its punctuation, or one sentence a line."
     ]

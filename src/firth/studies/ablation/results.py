@@ -39,6 +39,7 @@ class AblationResults:
             self.design.strategies,
             self.design.scoring,
         )
+        self.text = "all the selected text" if results.entry.selection else "the whole corpus"
         self.seeds = range(1, self.design.seeds + 1)
         self.answerable = [relation for relation in self.relations if relation.name in self.design.answerable]
         self.controls = {name: strategy.control for name, strategy in STRATEGIES.items() if strategy.control}

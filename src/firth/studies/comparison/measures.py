@@ -19,6 +19,7 @@ from firth.studies.quotes import Quote, sample_quotes, source_of
 from firth.vectors.vectors import Vectors
 from firth.views.bans import Ban
 from firth.views.recipes import Recipe
+from firth.views.selection import documents_in
 from firth.views.slices import Slice
 
 EXAMPLES = 3
@@ -148,7 +149,7 @@ class Evidence(Measure[WordByWord]):
 
     def _uses(self, work: Workspace, words: list[str]) -> list[list[Uses]]:
         corpus = work.corpus
-        slices = self.observed[0].slicing.cut(corpus)
+        slices = self.observed[0].slicing.cut(corpus, documents_in(work.view.reference))
         mentions = Ban(corpus, [(word, word) for word in words]).mentions(work.view.reference.repeats > 0)
         documents = np.searchsorted(corpus.document_offsets, mentions.sentence, "right") - 1
         sizes, largest, sentences = [], [], []

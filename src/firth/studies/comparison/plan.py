@@ -22,7 +22,9 @@ from firth.stats.intervals import ALPHA
 from firth.studies.comparison.measures import Change, Evidence, Grouping, Words, stacked
 from firth.studies.comparison.settings import Comparison
 from firth.tables.records import column_key
+from firth.views.selection import documents_in
 from firth.views.slices import BLANK, UNLISTED, Contrast, Slice, Slices, Slicing
+from firth.views.view import View
 
 FEWEST_REGROUPINGS = round(1 / ALPHA)
 """One changed word among any number has a q-value of at least 1 in the number of different regroupings."""
@@ -53,6 +55,7 @@ class Design:
     by: str
     group: str | None
     permutations: int
+    note: str = ""
 
 
 def plan(study: Comparison, inputs: Inputs) -> Iterator[Plan]:
@@ -60,17 +63,21 @@ def plan(study: Comparison, inputs: Inputs) -> Iterator[Plan]:
     paths = sources[0].paths
     if len(sources) == 1 and len(paths) > 1 and (column_key(study.by) == JOINED_BY or any(map(is_store, paths))):
         sources = tuple(sources[0].apart())
-    for name, method in itertools.product(inputs.open(sources, study.words, join=True), study.method):
-        yield _plan(study, inputs, name, Projected(**method.model_dump()) if isinstance(method, SvdPpmi) else method)
+    for (name, text), method in itertools.product(inputs.open(sources, study.words, join=True).items(), study.method):
+        own = Projected(**method.model_dump()) if isinstance(method, SvdPpmi) else method
+        yield _plan(study, inputs, name, text, own)
 
 
-def _plan(study: Comparison, inputs: Inputs, name: str, method: Method) -> Plan:
-    corpus, slicing = inputs.corpora[name], Slicing(**study.model_dump(include=set(Slicing.model_fields)))
-    slices = slicing.cut(corpus)
+def _plan(study: Comparison, inputs: Inputs, name: str, text: View, method: Method) -> Plan:
+    corpus = text.corpus
+    slicing = Slicing(by=study.by, split=study.split, slices=study.slices, group=study.group, dates=study._dates())
+    slices = slicing.cut(corpus, documents_in(text))
+    if not slices.note:
+        slicing = slicing.model_copy(update={"dates": None})
     observed = [Slice(slicing=slicing, contrast=contrast) for contrast in slices.contrasts]
     words = list(dict.fromkeys(corpus.normalize(study.words)))
     warnings = [*_check_power(study, slices), *_suggest_group(study, corpus, slices)]
-    warnings += [text for recipe in observed for text in _check_words(corpus, method, slices, recipe, words)]
+    warnings += [each for recipe in observed for each in _check_words(text, method, slices, recipe, words)]
 
     setup = inputs.setup(name, method, metadata=(slicing, slices.of_document.tolist(), slices.groups.tolist()))
     change: list[Measure[Any]] = [Change()]
@@ -97,6 +104,7 @@ def _plan(study: Comparison, inputs: Inputs, name: str, method: Method) -> Plan:
         words=words,
         bar=_bar(method),
         top=NEIGHBOURS,
+        note=slices.note,
         **study.model_dump(include={"by", "group", "permutations"}),
     )
     return Plan(design, jobs, warnings, later=[evidence])
@@ -172,8 +180,8 @@ def side_names(slices: Slices, contrast: Contrast) -> list[str]:
     return [slices.names[side[0]] if len(side) == 1 else "the rest" for side in contrast]
 
 
-def _check_words(corpus: Corpus, method: Method, slices: Slices, recipe: Slice, words: list[str]) -> Iterator[str]:
-    views = [side.expand(corpus)[0] for side in (recipe, recipe.other)]
+def _check_words(text: View, method: Method, slices: Slices, recipe: Slice, words: list[str]) -> Iterator[str]:
+    views = [side.expand(text)[0] for side in (recipe, recipe.other)]
     vocabulary = method._vocabulary(views[0])
     enough = np.minimum(*(view.word_counts[vocabulary.ids] for view in views)) >= method.min_count
     between = " and ".join(map(repr, side_names(slices, recipe.contrast)))

@@ -91,6 +91,8 @@ def _conditions(methods: Sequence[ComparisonResults]) -> Iterator[str]:
         f"Chance is {done} of whole documents{moved}. A high score says that a "
         "word changed more than others of its frequency. A new topic or genre does that as well as a new meaning."
     )
+    if design.note:
+        yield design.note
     if design.blank:
         yield f"Left out: {counted(design.blank, 'document')} with no value for {design.by}."
     if design.unlisted:

@@ -22,6 +22,7 @@ from firth.studies.reliability.measures import Accuracy, Consensus, Neighbours
 from firth.studies.reliability.settings import Reliability
 from firth.views.bootstrap import Bootstrap
 from firth.views.recipes import Baseline, Recipe
+from firth.views.selection import documents_in
 from firth.views.view import View
 
 FEWEST_UNITS, FEW_UNITS = 5, 20
@@ -114,10 +115,10 @@ def plan(study: Reliability, inputs: Inputs) -> Iterator[Plan]:
             setup, dict.fromkeys(files.words), list(files.words), _speller(files), _check_files(files), digests
         )
     phrases = [*(() if isinstance(wanted, int) else wanted), *study.words, *(w for r in relations for w in r.words)]
-    for (name, corpus), method in itertools.product(inputs.open(study.corpora, phrases).items(), study.trainers):
-        warnings = _check_resampling(study.resample, corpus)
-        vocabulary = method._vocabulary(View.whole(corpus))
-        counts = dict(zip(vocabulary.words, corpus.counts[vocabulary.ids].tolist(), strict=True))
+    for (name, text), method in itertools.product(inputs.open(study.corpora, phrases).items(), study.trainers):
+        corpus, warnings = text.corpus, _check_resampling(study.resample, text)
+        vocabulary = method._vocabulary(text)
+        counts = dict(zip(vocabulary.words, text.word_counts[vocabulary.ids].tolist(), strict=True))
         eligible = vocabulary.words
         if study.pos is not None:
             tagged = set(corpus.words(_words_tagged(corpus, study.pos)))
@@ -141,8 +142,8 @@ def _check_files(files: VectorFiles) -> list[str]:
     return [f"The files have {sizes} words. Only the {len(files.words):,} in all of them are used."]
 
 
-def _check_resampling(unit: str, corpus: Corpus) -> list[str]:
-    size = corpus.document_count if unit == "documents" else corpus.sentence_count
+def _check_resampling(unit: str, text: View) -> list[str]:
+    size = np.count_nonzero(documents_in(text) if unit == "documents" else text.repeats)
     remedy = "Use --resample sentences, or ingest with --documents blocks or lines." if unit == "documents" else ""
     if unit == "none" or size >= FEW_UNITS:
         return []

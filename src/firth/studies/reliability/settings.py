@@ -17,6 +17,7 @@ from firth.methods.svd_ppmi.method import SvdPpmi
 from firth.methods.word2vec.method import Sgns
 from firth.settings import Several, as_list
 from firth.studies.relations import RelationSources
+from firth.views.where import Selection
 
 
 def _anchors(value: Any, base: Path = Path()) -> Any:
@@ -62,7 +63,7 @@ class Reliability(StudySettings):
     def ruled_out(cls, given: Mapping[str, Any]) -> dict[str, str]:
         if not given.get("vectors"):
             return {"limit": "it counts rows of --vectors files"}
-        unused = ("methods", "runs", "resample", "pos", *training_names())
+        unused = ("methods", "runs", "resample", "pos", *Selection.model_fields, *training_names())
         return dict.fromkeys(unused, "the --vectors files are the runs, and nothing is trained")
 
     @property

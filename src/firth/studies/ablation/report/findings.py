@@ -66,7 +66,7 @@ def conditions(results: AblationResults) -> list[str]:
         f"A pool of {100 * pool:g}% of the sentences is held out for replacement, so the baseline is the other "
         f"{100 * (1 - pool):g}%{size}."
         if pool
-        else f"No pool is held out, so the baseline is the whole corpus{size}."
+        else f"No pool is held out, so the baseline is {results.text}{size}."
     )
     noise = (
         f"the choice of pairs and the noise between {len(results.seeds)} seeds."
