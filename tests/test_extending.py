@@ -1,11 +1,17 @@
 """A study, a probe, a strategy and a method from outside the package, each by the steps in docs/architecture.md."""
 
+from dataclasses import replace
+
 import pandas as pd
 import pytest
 
 import firth
+from firth.engine.jobs import Job, Setup
+from firth.engine.measures import Probed
+from firth.engine.planning import Plan
 from firth.methods.listed import METHODS
 from firth.studies import STUDIES, Listed
+from firth.views.recipes import Baseline
 from firth.views.strategies import STRATEGIES
 from tests import toys
 from tests.support import QUICK, assert_same_results, corpus_of, random_sentences, stored_results
@@ -66,6 +72,18 @@ def test_a_failed_round_stops_the_next(corpus, tmp_path, trained):
     with pytest.raises(firth.SettingsError, match="'absent' is not among"):
         firth.run(toys.Closest(pair="w1,absent", dim=8), tmp_path / "out", corpus=corpus, jobs=1)
     assert trained == [1, 2, 3]
+
+
+def test_results_that_could_be_taken_for_each_other_are_refused(monkeypatch):
+    setup, measure = Setup(firth.Cbow()), Probed(toys.Cosine(("a", "b")))
+    job = Job(setup, Baseline(), 1, {"seed": 1}, [measure])
+    with pytest.raises(ValueError, match="tags of its own"):
+        Plan(toys.Design(1), [job, job]).entry()
+    with pytest.raises(ValueError, match="about="):
+        Plan(toys.Design(1), [replace(job, measures=[measure, Probed(toys.Cosine(("a", "c")))])]).entry()
+    name = measure.name
+    monkeypatch.setattr(toys.Cosine, "version", 2, raising=False)
+    assert replace(measure).name != name
 
 
 def test_a_probe_runs_against_twins(corpus):

@@ -13,6 +13,17 @@ class InputError(FirthError):
     """A file or a word is missing, damaged or not what it was said to be."""
 
 
+class NoVector(InputError):
+    """A word is in the vocabulary, but the text that a model saw gave it no vector."""
+
+    def __init__(self, word: str) -> None:
+        super().__init__(word)
+        self.word = word
+
+    def __str__(self) -> str:
+        return f"{self.word!r} has no vector: its row is all zeros. Ask for another word."
+
+
 class SettingsError(FirthError, ValueError):
     """An option is unknown, out of range or does not suit the data."""
 

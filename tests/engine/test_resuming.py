@@ -172,6 +172,18 @@ def test_one_failed_job_is_named_and_stops_no_other(long_study, tmp_path, cli, m
     assert_same_results(tmp_path, long_study[1])
 
 
+def test_a_traceback_outlasts_an_interruption(long_study, tmp_path, monkeypatch):
+    faults = iter([ZeroDivisionError, KeyboardInterrupt])
+
+    def faulty(*_):
+        raise next(faults)
+
+    monkeypatch.setattr(Method, "_train", faulty)
+    with pytest.raises(KeyboardInterrupt):
+        firth.run(long_study[0], tmp_path, jobs=1)
+    assert "in faulty" in (tmp_path / "failures.log").read_text()
+
+
 def test_any_executor_gives_the_same_results(long_study, tmp_path):
     with ThreadPoolExecutor(3) as threads:
         firth.run(long_study[0], tmp_path, executor=threads)

@@ -1,3 +1,5 @@
+from dataclasses import dataclass
+
 import numpy as np
 import pytest
 
@@ -13,22 +15,30 @@ def view(tmp_path_factory):
     return firth.remove_sentences(corpus_of(random_sentences(600), tmp_path_factory.mktemp("twins")), holding="w20")
 
 
-def test_only_the_numbers_that_need_a_removed_word_are_blank(view):
-    def measure(vectors):
-        lost, kept = vectors.cosine("W20", "w1"), vectors.cosine("w2", "w1")
-        length = np.linalg.norm(vectors["w20"])
-        return {"lost": lost, "over": lost > 0, "most": max(kept, lost), "length": length, "kept": kept}
+@dataclass(frozen=True)
+class Rows:
+    words = ("W20", "w1")
 
+    def __call__(self, vectors):
+        return np.prod(vectors.unit[[vectors.rows(word)[0] for word in self.words]], axis=0).sum()
+
+
+@pytest.mark.parametrize(
+    "measure",
+    [
+        lambda vectors: vectors.cosine("W20", "w1"),
+        lambda vectors: vectors.cosine("W20", "w1") > vectors.cosine("w20", "w2"),
+        lambda vectors: vectors.neighbors("W20")[0][1],
+        Rows(),
+    ],
+)
+def test_a_removed_word_gives_no_number(view, measure):
     with pytest.warns(firth.FirthWarning, match="no vector for W20"):
-        table = firth.run_twins(view, measure, METHOD, seeds=2, jobs=1).set_index("measure")
-    assert table.baseline.notna().all() and table.index[table.change.notna()].tolist() == ["kept"]
-    assert table.view["kept"] == np.mean([METHOD.train(view, seed=seed).cosine("w2", "w1") for seed in (1, 2)])
+        (row,) = firth.run_twins(view, measure, METHOD, jobs=1).itertuples()
+    assert np.isfinite(row.baseline) and np.isnan([row.view, row.change, row.low]).all()
 
 
-def test_a_removed_word_has_no_neighbours_and_an_unknown_one_is_an_error(view):
-    with pytest.warns(firth.FirthWarning, match="no vector for w20"):
-        (row,) = firth.run_twins(view, lambda vectors: vectors.neighbors("w20")[0][1], METHOD, jobs=1).itertuples()
-    assert row.baseline > 0 and np.isnan([row.view, row.change, row.low]).all()
+def test_an_unknown_word_is_an_error(view):
     with pytest.raises(firth.InputError, match="'w2o' is not among"):
         firth.run_twins(view, lambda vectors: vectors.cosine("w2o", "w1"), METHOD, jobs=1)
 
@@ -42,7 +52,6 @@ def test_a_method_without_seed_noise_gets_no_interval(view):
 
 def test_analogies_are_a_probe(view):
     relation = firth.Relation("r", [("w20", "w21"), ("w22", "w23"), ("w24", "w25")])
-    with pytest.warns(firth.FirthWarning, match="no vector for w20"):
-        table = firth.run_twins(view, Analogies((relation,)), METHOD, seeds=1, jobs=1).set_index("measure")
+    table = firth.run_twins(view, Analogies((relation,)), METHOD, seeds=1, jobs=1).set_index("measure")
     expected = firth.analogies(METHOD.train(view), relation).iloc[0]
     assert table.view.to_dict() == expected[table.index].to_dict() and table.view["no_vector"] == 4

@@ -120,4 +120,9 @@ def test_what_csv_writes_is_read_back(tmp_path, pairs, delimiter):
 
 def test_all_titles_above_a_header_are_skipped(tmp_path):
     with pytest.warns(firth.FirthWarning, match="skipped as a title or header"):
-        assert load(tmp_path, f"My pairs, 2020\nDraft\nBy me, revised\nword1,word2\n{TABLE}") == PAIRS
+        assert load(tmp_path, f"My pairs, 2020\nDraft\nword1,word2\n{TABLE}") == PAIRS
+
+
+def test_phrases_above_a_pair_that_looks_like_a_header_are_no_titles(tmp_path):
+    with warnings.catch_warnings(action="ignore"):
+        assert len(load(tmp_path, "give up,quit\nlook for,seek\nsource,target\nbegin,start\n")) == 4

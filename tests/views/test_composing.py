@@ -41,5 +41,16 @@ def test_a_slice_of_a_part_is_cut_and_regrouped_within_that_part(years, year):
     sides = [Slice(parent=late, slicing=within, contrast=CONTRAST, side=side) for side in (0, 1)]
     assert (sides[0].expand(years)[0].repeats == ((year >= 1900) & (year < 1920))).all()
     assert (sum(side.regrouped(1).expand(years)[0].repeats for side in sides) == (year >= 1900)).all()
-    with pytest.raises(firth.SettingsError, match="runs from 1900"):
-        Slice(parent=late, slicing=LATE.slicing, contrast=CONTRAST).expand(years)
+
+
+def test_a_slice_stays_itself_when_its_parent_lacks_another(years, year):
+    middle = Slice(
+        parent=Baseline(parent=LATE), slicing=Slicing(by="year", split=("1890", "1920")), contrast=((1,), (2,))
+    )
+    assert (middle.expand(years)[0].repeats == ((year >= 1900) & (year < 1920))).all()
+
+
+def test_a_placebo_of_repeated_sentences_is_refused(years):
+    parent = Baseline(parent=Bootstrap(unit="documents", seed=1))
+    with pytest.raises(firth.SettingsError, match="repeats some"):
+        Ablated(parent=parent, pairs=[years.words([0, 1])], strategy=STRATEGIES["placebo"], seed=1).expand(years)

@@ -19,7 +19,7 @@ def run_twins(
 
     `measure` takes vectors, and returns a number or several by name. The result has a row for each: its mean on the
     baseline and on the view, and the mean change with a 95% interval over the seeds. There is no interval with one
-    seed, or for a method without seed noise. A number is NaN where it depends on a word that the view removed.
+    seed, or for a method without seed noise. The view's numbers are NaN if it removed a word that is measured.
     """
     if view.baseline is None:
         raise SettingsError("This view has no baseline to be compared with. Make one with remove_sentences.")
@@ -37,7 +37,7 @@ def run_twins(
         with local_pool(workers) as pool:
             readings = list(pool.map(take, *runs))
     if lacking := list(dict.fromkeys(word for reading in readings for word in reading.lacking)):
-        warn(f"The view leaves no vector for {some(lacking)}, so a number that needs one is NaN. Remove less.")
+        warn(f"A model has no vector for {some(lacking)}, so its numbers are NaN. Measure other words apart.")
     if seeds > 1 and not trainer._has_seed_noise:
         warn(
             f"{trainer.name} has no seed noise, so seeds give no interval, and one is enough. The change is exact "

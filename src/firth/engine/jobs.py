@@ -93,7 +93,7 @@ class Job:
     setup: Setup
     recipe: Recipe
     seed: int
-    tags: Mapping[str, object]
+    tags: Mapping[str, str | float]
     """Where the job stands in its study's tables."""
     measures: Sequence[Measure[Any]]
     extras: Sequence[Measure[Any]] = ()
@@ -123,6 +123,8 @@ class Job:
     @cached_property
     def entry(self) -> JobEntry:
         names = {each.role(each.about): self.setup.file_name(each) for each in (*self.extras, *self.measures)}
+        if len(names) < len(self.extras) + len(self.measures):
+            raise ValueError(f"The job {self.label} has two measures of one kind. Tell them apart with about=.")
         required = [measure.role(measure.about) for measure in self.measures]
         return JobEntry(self.key, self.label, dict(self.tags), names, required, list(self.models))
 

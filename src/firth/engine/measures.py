@@ -1,10 +1,11 @@
 """Measures that any study may take."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, is_dataclass
 
 from pydantic import BaseModel
 
 from firth.engine.jobs import Measure, Workspace
+from firth.errors import SettingsError
 from firth.probes.probe import Probe, read
 from firth.views.placebo import Occurrences
 
@@ -54,9 +55,14 @@ class Difference(Measure[Changes]):
 
 @dataclass(frozen=True)
 class Probed(Measure[dict[str, float]]):
-    """Any probe's numbers."""
+    """Any probe's numbers; none if the view left one of its words without a vector."""
 
     probe: Probe
+
+    def _identity(self) -> object:
+        if not is_dataclass(self.probe):
+            raise SettingsError("A study files a probe's numbers under its fields. Make the probe a frozen dataclass.")
+        return self.probe, getattr(self.probe, "version", 1)
 
     def take(self, work: Workspace) -> dict[str, float]:
         return read(self.probe, work.vectors).numbers

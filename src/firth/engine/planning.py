@@ -31,6 +31,9 @@ class Plan:
         return self.jobs[0].setup
 
     def entry(self) -> PlanEntry:
+        tags = {frozenset(job.tags.items()) for job in self.jobs}
+        if len(tags) < len(self.jobs) or not all(isinstance(tag, str | int | float) for own in tags for _, tag in own):
+            raise ValueError("Each job of a plan needs tags of its own, whose values are text or numbers.")
         design, jobs = json.loads(json.dumps(to_plain(self.design))), [job.entry for job in self.jobs]
         setup = self.setup
         selection = setup.selected.summary if setup.selected else ""

@@ -80,7 +80,7 @@ class Runner:
         self.finished = 0
         self.failures: dict[str, Failure] = {}
 
-    def run(self, workers: int, executor: Executor | None) -> dict[str, Failure]:
+    def run(self, workers: int, executor: Executor | None) -> None:
         queue = deque(self.jobs)
         if executor is not None:
             lost = self._drain(executor, queue, len(queue))
@@ -91,7 +91,6 @@ class Runner:
                 self._finish(job, attempt(job, self.folder, self.keep_models, self._report_own))
         else:
             self._run_locally(queue, min(workers, len(queue)))
-        return self.failures
 
     def _run_locally(self, queue: deque[Job], workers: int) -> None:
         """A killed process takes its pool down, so the jobs lost with it are tried again one at a time."""

@@ -90,14 +90,16 @@ def conduct(
                 cluster.check_workers(client, folder.path, {each.path: each.digest for each in inputs.corpora.values()})
             largest = max((plan.size(memory).memory for plan, _ in due), default=0)
             manifest = _write_plans(manifest, settings, inputs, plans, folder)
-            _write_failures(manifest, failures, folder)
 
             pending, planned = [job for _, jobs in due for job in jobs], sum(len(plan.jobs) for plan in plans)
             runner = Runner(pending, planned, folder, execution.keep_models, progress)
-            failures |= runner.run(execution.jobs or workers_for(largest), executor)
+            try:
+                runner.run(execution.jobs or workers_for(largest), executor)
+            finally:
+                failures |= runner.failures
+                _write_failures(manifest, failures, folder)
             going = [plan for plan, jobs in due if plan.later and not any(job.label in failures for job in jobs)]
     if failures:
-        _write_failures(manifest, failures, folder)
         first = next(iter(failures.values()))
         if len(failures) == planned and first.refused and not any(folder.path.glob("results/*/*")):
             raise SettingsError(first.cause)

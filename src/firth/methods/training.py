@@ -34,7 +34,7 @@ class Model:
 
     @cached_property
     def vectors(self) -> Vectors:
-        return Vectors(self.words, self.word_vectors, self.record)
+        return Vectors(self.words, self.word_vectors, self.record, copy=False)
 
 
 @dataclass(frozen=True)

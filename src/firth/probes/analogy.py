@@ -112,6 +112,8 @@ def scores(ranks: NDArray[np.int64]) -> dict[str, float]:
 class Analogies:
     """The probe that scores the questions of some relations together."""
 
+    counts_misses = True
+
     relations: tuple[Relation, ...]
     scoring: Scoring = PAPER
     exact: bool = False

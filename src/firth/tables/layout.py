@@ -45,20 +45,24 @@ class Layout:
     def top(self, rows: Sequence[Row]) -> Top:
         """The titles end at a header that no data precedes, or else at the first row of data.
 
-        A title with a comma may pass for data, but is narrower than the header, has far fewer cells, or is a phrase.
+        A title with a comma may pass for data, but is narrower than the header or has far fewer cells.
         """
         headers = [
             index
             for index, (_, header) in enumerate(rows[:HEAD_ROWS])
-            if self.is_header(header) and all(self._is_title(cells, header) for _, cells in rows[:index])
+            if self.is_header(header) and self._are_titles(rows[:index], header)
         ]
         if headers:  # A title of one word may be a column's name too.
             return Top(max(headers, key=lambda index: len(rows[index].cells) > 1), True)
         return Top(next((index for index, row in enumerate(rows) if self.is_data(row.cells)), 0), False)
 
-    def _is_title(self, cells: Sequence[str], header: Sequence[str]) -> bool:
-        fewer = len(cells) < len(header) or 2 * sum(map(bool, cells)) < sum(map(bool, header))
-        return fewer or not self.is_data(cells) or (self.by_line and " " in "".join(cells))
+    def _are_titles(self, rows: Sequence[Row], header: Sequence[str]) -> bool:
+        data = [
+            cells
+            for _, cells in rows
+            if self.is_data(cells) and len(cells) >= len(header) and 2 * sum(map(bool, cells)) >= sum(map(bool, header))
+        ]
+        return not data or (self.by_line and len(data) == 1 and " " in "".join(data[0]))  # As in "My pairs, 2020".
 
     def split(self, file: File, lines: Iterator[str]) -> Iterator[Cells]:
         """At the delimiter that Excel's `sep=` line declares, or else at the one that fits best."""

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from firth.corpus.tokens import fold
-from firth.errors import FirthError, InputError, check_positive, some, warn
+from firth.errors import FirthError, InputError, NoVector, check_positive, some, warn
 from firth.files import PathLike
 from firth.vectors.writing import write_vectors
 
@@ -100,7 +100,7 @@ class Vectors:
                 "train with a lower --min-count."
             )
         if not self.present[rows[0]]:
-            raise InputError(f"{word!r} has no vector: its row is all zeros. Ask for another word.")
+            raise NoVector(word)
         return rows[0]
 
     def cosine(self, first: str, second: str) -> float:

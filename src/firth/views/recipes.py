@@ -22,6 +22,8 @@ class Facts:
     """What was learned while a view was built."""
 
     description: str = ""
+    start: View | None = None
+    """The text that the first step started from."""
     pool: NDArray[np.bool_] | None = None
     """The sentences held out."""
     shortfall: dict[str, int] | None = None
@@ -42,9 +44,10 @@ class Recipe(Settings):
 
     def expand(self, start: Corpus | View) -> tuple[View, Facts]:
         start = start if isinstance(start, View) else View.whole(start)
-        parent, before = self.parent.expand(start) if self.parent else (start, Facts())
+        parent, before = self.parent.expand(start) if self.parent else (start, Facts(start=start))
         view, facts = self.apply(parent, before)
-        return view, replace(facts, description="; ".join(filter(None, [before.description, facts.description])))
+        description = "; ".join(filter(None, [before.description, facts.description]))
+        return view, replace(facts, description=description, start=start)
 
     def _identity(self) -> tuple[str, dict[str, Any]]:
         return type(self).__name__, {name: value for name, value in self if name != "parent" or value}
@@ -66,4 +69,4 @@ class Baseline(Recipe):
         description = ", ".join(
             f"{name} {value:g}" for name, value in self.model_dump(exclude_defaults=True, exclude={"parent"}).items()
         )
-        return View(parent.corpus, parent.repeats * (sample & ~pool)), Facts(description, pool)
+        return View(parent.corpus, parent.repeats * (sample & ~pool)), Facts(description, pool=pool)

@@ -112,7 +112,8 @@ class _Reader:
             )
         raise NoScale(
             f"The column {self.column!r} and what it is compared with must be all numbers or all dates such as "
-            f"1885-06-30, not {some([repr(texts[row]) for row in hopeless.tolist()], 5)}. Correct these, or leave them blank."
+            f"1885-06-30, not {some([repr(texts[row]) for row in hopeless.tolist()], 5)}. "
+            "Correct these, or leave them blank."
         )
 
     def seconds(self, text: str, order: str, default: datetime = _EARLIEST) -> float:

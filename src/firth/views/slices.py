@@ -158,7 +158,12 @@ class Slice(Recipe):
 
     def apply(self, parent: View, facts: Facts) -> tuple[View, Facts]:
         corpus, reference = parent.corpus, parent.reference
-        slices, lengths = self.slicing.cut(corpus, documents_in(reference)), np.diff(corpus.document_offsets)
+        # The slices are numbered as the plan saw them, whatever the parent has lost since.
+        slices, lengths = (
+            self.slicing.cut(corpus, documents_in(facts.start or reference)),
+            np.diff(corpus.document_offsets),
+        )
+        slices.of_document[~documents_in(reference)] = UNSELECTED
         baseline = View(corpus, reference.repeats * np.repeat(slices.of_document >= 0, lengths))
         own = np.repeat(slices.sides(self.contrast, self.permutation) == self.side, lengths)
         description = f"{self.slicing.by}: {', '.join(slices.names[index] for index in self.contrast[self.side])}"

@@ -12,7 +12,7 @@ from firth.draws import chosen, key_of
 from firth.errors import SettingsError, some, suggest
 from firth.views.bans import BANNED, Ban
 from firth.views.placebo import placebo
-from firth.views.recipes import Facts, Recipe
+from firth.views.recipes import Baseline, Facts, Recipe
 from firth.views.replacement import replacements
 from firth.views.view import View
 
@@ -27,6 +27,12 @@ class Banned:
     """Those of the view that hold a banned pair."""
     pool: NDArray[np.bool_]
     seed: int
+
+    def check_unrepeated(self) -> None:
+        if self.view.repeats.max() > 1:
+            raise SettingsError(
+                "This strategy counts each sentence once, and the view repeats some. Resample after it."
+            )
 
 
 @dataclass(frozen=True)
@@ -55,11 +61,13 @@ def _remove(banned: Banned) -> tuple[View, Facts]:
 
 
 def _replace(banned: Banned) -> tuple[View, Facts]:
+    banned.check_unrepeated()
     added, shortfall = replacements(banned.ban, banned.sentences, banned.pool, key_of(banned.seed, "replacement"))
     return banned.view.changed(banned.sentences, added), Facts(shortfall=shortfall)
 
 
 def _placebo(banned: Banned) -> tuple[View, Facts]:
+    banned.check_unrepeated()
     others, occurrences = placebo(banned.ban, banned.sentences, banned.view, key_of(banned.seed, "placebo"))
     return banned.view.changed(others), Facts(placebo=occurrences)
 
@@ -83,8 +91,9 @@ def strategy_named(name: str) -> Strategy:
 
 
 class Ablated(Recipe):
-    """The parent after one strategy. To replace sentences, the parent is a `Baseline` that holds out a pool."""
+    """The parent after one strategy, as its twin. To ablate a slice, make a `Baseline` of it."""
 
+    parent: Baseline
     pairs: tuple[tuple[str, str], ...]
     strategy: InstanceOf[Strategy]
     seed: int
@@ -98,12 +107,12 @@ class Ablated(Recipe):
         if self.dose < 1:
             sentences &= chosen(key_of(self.seed, "dose"), len(sentences), self.dose)
             description += f", dose {self.dose:g}"
-        pool = np.zeros_like(sentences) if facts.pool is None else facts.pool
-        view, facts = self.strategy.apply(Banned(parent, ban, sentences, pool, self.seed))
+        assert facts.pool is not None
+        view, facts = self.strategy.apply(Banned(parent, ban, sentences, facts.pool, self.seed))
         return view, replace(facts, description=description)
 
     def _identity(self) -> tuple[str, dict[str, Any]]:
         """Study folders of format 1 file their results under this name for the parent."""
         name, fields = super()._identity()
-        fields["baseline"] = fields.pop("parent", None)
+        fields["baseline"] = fields.pop("parent")
         return name, fields

@@ -109,7 +109,7 @@ class _Grid:
         if seed == 1 and not point:
             measures.append(self.planes[relation])
         spillover = [measure for name, measure in self.ranks.items() if name != relation and not point]
-        tags = {"relation": relation, "strategy": strategy, "seed": seed, **point}
+        tags: dict[str, str | float] = {"relation": relation, "strategy": strategy, "seed": seed, **point}
         return Job(self.setup, recipe, seed, tags, measures, spillover)
 
 

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from firth.engine.jobs import Measure, Workspace
 from firth.probes.analogy import Analogies
+from firth.probes.probe import read
 from firth.relations.relation import Relation
 from firth.stats.agreement import tally
 from firth.vectors.vectors import Vectors
@@ -43,7 +44,7 @@ class Accuracy(Measure[Recall]):
     relations: tuple[Relation, ...]
 
     def take(self, work: Workspace) -> Recall:
-        scores = Analogies(self.relations)(work.vectors)
+        scores = read(Analogies(self.relations), work.vectors).numbers
         return Recall(int(scores["answered"]), scores["recall_at_1"])
 
 
