@@ -7,13 +7,15 @@ import json
 import os
 import shutil
 import tempfile
+import unicodedata
 import uuid
 import zipfile
 import zlib
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
-from pathlib import Path, PurePath
+from pathlib import Path, PurePath, PurePosixPath
 from typing import IO, Any
 
 from xopen import xopen
@@ -27,6 +29,11 @@ MARKER = "firth.json"
 UNREADABLE = (OSError, EOFError, ValueError, KeyError, NotImplementedError, zlib.error, zipfile.BadZipFile)
 """What reading a missing or damaged .json.gz or .npz file raises."""
 ENCODING_REMEDY = "Give its encoding with --encoding, such as cp1252, latin-1 or utf-16."
+_HIDDEN = "hidden files and folders, such as __MACOSX and .DS_Store, skipped"
+
+
+class EncodingError(InputError):
+    """A file's bytes are not text in the encoding that was given."""
 
 
 @dataclass(frozen=True)
@@ -35,15 +42,32 @@ class File:
 
     path: Path
     member: str | None = None
+    """As `zipfile` spells it."""
 
     def __str__(self) -> str:
-        return str(self.path / self.member if self.member else self.path)
+        return str(self.path / _member_path(self.member) if self.member else self.path)
+
+    @property
+    def full_name(self) -> PurePosixPath:
+        """The path from the root, and on through a zip, to be compared with what people type."""
+        return readable_path(os.path.abspath(str(self)))  # noqa: PTH100 (a link keeps its own name)
 
     @property
     def plain_name(self) -> PurePath:
         """The file's own name without a compression suffix."""
-        name = PurePath(PurePath(self.member or self.path).name)
+        name = PurePath((_member_path(self.member) if self.member else self.path).name)
         return name.with_suffix("") if name.suffix.lower() in COMPRESSED else name
+
+    def beside(self, names: Iterable[str]) -> "File | None":
+        """The first of these that lies in the same folder, in a zip too."""
+        if self.member is None:
+            paths = map(self.path.with_name, names)
+            return next((File(path) for path in paths if os.path.isfile(path)), None)  # noqa: PTH113 (long names raise)
+        with _blaming(self), zipfile.ZipFile(self.path) as archive:
+            members = archive.namelist()
+        folder = self.member[: max(map(self.member.rfind, "/\\")) + 1]
+        found = {str(_member_path(member[len(folder) :])): member for member in members if member.startswith(folder)}
+        return next((File(self.path, found[name]) for name in names if name in found), None)
 
     @contextmanager
     def binary(self) -> Iterator[io.BufferedReader]:
@@ -81,6 +105,18 @@ class File:
                 yield io.TextIOWrapper(stream, "utf-8-sig" if name == "utf-8" else name, newline=newline)
             except UnicodeError as error:
                 raise undecodable(self, name, error, remedy) from None
+
+
+def readable_path(name: str) -> PurePosixPath:
+    """With accents composed, which macOS stores apart, and with slashes for Windows' backslashes."""
+    return PurePosixPath(unicodedata.normalize("NFC", name).replace("\\", "/"))
+
+
+def _member_path(member: str) -> PurePosixPath:
+    """macOS writes names in UTF-8 without the flag that says so, and `zipfile` then takes them for code page 437."""
+    with suppress(UnicodeError):
+        member = member.encode("cp437").decode("utf-8")
+    return readable_path(member)
 
 
 @contextmanager
@@ -122,20 +158,23 @@ def undecodable(place: object, encoding: str, error: UnicodeError, remedy: str =
     near = ""
     if isinstance(error, UnicodeDecodeError):
         near = f" near {error.object[max(0, error.start - 15) : error.end + 15]!r}"
-    return InputError(f"{place} is not {encoding.upper()} text{near}. {remedy}")
+    return EncodingError(f"{place} is not {encoding.upper()} text{near}. {remedy}")
 
 
-def files_under(path: Path) -> list[tuple[str, File]]:
+def files_under(path: Path, notes: Counter[str] | None = None) -> list[tuple[str, File]]:
     """The files of a folder or a zip, or the file itself, in name order, with names relative to `path`.
 
-    Hidden files and folders that Firth wrote are passed over.
+    Folders that Firth wrote are passed over. So are hidden files, which are counted in `notes`.
     """
+    notes = Counter() if notes is None else notes
     if path.is_dir():
         found = []
         for child in sorted(path.iterdir()):
-            if _visible(child.name) and not (child / MARKER).exists():
+            if not _visible(child.name):
+                notes[_HIDDEN] += 1
+            elif not (child / MARKER).exists():
                 prefix = f"{child.name}/" if child.is_dir() else ""
-                found += [(prefix + name, file) for name, file in files_under(child)]
+                found += [(prefix + name, file) for name, file in files_under(child, notes)]
         return found
     if not path.exists():
         raise InputError(f"{path} does not exist. Check the path.")
@@ -143,14 +182,13 @@ def files_under(path: Path) -> list[tuple[str, File]]:
         return [(path.name, File(path))]
     try:
         with zipfile.ZipFile(path) as archive:
-            members = [PurePath(entry.filename) for entry in archive.infolist() if not entry.is_dir()]
+            members = [name for name in archive.namelist() if not name.endswith(("/", "\\"))]
     except zipfile.BadZipFile:
         raise InputError(f"{path} is not a whole zip archive. Download or pack it again.") from None
-    return [
-        (member.as_posix(), File(path, member.as_posix()))
-        for member in sorted(members)
-        if all(map(_visible, member.parts))
-    ]
+    named = sorted((_member_path(member), member) for member in members)
+    found = [(str(name), File(path, member)) for name, member in named if all(map(_visible, name.parts))]
+    notes[_HIDDEN] += len(named) - len(found)
+    return found
 
 
 def _visible(name: str) -> bool:
