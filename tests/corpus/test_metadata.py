@@ -27,11 +27,11 @@ def test_the_novels(data, tmp_path):
 @pytest.mark.parametrize("key", ["one", "one.txt", "one.txt.gz", "a/one", "./a/one.txt", "texts\\a\\one.txt"])
 @pytest.mark.parametrize("column", ["File Name", "id", "novel"])
 def test_file_names_with_or_without_folders_and_suffixes(join, key, column):
-    corpus = join(f"{column};by\nb/two;null\n{key};NA\nc/two;x\n")
+    corpus = join(f"{column};by\nb/two;y\n{key};z\nc/two;x\n")
     assert corpus.metadata()[["file", "by"]].to_numpy().tolist() == [
-        ["a/one.txt", "NA"],
+        ["a/one.txt", "z"],
         ["a/two.txt", ""],
-        ["b/two.txt", "null"],
+        ["b/two.txt", "y"],
     ]
     notes = corpus.description["notes"]
     assert notes["documents with no row in the metadata table"] == 1

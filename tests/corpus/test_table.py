@@ -45,6 +45,9 @@ def test_the_inaugural_addresses(data, tmp_path):
         ("a.csv", 'text,year,by\n"One, two.\n\nThree.",1885,NA\nnull,,nan'),
         ("a.csv", "\ufeffyear;TEXT;by\r\n1885;One, two. Three.;NA\r\n;;\r\n;null;nan\r\n"),
         ("a.csv", "sep=|\ntext|year|by\nOne, two. Three.|1885.0|NA\nnull||nan\n"),
+        ("a.csv", "text|year|by\nOne, two. Three.|1885|NA\nnull||nan\n"),
+        ("a.psv", 'by|year|body\nNA|1885|"One, two. Three.\nnan||null"\n'),
+        ("a.json", '[{"text":"One, two. Three.","year":1885,"by":"NA"},{"text":"null","year":NaN,"by":"nan"}]'),
         ("a.csv", 'My texts, 2020\n\n text , year , by ,\n "One, two. Three." , 1885 , NA,\nnull,,nan,\n'),
         ("a.tsv", 'year\tby\tbody\n1885\tNA\t"One, two. Three.\n\tnan\tnull\n'),
         ("a.tsv", 'by\tyear\tbody\nNA\t1885\t"One, two. Three.\nnan\t\tnull"\n'),
@@ -57,7 +60,7 @@ def test_the_inaugural_addresses(data, tmp_path):
 )
 @pytest.mark.filterwarnings("error::firth.FirthWarning")
 def test_one_table_saved_in_many_ways(tmp_path, name, content):
-    corpus = ingest(tmp_path, name, content)
+    corpus = ingest(tmp_path, name, content, keep_na=True)
     assert (sentences_of(corpus), metadata(corpus)) == (SENTENCES, METADATA)
 
 
@@ -106,9 +109,9 @@ def test_a_row_of_another_width_is_reported(tmp_path, content):
 
 
 def test_a_row_of_group_names_above_the_header(tmp_path):
-    corpus = ingest(tmp_path, "a.csv", "Source,,,,Words\nid,by,year,place,text\n7,NA,1885,Oslo,One.\n")
+    corpus = ingest(tmp_path, "a.csv", "Source,,,,Words\nid,by,year,place,text\n7,Ibsen,1885,Oslo,One.\n")
     assert sentences_of(corpus) == ["one"]
-    assert metadata(corpus) == [{"id": "7", "by": "NA", "year": "1885", "place": "Oslo"}]
+    assert metadata(corpus) == [{"id": "7", "by": "Ibsen", "year": "1885", "place": "Oslo"}]
 
 
 def test_a_named_text_column_makes_a_table_of_any_file(tmp_path):
@@ -150,7 +153,11 @@ def test_a_cell_is_read_as_a_plain_file(tmp_path, lines):
         ("a.csv", "It was late.\nNobody came.\n", "looks like text"),
         ("a.jsonl", '{"text":"a"}\n{"text":"b', "line 2: Unterminated"),
         ("a.jsonl", '{"text":"a \\ud83d"}', "line 1: .* surrogate"),
-        ("a.jsonl", '{"text":{"en":"a"}}', "line 1: .* neither"),
+        ("a.jsonl", '{"text":[{"en":"a"}]}', "line 1: .* neither"),
+        ("a.json", '[\n{"text":"a"},\n', "line 3: the file ends before its array"),
+        ("a.json", '[\n"a", "b"]', "line 2: .* is not an object"),
+        ("a.json", '{"text":"a","b.c":1,"b":{"c":2}}', "share the name 'b.c'"),
+        ("a.tsv", '"by"\t"text"\n"1"\t"x"\t"a"\n', "row.names = FALSE"),
         ("a.jsonl", '{"sentences":["It was very late.", "Nobody came at all."]}', "line 1: .* running text"),
         ("a.parquet", "text", "not a whole Parquet"),
         ("a.xlsx", "text", "not a whole xlsx"),

@@ -1,6 +1,7 @@
 """From files to a store."""
 
 import itertools
+import unicodedata
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Future
@@ -11,15 +12,17 @@ import pyarrow.compute as pc
 
 from firth.corpus import readers
 from firth.corpus.encoding import Batch, Encoded, batches, encode
+from firth.corpus.garbling import advised, warn_of_garbling
 from firth.corpus.items import Document, Item, Reading
+from firth.corpus.listing import list_files
 from firth.corpus.memory import Ingestible, Texts, paths_or_texts, read_texts
-from firth.corpus.metadata import MetadataTable
+from firth.corpus.metadata import Metadata
 from firth.corpus.options import IngestOptions
 from firth.corpus.store import ARRAYS, FORMAT_VERSION, KIND, TABLES, Corpus
 from firth.corpus.tokens import UNSPACED
 from firth.corpus.writer import StoreWriter
 from firth.errors import InputError, SettingsError, check_positive, some
-from firth.files import MARKER, File, PathLike, check_output, files_under, sha256, written_folder
+from firth.files import MARKER, EncodingError, File, PathLike, check_output, written_folder
 from firth.options import options_of, takes
 from firth.progress import Progress, silent
 from firth.version import __version__
@@ -44,27 +47,26 @@ def ingest(
     given = paths_or_texts(source)
     target = Path(output)
     _check_replaceable(target)
-    files = [] if isinstance(given, Texts) else list_files(given, settings.metadata)
-    notes: Counter[str] = Counter()
-    table = MetadataTable(settings.metadata, notes) if settings.metadata else None
+    listing = list_files([] if isinstance(given, Texts) else given, settings.metadata)
+    notes = listing.notes.copy()
+    metadata = Metadata(settings, listing.texts, notes)
     with written_folder(target) as folder, StoreWriter(folder, notes) as writer:
         if isinstance(given, Texts):
-            items = _joined(read_texts(given, settings, notes), table, None)
+            items = _joined(read_texts(given, settings, notes), metadata, None)
         else:
-            items = _read_files(files, settings, table, notes, progress)
+            items = _read_files(listing.texts, settings, metadata, notes, progress)
         for batch in _encode_all(batches(items), settings, jobs or usable_cores()):
             writer.add(batch)
         if not writer.tokens:
             if isinstance(given, Texts):
                 raise InputError("There is no word in the source. If it is a generator, it may be used up.")
             raise InputError(f"There is no word in {some(given)}: it is empty. Give files that hold text.")
-        if table:
-            table.finish()
+        metadata.finish()
         if writer.raw_text:
             notes["characters of unspaced scripts, each taken as a word (segment first; --format tokens)"] += _unspaced(
                 writer
             )
-        sources = digests(files, settings.metadata)
+        sources = listing.digests()
         writer.finish({"firth": __version__, "options": settings.model_dump(mode="json"), "sources": sources})
     progress(TASK, 1, 1)
     return Corpus(target)
@@ -79,28 +81,6 @@ def _unspaced(writer: StoreWriter) -> int:
     )
 
 
-def list_files(paths: Sequence[Path], metadata: Path | None = None) -> list[tuple[str, File]]:
-    """The files to read as text, which the table of metadata is not."""
-    files = [entry for path in paths for entry in files_under(path)]
-    if metadata:
-        if not metadata.is_file():
-            raise InputError(f"{metadata} does not exist or is not a file. Give --metadata a table.")
-        files = [(name, file) for name, file in files if not file.path.samefile(metadata)]
-    if not files:
-        raise InputError(f"There is no file in {some(paths)}. Give files or folders that hold text.")
-    seen = Counter(File(file.path.resolve(), file.member) for _, file in files)
-    if twice := [file for file, count in seen.items() if count > 1]:
-        raise InputError(f"Given twice, and so would count twice: {some(twice)}. Name each file once.")
-    return files
-
-
-def digests(files: Sequence[tuple[str, File]], metadata: Path | None = None) -> list[dict[str, str]]:
-    """The name and SHA-256 of each file as it lies on disk."""
-    names = {file.path: file.path.name if file.member else name for name, file in files}
-    table = [{"file": metadata.name, "sha256": sha256(metadata), "role": "metadata"}] if metadata else []
-    return [{"file": name, "sha256": sha256(path)} for path, name in names.items()] + table
-
-
 def _check_replaceable(target: Path) -> None:
     check_output(target, KIND, FORMAT_VERSION)
     own = {MARKER, *ARRAYS, *TABLES, ".DS_Store"}
@@ -111,25 +91,30 @@ def _check_replaceable(target: Path) -> None:
 def _read_files(
     files: Sequence[tuple[str, File]],
     options: IngestOptions,
-    table: MetadataTable | None,
+    metadata: Metadata,
     notes: Counter[str],
     progress: Progress,
 ) -> Iterator[Item]:
-    sizes = [1 if file.member else file.path.stat().st_size for _, file in files]
+    every = [file for _, file in files]
+    warn_of_garbling(every, options.encoding, notes)
+    sizes = [1 if file.member else file.path.stat().st_size for file in every]
     total = sum(sizes) + 1
     for (name, file), done in zip(files, itertools.accumulate([0, *sizes]), strict=False):
         progress(TASK, done, total)
-        empty = True
-        for item in _joined(readers.read(Reading(file, options, notes)), table, file):
-            empty = False
-            yield Document({"file": name} | item.metadata) if isinstance(item, Document) else item
+        empty, own = True, {"file": unicodedata.normalize("NFC", name)}
+        try:
+            for item in _joined(readers.read(Reading(file, options, notes)), metadata, file):
+                empty = False
+                yield Document(own | item.metadata) if isinstance(item, Document) else item
+        except EncodingError as error:
+            raise advised(error, file, every, options.encoding) from None
         notes["empty files, skipped"] += empty
 
 
-def _joined(items: Iterator[Item], table: MetadataTable | None, file: File | None) -> Iterator[Item]:
-    if table is None:
+def _joined(items: Iterator[Item], metadata: Metadata, file: File | None) -> Iterator[Item]:
+    if not (metadata.tables or metadata.named):
         return items
-    return (Document(table.joined(item.metadata, file)) if isinstance(item, Document) else item for item in items)
+    return (Document(metadata.joined(item.metadata, file)) if isinstance(item, Document) else item for item in items)
 
 
 def _encode_all(work: Iterable[Batch], options: IngestOptions, jobs: int) -> Iterator[Encoded]:

@@ -15,6 +15,7 @@ from firth.corpus.options import IngestOptions
 from firth.corpus.readers.table import record_items, text_pieces
 from firth.errors import InputError, SettingsError, some, warn
 from firth.files import PathLike
+from firth.tables.objects import flattened
 from firth.tables.records import Record, column_names
 
 if TYPE_CHECKING:
@@ -73,7 +74,7 @@ def read_texts(texts: Texts, options: IngestOptions, notes: Counter[str]) -> Ite
         raise SettingsError(f"format={options.format} is for files. Strings are read as text or tokens.")
     if options.layer != "form":
         raise InputError(f"Text from Python has no {options.layer} layer, only form. Leave out layer.")
-    for name in ("documents", "columns", "encoding"):
+    for name in ("documents", "columns", "encoding", "name_pattern"):
         if getattr(options, name) != IngestOptions.model_fields[name].default:
             raise SettingsError(f"{name} is for files, and does not apply to text from Python. Leave it out.")
     if hasattr(texts.content, "itertuples"):
@@ -96,11 +97,14 @@ def _frame_records(frame: "pd.DataFrame") -> Iterator[Record]:
     frame = frame.reset_index(levels) if levels else frame
     names = column_names("The DataFrame", list(map(str, frame.columns)))
     for index, row in enumerate(frame.itertuples(index=False, name=None)):
-        yield Record(f"row {index}", dict(zip(names, map(_plain, row), strict=True)))
+        values = flattened(f"The DataFrame, row {index}", dict(zip(names, row, strict=True)))
+        yield Record(f"row {index}", {name: _plain(value) for name, value in values.items()})
 
 
 def _plain(value: Any) -> Any:
     """NumPy's and pandas' values as Python's own, with None for a missing one."""
+    if isinstance(value, np.datetime64):  # In nanoseconds, it would become a number.
+        value = value.astype("datetime64[us]")
     if isinstance(value, np.ndarray | np.generic):
         value = value.tolist()
     if isinstance(value, bytes):

@@ -1,113 +1,181 @@
-"""Joining a table of metadata to the documents as they are read."""
+"""Joining metadata from tables and from files' names to the documents as they are read."""
 
-import os
 import unicodedata
 from collections import Counter, defaultdict
-from pathlib import Path, PurePath, PurePosixPath
+from collections.abc import Mapping, Sequence
+from pathlib import Path, PurePath
 
+from firth.corpus.names import NamePattern
+from firth.corpus.options import IngestOptions
 from firth.errors import InputError, some
-from firth.files import COMPRESSED, File
-from firth.tables.records import SUFFIXES, column_key, read_records
-from firth.tables.rows import metadata_text
+from firth.files import COMPRESSED, File, readable_path
+from firth.tables.records import SUFFIXES, column_key, metadata_row, read_records
 
 FILE_KEYS = ("file", "filename", "path", "filepath")
 KEYS = (*FILE_KEYS, "id", "docid")
 _INNER_SUFFIXES = (".tcf", ".tei", ".tei-p5")
 
 
+Rows = list[tuple[str, dict[str, str]]]
+"""Each row's file and place, and its values."""
+
+
+class Metadata:
+    """A file's name outranks a document's own columns, and each table outranks what came before it.
+
+    Tables with the same columns, such as one for each year, are parts of one.
+    """
+
+    def __init__(self, options: IngestOptions, files: Sequence[tuple[str, File]], notes: Counter[str]) -> None:
+        self.notes = notes
+        self.named: dict[File, dict[str, str]] = {}
+        if options.name_pattern and files:
+            self.named = NamePattern(options.name_pattern).values([file for _, file in files], notes)
+        alike: defaultdict[frozenset[str], dict[Path, Rows]] = defaultdict(dict)
+        for path in options.metadata:
+            rows = _read(File(path), options.keep_na, notes)
+            alike[frozenset(column_key(name) for _, row in rows for name in row)][path] = rows
+        self.tables = [MetadataTable(parts, files, notes, alone=len(alike) == 1) for parts in alike.values()]
+
+    def joined(self, document: dict[str, str], file: File | None) -> dict[str, str]:
+        if file in self.named:
+            document = _overlaid(document, self.named[file], "the file name's", self.notes)
+        for table in self.tables:
+            document = table.joined(document, file)
+        return document
+
+    def finish(self) -> None:
+        for table in self.tables:
+            table.finish()
+
+
+def _read(file: File, keep_na: bool, notes: Counter[str]) -> Rows:
+    format = SUFFIXES.get(file.plain_name.suffix.lower(), "csv")
+    records = read_records(file, format, notes, KEYS, remedy="Save it as UTF-8.")
+    return [(f"{file}, {place}", metadata_row(values, notes, keep_na)) for place, values in records]
+
+
+def _overlaid(document: dict[str, str], values: Mapping[str, str], whose: str, notes: Counter[str]) -> dict[str, str]:
+    """A blank replaces nothing."""
+    spelling = {column_key(name): name for name in document}
+    joined = dict(document)
+    for column, value in values.items():
+        name = spelling.get(column_key(column), column)
+        if value or name not in joined:
+            if joined.get(name, "") not in ("", value):
+                notes[f"values of {name!r} replaced by {whose}"] += 1
+            joined[name] = value
+    return joined
+
+
 class MetadataTable:
-    """Rows by their key: the first of `KEYS` among the columns, or else the first column.
+    """Rows by their key: the first of `KEYS` among the columns, or else the first column that is in use.
 
     A document that has a column of the key's name is matched by its value, and any other by its file's name.
     """
 
-    def __init__(self, path: Path, notes: Counter[str]) -> None:
-        self.file, self.notes = File(path), notes
+    def __init__(
+        self, parts: Mapping[Path, Rows], files: Sequence[tuple[str, File]], notes: Counter[str], alone: bool
+    ) -> None:
+        self.name, self.notes = some(list(parts), 3), notes
+        self._which = "" if alone else f" ({some([path.name for path in parts], 3)})"
+        self.key = _key_column([row for rows in parts.values() for _, row in rows])
         self.rows: dict[str, dict[str, str]] = {}
-        self.key = ""
-        self._read()
+        self._places: dict[str, str] = {}
         self._by_name: defaultdict[str, list[tuple[tuple[str, ...], str]]] = defaultdict(list)
-        for key in self.rows:
-            named = PurePosixPath(key.replace("\\", "/"))
-            self._by_name[named.name].append((named.parent.parts, key))
+        listed: dict[PurePath, PurePath] = {readable_path(name): file.full_name for name, file in files}
+        listed |= {file.full_name: file.full_name for _, file in files}
+        for path, rows in parts.items():
+            for place, row in rows:
+                if key := self._add(place, row):
+                    named = _located(key, path.parent, listed)
+                    self._by_name[named.name].append((named.parent.parts, key))
+        if not self.rows:
+            raise InputError(f"{self.name} has no row with a key. Give a header, and a row for each document.")
+        self._by_path = {readable_path(key): key for key in self.rows} if column_key(self.key) in FILE_KEYS else {}
         self._used: set[str] = set()
         self._owners: dict[str, PurePath] = {}
         self._unmatched: list[str] = []
 
-    def _read(self) -> None:
-        format = SUFFIXES.get(self.file.plain_name.suffix.lower(), "csv")
-        places: dict[str, str] = {}
-        for place, values in read_records(self.file, format, self.notes, KEYS, remedy="Save it as UTF-8."):
-            row = {name: metadata_text(value) for name, value in values.items()}
-            if not self.key:
-                usual = (name for key in KEYS for name in row if column_key(name) == key)
-                self.key = next(usual, next(iter(row), ""))
-            if not (key := _composed(row.get(self.key, ""))):
-                self.notes["metadata rows with no key, skipped"] += 1
-            elif key in places:
-                raise InputError(
-                    f"{self.file}, {place}: the key {key!r} in the column {self.key!r} is also at "
-                    f"{places[key]}. Keep one row for each document, or name the key column 'file' or 'id'."
-                )
-            else:
-                places[key], self.rows[key] = place, row
-        if not self.rows:
-            raise InputError(f"{self.file} has no row with a key. Give a header, and a row for each document.")
+    def _add(self, place: str, row: dict[str, str]) -> str:
+        own = self.key if self.key in row else next((n for n in row if column_key(n) == column_key(self.key)), "")
+        if not (key := row.get(own, "")):
+            self.notes["metadata rows with no key, skipped"] += 1
+        elif key in self.rows:
+            earlier = self._places[key].removeprefix(f"{place.rpartition(', ')[0]}, ")
+            raise InputError(
+                f"{place}: the key {key!r} in the column {self.key!r} is also at {earlier}. "
+                "Keep one row for each document, or name the key column 'file' or 'id'."
+            )
+        else:
+            if column_key(own) in FILE_KEYS:
+                del row[own]
+            self._places[key], self.rows[key] = place, row
+        return key
 
     def joined(self, document: dict[str, str], file: File | None) -> dict[str, str]:
         """The document's metadata with its row's. Where both have a value, the table's wins."""
         spelling = {column_key(name): name for name in document}
-        by_file = column_key(self.key) in FILE_KEYS
-        if column_key(self.key) in spelling and column_key(self.key) != "file":
-            sought = _composed(document[spelling[column_key(self.key)]])
-            key = sought if sought in self.rows else None
+        column = column_key(self.key)
+        if column in spelling and column != "file":
+            sought = _composed(document[spelling[column]])
+            key = sought if sought in self.rows else self._by_path.get(readable_path(sought))
         elif file is not None and "file" not in spelling:
-            sought, key = file.plain_name.name, self._row_of(PurePath(os.path.abspath(str(file))))  # noqa: PTH100
+            sought, key = file.plain_name.name, self._row_of(file.full_name)
         else:
             sought = _composed(document.get(spelling.get("file", ""), ""))
-            key = self._row_of(PurePath(sought)) if sought else None
+            key = self._row_of(readable_path(sought)) if sought else None
         if key is None:
-            self.notes["documents with no row in the metadata table"] += 1
+            self.notes[f"documents with no row in the metadata table{self._which}"] += 1
             self._unmatched = [*self._unmatched, repr(sought)][:3]
             return document
         self._used.add(key)
-        joined = dict(document)
-        for column, value in self.rows[key].items():
-            name = spelling.get(column_key(column), column)
-            if not (by_file and column == self.key) and (value or name not in joined):
-                if joined.get(name, "") not in ("", value):
-                    self.notes[f"values of {name!r} replaced by the metadata table's"] += 1
-                joined[name] = value
-        return joined
+        return _overlaid(document, self.rows[key], "the metadata table's", self.notes)
 
     def _row_of(self, path: PurePath) -> str | None:
         """The key that names this file. Its folders must be the path's last; the most folders win."""
-        parts = tuple(map(_composed, path.parent.parts))
+        parts = path.parent.parts
         found = sorted(
             (-len(folders), key)
-            for name in _short_names(_composed(path.name))
+            for name in _short_names(path.name)
             for folders, key in self._by_name.get(name, ())
             if not folders or parts[-len(folders) :] == folders
         )
         if not found:
             return None
         if len(best := [key for depth, key in found if depth == found[0][0]]) > 1:
-            raise InputError(f"{self.file}: the keys {some(best)} all name {path}. Keep one row for it.")
+            raise InputError(f"{self.name}: the keys {some(best)} all name {path}. Keep one row for it.")
         if (owner := self._owners.setdefault(best[0], path)) != path:
             raise InputError(
-                f"{self.file}: the key {best[0]!r} names both {owner} and {path}. Add folders or suffixes."
+                f"{self.name}: the key {best[0]!r} names both {owner} and {path}. Add folders or suffixes."
             )
         return best[0]
 
     def finish(self) -> None:
         if not self._used:
             raise InputError(
-                f"{self.file}: no row matches a document. The key column {self.key!r} holds "
+                f"{self.name}: no row matches a document. The key column {self.key!r} holds "
                 f"{some(list(map(repr, self.rows)), 3)}, and the documents have {some(self._unmatched)}. "
                 "Give file names in a column 'file', or values that the documents have in a column 'id'."
             )
-        self.notes[f"metadata rows joined by the column {self.key!r}"] += len(self._used)
-        self.notes["metadata rows that match no document"] += len(self.rows) - len(self._used)
+        self.notes[f"metadata rows joined by the column {self.key!r}{self._which}"] += len(self._used)
+        self.notes[f"metadata rows that match no document{self._which}"] += len(self.rows) - len(self._used)
+
+
+def _key_column(rows: Sequence[Mapping[str, str]]) -> str:
+    names = list(dict.fromkeys(name for row in rows for name in row))
+    usual = (name for key in KEYS for name in names if column_key(name) == key)
+    in_use = (name for name in names if any(row.get(name) for row in rows))
+    return next(usual, "") or next(in_use, "")
+
+
+def _located(key: str, folder: Path, listed: Mapping[PurePath, PurePath]) -> PurePath:
+    """A key such as ./a.txt is the very file there, seen from the table or from the corpus, if there is one."""
+    named = readable_path(key)
+    if not key.startswith(("./", ".\\", "../", "..\\")):
+        return named
+    from_table = File(folder / named).full_name
+    return listed.get(from_table) or listed.get(named) or readable_path("/".join(p for p in named.parts if p != ".."))
 
 
 def _composed(text: str) -> str:

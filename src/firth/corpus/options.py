@@ -1,13 +1,16 @@
 """How files are read into a corpus."""
 
+import os
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field, field_validator
 
 from firth.corpus.languages import language_code
+from firth.corpus.names import NamePattern
 from firth.files import codec_name
-from firth.settings import Settings
+from firth.options import Repeated
+from firth.settings import Settings, as_list
 
 Format = Literal[
     "text",
@@ -32,10 +35,17 @@ Format = Literal[
 ]
 JOINED_BY = "corpus"
 """The metadata column that tells joined corpora apart."""
+_ALWAYS_NAMED = "format layer columns language keep_case encoding lines documents text_column metadata lemmatize text"
+"""The options of the first release. Any other is part of a store's name only if it is used."""
 
 
 def _split(names: object) -> object:
     return [name.strip() for name in names.split(",")] if isinstance(names, str) else names
+
+
+def _paths(paths: object) -> object:
+    """A comma may be part of a file's name, so it separates nothing."""
+    return [paths] if isinstance(paths, str | os.PathLike) else () if paths is None else as_list(paths)
 
 
 class IngestOptions(Settings):
@@ -54,9 +64,13 @@ class IngestOptions(Settings):
         default="files", description="what a document is in plain text: a file, a block between blank lines, or a line"
     )
     text_column: str | None = Field(default=None, description="the column of a table that holds the text")
-    metadata: Path | None = Field(
-        default=None, description="a table of further metadata, with a row for each document or file"
+    metadata: Annotated[tuple[Path, ...], BeforeValidator(_paths), Repeated] = Field(
+        default=(), description="a table of further metadata, with a row for each document or file; may be repeated"
     )
+    name_pattern: str | None = Field(
+        default=None, description="metadata in the files' paths, such as {party}/{year}-{speaker}"
+    )
+    keep_na: bool = Field(default=False, description="take NA, N/A, NaN and NULL in tables for values, not for blanks")
     lemmatize: bool = Field(default=False, description="lemmatise untagged text with simplemma, in its --language")
     verbatim: bool = Field(
         default=False, description="repair nothing in raw text: keep tags, entities, addresses and line-end hyphens"
@@ -73,3 +87,16 @@ class IngestOptions(Settings):
     def _known_encoding(cls, name: str | None) -> str | None:
         codec_name(name)
         return name
+
+    @field_validator("name_pattern")
+    @classmethod
+    def _sound_pattern(cls, pattern: str | None) -> str | None:
+        if pattern is not None:
+            NamePattern(pattern)
+        return pattern
+
+    def _identity(self) -> tuple[str, dict[str, Any]]:
+        """So that a study folder of any release finds the store that it made."""
+        always, fields = _ALWAYS_NAMED.split(), type(self).model_fields
+        named = {name: value for name, value in self if name in always or value != fields[name].default}
+        return type(self).__name__, named | {"metadata": list(map(str, self.metadata)) or None}

@@ -2,13 +2,15 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from firth.corpus.ingest import digests, ingest, list_files
+from firth.corpus.ingest import ingest
+from firth.corpus.listing import list_files
 from firth.corpus.memory import Ingestible
+from firth.corpus.names import NamePattern
 from firth.corpus.options import IngestOptions
 from firth.corpus.store import Corpus, is_store, is_whole_store
 from firth.errors import SettingsError, some
@@ -54,14 +56,20 @@ class Source:
         """The store. Raw files are ingested under the first folder, unless one has the same bytes, read alike."""
         if len(self.paths) == 1 and is_store(self.paths[0]):
             return self._existing_store()
-        table = self.options.metadata
-        options = self.options.model_copy(update={"metadata": None})  # Its bytes count, and not where it lies.
-        name = fingerprint(digests(list_files(self.paths, table), table), options, __version__)
+        name = self._store_name()
         for folder in folders:
             if is_whole_store(folder / name):
                 return Corpus(folder / name)
         given = self.options.model_dump(exclude_unset=True)
         return ingest(self.paths, folders[0] / name, jobs=jobs, progress=progress, **given)
+
+    def _store_name(self) -> str:
+        listing = list_files(self.paths, self.options.metadata)
+        options = self.options.model_copy(update={"metadata": ()})  # Their bytes count, and not where they lie.
+        named: list[object] = [listing.digests(), options, __version__]
+        if options.name_pattern:  # It may read folders above those that were given.
+            named.append(NamePattern(options.name_pattern).endings([file for _, file in listing.texts]))
+        return fingerprint(*named)
 
     def apart(self) -> list["Source"]:
         """Each path as a corpus of its own."""
@@ -78,14 +86,17 @@ class Source:
 
     def protect(self, output: PathLike) -> None:
         """Refuse an output file that would overwrite an input, or be read as one next time."""
-        inputs = [*self.paths, *filter(None, [self.options.metadata])]
+        inputs = [*self.paths, *self.options.metadata]
         if any(Path(output).resolve().is_relative_to(path.resolve()) for path in inputs):
             raise SettingsError(f"{output} is part of the corpus that is being read. Write somewhere else.")
 
     def _existing_store(self) -> Corpus:
         corpus = Corpus(self.paths[0])
         for name, value in self.options.model_dump(mode="json", exclude_unset=True).items():
-            if (stored := corpus.description["options"].get(name)) != value:
+            stored = corpus.description["options"].get(name, IngestOptions.model_fields[name].default)
+            with suppress(SettingsError):  # An earlier release spelled some values in another way.
+                stored = IngestOptions(**{name: stored}).model_dump(mode="json")[name]
+            if stored != value:
                 raise SettingsError(
                     f"{self.paths[0]} is a store, already read with {name}={stored}, so {name}={value} "
                     "cannot apply. Leave it out, or ingest the text again."

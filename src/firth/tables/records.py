@@ -1,21 +1,24 @@
-"""A table's rows by column name, from CSV, TSV, JSON Lines, Parquet or xlsx."""
+"""A table's rows by column name, from CSV, TSV, JSON, Parquet or xlsx."""
 
 import itertools
 import json
+import re
 import statistics
 import unicodedata
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any, Literal, NamedTuple
 
 from firth.errors import InputError, some, warn
 from firth.files import ENCODING_REMEDY, File
 from firth.tables.layout import HEAD_ROWS, Layout
-from firth.tables.rows import Cells, Row, sheet_rows
+from firth.tables.objects import flattened, json_objects
+from firth.tables.rows import Cells, Row, metadata_text, sheet_rows
 
 TableFormat = Literal["csv", "tsv", "jsonl", "parquet", "xlsx"]
 SUFFIXES: dict[str, TableFormat] = {
     ".csv": "csv",
+    ".psv": "csv",
     ".tsv": "tsv",
     ".tab": "tsv",
     ".jsonl": "jsonl",
@@ -24,6 +27,10 @@ SUFFIXES: dict[str, TableFormat] = {
     ".parquet": "parquet",
     ".xlsx": "xlsx",
 }
+MISSING = frozenset(["NA", "<NA>", "N/A", "n/a", "#N/A", "#NV", "NaN", "nan", "NaT", "NULL", "null", "\\N"])
+"""How R, pandas, spreadsheets and databases write that there is no value. "None" is as often an answer."""
+_UNNAMED = re.compile(r"|Unnamed: 0|\.\.\.1")
+"""A column of row names as R and pandas save it, and as they name it on reading that."""
 
 
 class Record(NamedTuple):
@@ -34,6 +41,20 @@ class Record(NamedTuple):
 def column_key(name: str) -> str:
     """Names that differ only in letter case, spaces or underscores are the same column."""
     return "".join(unicodedata.normalize("NFC", name.lower()).replace("_", " ").split())
+
+
+def metadata_row(values: Mapping[str, Any], notes: Counter[str], keep_na: bool) -> dict[str, str]:
+    row = {name: metadata_text(value) for name, value in values.items()}
+    if not keep_na:
+        for name, text in row.items():
+            if text in MISSING:
+                notes[missing_note(name, text)] += 1
+                row[name] = ""
+    return row
+
+
+def missing_note(column: str, text: str) -> str:
+    return f"cells of {column!r} that say {text}, taken as blank (--keep-na overrules)"
 
 
 def read_records(
@@ -47,7 +68,7 @@ def read_records(
     """`expected` holds column keys, any one of which marks the header. `remedy` follows a decoding error."""
     layout = Layout(
         lambda cells: any(column_key(cell) in expected for cell in cells),
-        delimiters="\t;," if format == "tsv" else ",\t;",
+        delimiters="\t;,|" if format == "tsv" else ",\t;|",
     )
     if format == "parquet":
         yield from _parquet(file)
@@ -56,7 +77,9 @@ def read_records(
     else:
         with file.text(encoding, remedy=remedy) as stream:
             if format == "jsonl":
-                yield from _json_lines(file, stream)
+                name = str(file)
+                for place, values in json_objects(file, stream):
+                    yield Record(place, flattened(f"{name}, {place}", values))
             else:
                 yield from _under_header(file, layout.split(file, stream), layout, notes, delimited=True)
 
@@ -89,12 +112,15 @@ def _under_header(
     header, header_width = head[index]
     names = column_names(f"{file}, {header.place}", header.cells)
     usual_width = statistics.median_low([width for _, width in head[index + 1 :]] or [0])
+    numbered = _is_numbered(header.cells, [row.cells for row, _ in head[index + 1 :]])
+    notes["unnamed columns of row numbers, skipped (name one in the header to keep it)"] += numbered
     uneven = 0
     for (place, cells), width in itertools.chain(head[index + 1 :], body):
         if len(cells) > len(names):
             raise InputError(
                 f"{file}, {place}: there are {len(cells)} cells, but the header at {header.place} names "
-                f"{len(names)}. Quote a cell that holds the delimiter, or name the column."
+                f"{len(names)}. Quote a cell that holds the delimiter, or name the column. "
+                "R's write.table needs row.names = FALSE."
             )
         if delimited and not len(names) <= width <= max(header_width, usual_width):
             notes["rows with more or fewer cells than their header"] += 1
@@ -106,27 +132,16 @@ def _under_header(
         if cells == header.cells and len(cells) > 1:
             notes["repeated header rows, skipped"] += 1
         else:
-            yield Record(place, dict(itertools.zip_longest(names, cells, fillvalue="")))
+            values = dict(itertools.zip_longest(names, cells, fillvalue=""))
+            if numbered and cells[0].isdecimal():
+                del values[names[0]]
+            yield Record(place, values)
 
 
-def _json_lines(file: File, lines: Iterator[str]) -> Iterator[Record]:
-    for number, line in enumerate(lines, 1):
-        if line.isspace():
-            continue
-        try:
-            values = json.loads(line, strict=False)
-            if "\\ud" in line or "\\uD" in line:
-                json.dumps(values, ensure_ascii=False).encode()
-        except UnicodeEncodeError:
-            cause = "a \\u escape is half of a surrogate pair"
-        except json.JSONDecodeError as error:
-            cause = f"{error.msg.removesuffix(' at')} at character {error.pos + 1}"
-        else:
-            if isinstance(values, dict):
-                yield Record(f"line {number}", {name.strip(): value for name, value in values.items()})
-                continue
-            cause = f"{line.strip()[:40]!r} is not an object"
-        raise InputError(f"{file}, line {number}: {cause}. JSON Lines has one whole {{...}} on each line.")
+def _is_numbered(header: Sequence[str], rows: Sequence[Sequence[str]]) -> bool:
+    """The numbers may have gaps and any order, since filtering and sorting keep them."""
+    numbers = [cells[0] for cells in rows if cells != header]
+    return len(header) > 1 and bool(_UNNAMED.fullmatch(header[0]) and numbers) and all(map(str.isdecimal, numbers))
 
 
 def _parquet(file: File) -> Iterator[Record]:
@@ -135,13 +150,27 @@ def _parquet(file: File) -> Iterator[Record]:
 
     with file.seekable() as stream:
         try:
-            table = pq.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False)
+            table = pq.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False, coerce_int96_timestamp_unit="us")
             names = column_names(file, table.schema_arrow.names)
-            rows = (row for batch in table.iter_batches(256, use_threads=False) for row in batch.to_pylist())
+            batches = table.iter_batches(256, use_threads=False)
+            rows = (row for batch in batches for row in zip(*map(_values, batch.schema, batch.columns), strict=True))
             for number, row in enumerate(rows, 1):
-                values = (value.decode() if isinstance(value, bytes) else value for value in row.values())
-                yield Record(f"row {number}", dict(zip(names, values, strict=True)))
+                yield Record(f"row {number}", flattened(f"{file}, row {number}", dict(zip(names, row, strict=True))))
         except UnicodeDecodeError:
             raise InputError(f"{file} has a column of bytes that are not UTF-8 text. Leave it out.") from None
         except (pa.ArrowException, OSError) as error:
             raise InputError(f"{file} is not a whole Parquet file: {error}. Save it again.") from None
+
+
+def _values(field: Any, column: Any) -> list[Any]:
+    """pandas saves a period, such as a year or a month, as its distance from 1970."""
+    values, marks = column.to_pylist(), field.metadata or {}
+    if getattr(field.type, "extension_name", "") == "pandas.period":
+        unit = field.type.freq
+    elif marks.get(b"ARROW:extension:name") == b"pandas.period":  # Until pandas has registered the type.
+        unit = json.loads(marks[b"ARROW:extension:metadata"])["freq"]
+    else:
+        return [value.decode() if isinstance(value, bytes) else value for value in values]
+    import pandas as pd
+
+    return [None if value is None else pd.Period(ordinal=value, freq=unit) for value in values]

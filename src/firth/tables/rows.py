@@ -15,6 +15,7 @@ from firth.errors import InputError, warn
 from firth.files import File
 
 LONGEST_CELL = 2**31 - 1
+_SELDOM_QUOTED = "\t|"
 Cells = tuple[str, list[str]]
 """A row's place, and its cells as they stand, the empty ones at its end included."""
 
@@ -52,14 +53,14 @@ def cell_text(value: Any) -> str:
 def metadata_text(value: Any) -> str:
     """`cell_text` in NFC, also for a year that was saved as the text 1885.0 because its column has gaps."""
     text = unicodedata.normalize("NFC", cell_text(value))
-    return text[:-2] if text.endswith(".0") and text[:-2].isdecimal() else text
+    return text[:-2] if text.endswith(".0") and text[:-2].removeprefix("-").isdecimal() else text
 
 
 def delimited_cells(file: File, lines: Iterable[str], delimiter: str, first: int = 1) -> Iterator[Cells]:
     """Rows with RFC 4180's quoting, where `first` is the first line's number.
 
-    A line whose quotation marks are not such quoting is split as it stands. Many tab-separated files have no
-    quoting at all, so there a mark may not swallow a following line that is a whole row itself.
+    A line whose quotation marks are not such quoting is split as it stands. Many files with tabs or pipes have
+    no quoting at all, so there a mark may not swallow a following line that is a whole row itself.
     """
     csv.field_size_limit(LONGEST_CELL)
     source, again = iter(lines), deque[str]()
@@ -69,7 +70,7 @@ def delimited_cells(file: File, lines: Iterable[str], delimiter: str, first: int
         return again.popleft() if again else next(source, "")
 
     def whole_row(line: str) -> bool:
-        return delimiter == "\t" and line.count("\t") == width - 1 > 0
+        return delimiter in _SELDOM_QUOTED and line.count(delimiter) == width - 1 > 0
 
     def record(taken: list[str]) -> Iterator[str]:
         """The first line, and as many more as the parser asks for."""
@@ -77,7 +78,7 @@ def delimited_cells(file: File, lines: Iterable[str], delimiter: str, first: int
         may_be_row = whole_row(taken[0])
         while line := next_line():
             taken.append(line)
-            if may_be_row and whole_row(line) and line[0] != "\t":
+            if may_be_row and whole_row(line) and line[0] != delimiter:
                 return
             may_be_row = may_be_row and line.isspace()
             yield line
@@ -92,7 +93,7 @@ def delimited_cells(file: File, lines: Iterable[str], delimiter: str, first: int
             merges_cells = whole_row(line) and len(parsed) < width
             if _well_quoted(delimiter).fullmatch(seen) and not merges_cells:
                 cells = parsed
-            elif delimiter != "\t" and (len(taken) > 1 or parsed[-1].endswith("\n")):
+            elif delimiter not in _SELDOM_QUOTED and (len(taken) > 1 or parsed[-1].endswith("\n")):
                 raise InputError(
                     f"{file}, line {number}: a quotation mark opens a cell but does not close at its end. "
                     'Close it, and write marks inside a quoted cell twice ("").'

@@ -2,6 +2,7 @@
 
 import io
 import itertools
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -16,13 +17,16 @@ from firth.corpus.sentences import LONGEST_PASSAGE
 from firth.errors import InputError, some
 from firth.files import File
 from firth.tables.layout import HEAD_ROWS
-from firth.tables.records import SUFFIXES, Record, column_key, read_records
-from firth.tables.rows import cell_text, metadata_text
+from firth.tables.records import MISSING, SUFFIXES, Record, column_key, metadata_row, missing_note, read_records
+from firth.tables.rows import cell_text
 
 TABLE_SUFFIXES: dict[str, Format] = dict(SUFFIXES.items())
 TEXT_NAMES = ("text", "texts", "content", "contents", "body", "fulltext", "sentence", "sentences", "tokens")
 MOST_WORDS_PER_TOKEN = 3
 """Strings that average more are sentences or paragraphs."""
+_NO_TEXT = MISSING - {"nan", "null"}  # Those two are also words.
+_REMOVED = re.compile(r"\\?\[ ?(?:deleted|removed)(?: by [\w ]{1,30})? ?\\?\]", re.IGNORECASE)
+"""What Reddit leaves of a post."""
 
 
 def read_table(reading: Reading, format: str) -> Iterator[Item]:
@@ -47,23 +51,32 @@ def record_items(
         own = column
         if own not in values:
             own = next((name for name in values if column_key(name) == column_key(column)), column)
-        metadata = {name: metadata_text(value) for name, value in values.items() if name != own}
-        pieces = text_pieces(f"{table}, {place}", values.get(own), options, notes)
+        text = values.pop(own, None)
+        if isinstance(text, str) and text in _NO_TEXT and not options.keep_na:
+            notes[missing_note(column, text)] += 1
+            text = None
+        pieces = text_pieces(f"{table}, {place}", text, options, notes)
         if (first := next(pieces, None)) is None:
             notes["rows with no text, skipped"] += 1
         else:
-            yield from (Document(metadata), first)
+            yield from (Document(metadata_row(values, notes, options.keep_na)), first)
             yield from pieces
 
 
 def _text_column(place: str, names: Sequence[str], wanted: str | None) -> str:
     keys = [column_key(wanted)] if wanted else TEXT_NAMES
     found = [name for name in names if column_key(name) in keys]
+    found = found or [name for name in names if "." in name and column_key(name.rpartition(".")[2]) in keys]
     if len(found) == 1:
         return found[0]
     listed = some([repr(name[:40]) for name in names], 30)
     if wanted:
         raise InputError(f"{place}: no single column is named {wanted!r}. Give --text-column one of {listed}.")
+    if len(names) > 1 and names[0].isdecimal() and not names[1].isdecimal():
+        raise InputError(
+            f"{place}: {listed} is a numbered row, so the table has no header. Put one above it, such as id,text. "
+            "A Leipzig file needs its tabs and --format leipzig."
+        )
     if len(names) != 1:
         raise InputError(f"{place}: any of the columns {listed} could be the text. Name it with --text-column.")
     if len(names[0].split()) > 3 or names[0].endswith((".", "!", "?")):
@@ -91,6 +104,9 @@ def text_pieces(place: str, value: object, options: IngestOptions, notes: Counte
     if isinstance(value, list | tuple | dict):
         raise InputError(f"{place}: {str(value)[:60]} is neither a string nor a list of tokens as strings.")
     if not (text := cell_text(value)):
+        return
+    if not options.verbatim and _REMOVED.fullmatch(text):
+        notes["texts that only say [deleted] or [removed], taken as blank (--verbatim overrules)"] += 1
         return
     if options.format != "tokens" and len(text) <= LONGEST_PASSAGE and text.isprintable():
         yield Sentence(text) if options.lines == "sentences" else Passage(text)
