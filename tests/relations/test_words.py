@@ -33,3 +33,8 @@ def test_a_header_is_no_word(tmp_path):
 def test_refusals(tmp_path, content, message):
     with pytest.raises(firth.InputError, match=message):
         read(tmp_path, content)
+
+
+def test_a_title_above_the_header_is_no_word(tmp_path):
+    with pytest.warns(firth.FirthWarning, match="'(My anchors|word)' is skipped"):
+        assert read(tmp_path, "My anchors\nword\nherz\n") == ("herz",)

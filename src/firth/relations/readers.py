@@ -18,8 +18,8 @@ def read_relations(file: File) -> list[Relation]:
     if not (rows := PAIRS.read(file)):
         raise InputError(f"{file} is empty. Give a file with a pair of words on each line.")
     for start, row in enumerate(rows[: MOST_TITLE_ROWS + 1]):
-        following = [len(_words(each)) for each in rows[start + 1 : start + 2]]
-        if _words(row)[0].startswith(":") and (start == 0 or following == [4]):
+        following = next((words for words in map(_words, rows[start:]) if not words[0].startswith(":")), [])
+        if _words(row)[0].startswith(":") and (start == 0 or len(following) == 4):
             warn_of_titles(file, rows[:start])
             return _google(file, rows[start:])
     name = file.plain_name.stem
@@ -46,10 +46,13 @@ def _google(file: File, rows: Iterable[Row]) -> list[Relation]:
             questions.append(words)
         else:
             raise InputError(f"{file}, {row.place}: a question is four words, but this is {line[:80]!r}.")
+    if not any(sections.values()):
+        raise InputError(f"{file} has headings but no question. Put four words on each line below a heading.")
     relations = []
     for name, questions in sections.items():
         if not questions:
-            raise InputError(f"{file}: the section {name!r} has no question. Remove its heading.")
+            warn(f"{file}: the section {name!r} has no question, and is left out.")
+            continue
         pairs: dict[tuple[str, str], int] = {}
         listed = tuple(
             (pairs.setdefault((a, b), len(pairs)), pairs.setdefault((c, d), len(pairs))) for a, b, c, d in questions

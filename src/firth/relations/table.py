@@ -7,12 +7,13 @@ from dataclasses import replace
 
 from firth.errors import InputError, some, warn
 from firth.files import File
-from firth.tables.layout import Layout, warn_of_titles
+from firth.relations.mixed import MixedLayout
+from firth.tables.layout import warn_of_titles
 from firth.tables.rows import Row
 
 MOST_TITLE_ROWS = 5
 _NUMBERED = re.compile(
-    r"(?:word|wort|w|term|col|column|item|entry|entity|field)[ _.-]?\d|(?:word|term|column|item)[ _.-][a-z]"
+    r"(?:word|wort|w|v|x|term|col|column|item|entry|entity|field)[ _.-]?\d|(?:word|term|column|item)[ _.-][a-z]"
     r"|(?:first|second|left|right|source|target)[ _.-](?:word|term)"
 )
 _REMARKS = re.compile(r"(?:note|comment|remark)s?", re.IGNORECASE)
@@ -35,7 +36,7 @@ def _is_header(cells: Sequence[str]) -> bool:
     )
 
 
-PAIRS = Layout(_is_header, by_line=True)
+PAIRS = MixedLayout(_is_header, by_line=True)
 
 
 def pair_rows(file: File, rows: Sequence[Row]) -> list[Row]:
@@ -65,13 +66,13 @@ def pair_rows(file: File, rows: Sequence[Row]) -> list[Row]:
 
 
 def _without_row_numbers(file: File, rows: Sequence[Row]) -> Sequence[Row]:
-    """pandas and R save a first column that counts the rows."""
+    """pandas and R save a first column that counts the rows. R's write.table gives it no cell in the header."""
     counted = [row.cells[0] for row in rows[1:] if len(row.cells) == 3]
     runs = [[str(number + start) for number in range(len(rows) - 1)] for start in (0, 1, 2)]
-    if len(rows) < 3 or len(rows[0].cells) != 3 or counted not in runs:
+    if len(rows) < 3 or len(rows[0].cells) not in (2, 3) or counted not in runs:
         return rows
     warn(f"{file}: the first column only numbers the rows, and is left out.")
-    return [Row(place, cells[1:]) for place, cells in rows]
+    return [Row(place, cells[-2:]) for place, cells in rows]
 
 
 def _without_remarks(file: File, rows: Sequence[Row]) -> Sequence[Row]:

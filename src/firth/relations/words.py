@@ -4,7 +4,8 @@ from pathlib import Path
 
 from firth.errors import InputError, some, warn
 from firth.files import File
-from firth.tables.layout import Layout
+from firth.relations.table import MOST_TITLE_ROWS
+from firth.tables.layout import Layout, warn_of_titles
 
 _HEADERS = ("word", "words", "anchor", "anchors")
 _LIST = Layout(lambda cells: False, lambda cells: len(cells) > 1, "\t;,", by_line=True)
@@ -19,8 +20,11 @@ def read_words(path: Path) -> tuple[str, ...]:
                 f"{path}, {place}: expected one word, but found {some(list(map(repr, filled)))}. Keep one column."
             )
         words.append(" ".join(filled[0].split()))
-    if words and words[0].lower() in _HEADERS:
-        warn(f"{path}, {rows[0].place}: {words.pop(0)!r} is skipped as a header. To keep it, move it down.")
+    top = next((index for index, word in enumerate(words[: MOST_TITLE_ROWS + 1]) if " " not in word), 0)
+    if words and words[top].lower() in _HEADERS:
+        warn_of_titles(File(path), rows[:top])
+        warn(f"{path}, {rows[top].place}: {words[top]!r} is skipped as a header. To keep it, move it down.")
+        del words[: top + 1]
     if not words:
         raise InputError(f"{path} is empty. Give a file with one word on each line.")
     return tuple(words)
