@@ -1,5 +1,6 @@
 """Scoring vectors on benchmarks."""
 
+import unicodedata
 from collections.abc import Sequence
 from typing import Any
 
@@ -20,18 +21,22 @@ def analogies(
     relations: RelationSource | Sequence[RelationSource] = "builtin",
     *,
     only: str | Sequence[str] = (),
+    exact_case: bool = False,
     **scoring: Any,
 ) -> pd.DataFrame:
-    """A row for each relation: its questions, how many were answered, and the scores over those (NaN for none)."""
+    """A row for each relation: its questions, how many were answered, and the scores over those (NaN for none).
+
+    Letter case is ignored, as in gensim. With `exact_case`, a word is only the row that is spelled just as it is.
+    """
     protocol = Scoring(**scoring)
     vectors = vectors if isinstance(vectors, Vectors) else load_vectors(vectors)
     rows = [
         {"relation": relation.name, "dataset": relation.dataset}
-        | Analogies((relation.respelled(_joined),), protocol)(vectors)
+        | Analogies((relation.respelled(_joined),), protocol, exact_case)(vectors)
         for relation in load_relations(relations, only)
     ]
     return pd.DataFrame(rows)
 
 
 def _joined(entries: Sequence[str]) -> list[str]:
-    return [entry.replace(" ", "_") for entry in entries]
+    return [unicodedata.normalize("NFC", entry).replace(" ", "_") for entry in entries]

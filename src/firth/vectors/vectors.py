@@ -7,9 +7,9 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from firth.corpus.tokens import fold
 from firth.errors import FirthError, InputError, check_positive, some, warn
 from firth.files import PathLike
+from firth.vectors.spellings import Spellings
 from firth.vectors.writing import write_vectors
 
 _SCORES_AT_ONCE = 1 << 24
@@ -47,7 +47,7 @@ class Vectors:
         return iter(self.words)
 
     def __contains__(self, word: str) -> bool:
-        return word in self._rows or fold(word) in self._spellings
+        return word in self._rows or bool(self.rows(word))
 
     def __getitem__(self, word: str) -> NDArray[np.float32]:
         return np.asarray(self.matrix[self._row(word)])
@@ -70,17 +70,14 @@ class Vectors:
         return unit
 
     @cached_property
-    def _spellings(self) -> dict[str, list[int]]:
-        spellings: dict[str, list[int]] = {}
-        for row, word in enumerate(self.words):
-            spellings.setdefault(fold(word), []).append(row)
-        return spellings
+    def _spellings(self) -> Spellings:
+        return Spellings(self.words)
 
     def rows(self, word: str, exact: bool = False) -> list[int]:
-        """The rows that spell this word in any letter case, in file order; or only exactly."""
+        """The rows that spell this word in any letter case, or else in any typography, in file order; or exactly."""
         if exact:
             return [self._rows[word]] if word in self._rows else []
-        return self._spellings.get(fold(word), [])
+        return self._spellings.rows(word)
 
     def _present_words(self) -> list[str]:
         return [self.words[row] for row in np.flatnonzero(self.present)]
@@ -104,7 +101,8 @@ class Vectors:
         return rows[0]
 
     def cosine(self, first: str, second: str) -> float:
-        return float(self.unit[self._row(first)] @ self.unit[self._row(second)])
+        cosine = float(self.unit[self._row(first)] @ self.unit[self._row(second)])
+        return max(-1.0, min(cosine, 1.0))  # Rounding can carry it just past either.
 
     def neighbors(self, word: str, top: int = 10) -> list[tuple[str, float]]:
         """The nearest words by cosine, without the word itself. Ties go to the earlier row.
