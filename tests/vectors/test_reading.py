@@ -120,7 +120,7 @@ def test_a_damaged_file_is_refused_with_its_place(load, content, message):
 
 def test_a_limit_within_the_rows_present_reads_a_cut_file(load):
     assert load(binary()[:-5], limit=9).words == WORDS[:9]
-    assert load(b"9 1\na 1\nb 2\n\xff", limit=2).words == ("a", "b")
+    assert load(b"9 1\na 1\nb 2\n\xff", limit=2, header=True).words == ("a", "b")
     with pytest.raises(firth.InputError, match="2 rows, but its header says 9"):
         load(b"9 1\na 1\nb 2\n", limit=3)
 

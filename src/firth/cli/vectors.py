@@ -1,5 +1,6 @@
 """Commands that train and query vectors."""
 
+from argparse import BooleanOptionalAction
 from pathlib import Path
 
 import firth
@@ -46,16 +47,16 @@ def train(parser: Parser) -> Handler:
 
 
 def _add_vectors(parser: Parser) -> None:
-    parser.add_argument("vectors", metavar="VECTORS", help="a word2vec, fastText .vec or GloVe file")
+    parser.add_argument("vectors", metavar="VECTORS", help="a word2vec, fastText .vec or GloVe file, or a table")
     parser.add_argument("--limit", type=int, metavar="N", help="read only the file's first N rows")
     parser.add_argument("--encoding", metavar="E", help="the vector file's encoding (default: utf-8)")
+    header = "whether the vector file starts with a header (default: told by its look)"
+    parser.add_argument("--header", action=BooleanOptionalAction, help=header)
     add_json(parser)
 
 
 def _load(options: Options) -> "firth.Vectors":
-    return firth.load_vectors(
-        options.pop("vectors"), limit=options.pop("limit", None), encoding=options.pop("encoding", None)
-    )
+    return firth.load_vectors(options.pop("vectors"), **take_options(options, ["limit", "encoding", "header"]))
 
 
 def neighbors(parser: Parser) -> Handler:
@@ -79,6 +80,7 @@ def neighbors(parser: Parser) -> Handler:
 def analogies(parser: Parser) -> Handler:
     _add_vectors(parser)
     add_settings(parser, "questions", firth.Ablation, ["relations", "only", "solver", "keep_inputs", "any_answer"])
+    parser.add_argument("--exact-case", action="store_true", help="match words only in the questions' own letter case")
 
     def run(options: Options, terminal: Terminal) -> None:
         relations = firth.load_relations(options.pop("relations", "builtin"), options.pop("only", ()))

@@ -2,6 +2,7 @@
 
 import codecs
 import io
+import itertools
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -11,31 +12,22 @@ import numpy as np
 from firth.errors import InputError, check_positive, some, warn
 from firth.files import File, PathLike, codec_name, files_under
 from firth.vectors.archive import read_archive
-from firth.vectors.rows import HEADER, Block, binary_rows, is_number, text_rows
+from firth.vectors.cut_words import warn_of_cut_words
+from firth.vectors.foreign import refuse_foreign
+from firth.vectors.rows import HEADER, Block, binary_rows, checked_lines, is_number, text_rows
+from firth.vectors.table import is_table, table_rows
 from firth.vectors.vectors import Vectors
 
-_FOREIGN = {
-    rb"\x80[\x02-\x05]|ccopy_reg\n": (
-        "a Python pickle, as gensim's save() writes, and opening one can run any code. If you trust it, load "
-        'it in gensim and export it with model.wv.save_word2vec_format("vectors.bin", binary=True), leaving '
-        "out .wv for KeyedVectors."
-    ),
-    # The magic number, or in older models the dimension and the window as 32-bit integers.
-    rb"\xba\x16\x4f\x2f|..\0\0[\x01-\x1f]\0\0\0": (
-        "a fastText model, not a file of word vectors. Give the .vec file that came with it, or export one: "
-        'gensim.models.fasttext.load_facebook_vectors(path).save_word2vec_format("vectors.vec").'
-    ),
-    rb"\x93NUMPY": "a NumPy array, which holds no words. Use firth.Vectors(words, numpy.load(path)).",
-    rb"PK\x03\x04": "a zip archive. Unpack it, or end its name in .zip.",
-}
 
-
-def load_vectors(path: PathLike, *, limit: int | None = None, encoding: str | None = None) -> Vectors:
-    """Read word2vec's text or binary format, fastText's .vec or GloVe's text, told apart by content.
+def load_vectors(
+    path: PathLike, *, limit: int | None = None, encoding: str | None = None, header: bool | None = None
+) -> Vectors:
+    """Read word2vec's text or binary format, fastText's .vec, GloVe's text or a table, told apart by content.
 
     A name that ends in .npz is a study's kept model. The file may be compressed, or alone in a zip.
-    `limit` reads only that many rows from its start.
-    A repeated word keeps its first row, and a row of zeros is no vector; each gives a warning.
+    `limit` reads only that many rows from its start. `header` settles whether the first line is one.
+    A repeated word keeps its first row, a row of zeros is no vector, and a word that is cut inside a character is
+    left out; each gives a warning.
     """
     check_positive(limit=limit)
     encoding = codec_name(encoding)
@@ -44,15 +36,26 @@ def load_vectors(path: PathLike, *, limit: int | None = None, encoding: str | No
         return read_archive(file.path, limit)
     with file.binary() as stream:
         sample = stream.peek()
-        for signature, description in _FOREIGN.items():
-            if re.match(signature, sample, re.DOTALL):
-                raise InputError(f"{file} is {description}")
+        refuse_foreign(file, sample)
         if _is_binary(sample, file, encoding):
+            if header is False:
+                raise InputError(f"{file} is in word2vec's binary format, which has a header. Leave out --no-header.")
             return _collect(binary_rows(stream, file, encoding, limit), file)
         codec = "utf-8-sig" if encoding == "utf-8" else encoding
-        # Undecodable bytes are let through here so that they can be refused with their line's number.
         with io.TextIOWrapper(stream, codec, "surrogateescape") as lines:
-            return _collect(text_rows(lines, file, encoding, limit), file)
+            return _collect(_text(checked_lines(lines, file, encoding), file, limit, header), file)
+
+
+def _text(lines: Iterator[str], file: File, limit: int | None, header: bool | None) -> Iterator[Block]:
+    start, filled = [], []
+    for line in lines:
+        start.append(line)
+        if line.strip():
+            filled.append(line)
+        if len(filled) == 2:
+            break
+    read = table_rows if filled and is_table(filled[0], "".join(filled[1:]), header) else text_rows
+    return read(itertools.chain(start, lines), file, limit, header)
 
 
 def _only_file(path: Path) -> File:
@@ -86,7 +89,8 @@ def _is_binary(sample: bytes, file: File, encoding: str) -> bool:
 
 def _collect(blocks: Iterator[Block], file: File) -> Vectors:
     words: dict[str, None] = {}
-    repeats = []
+    repeats, nameless = [], []
+    cut: dict[str, str] = {}
     values = bytearray()  # Grows in place with the rows that are really there, whatever the header says.
     for block in blocks:
         if len(broken := np.flatnonzero(~np.isfinite(block.matrix).all(axis=1))):
@@ -98,17 +102,28 @@ def _collect(blocks: Iterator[Block], file: File) -> Vectors:
         for index, word in enumerate(block.words):
             if word in words:
                 repeats.append(f"{word!r} ({block.place(index)})")
+            elif not word:
+                nameless.append(block.place(index))
+            elif not word.isascii() and "\udc80" <= word[-1] <= "\udcff":
+                cut[block.place(index)] = word
             else:
                 words[word] = None
                 kept.append(index)
-        values += block.matrix[kept].tobytes()
+        values += (block.matrix if len(kept) == len(block.words) else block.matrix[kept]).tobytes()
+    if cut:
+        warn_of_cut_words(file, cut, words)
     if not words:
         raise InputError(f"{file} holds no vectors. Copy or write it again.")
     vectors = Vectors(list(words), np.frombuffer(values, np.float32).reshape(len(words), -1), copy=False)
     if repeats:
         warn(f"{file} repeats words. Each keeps its first row, and these are left out: {some(repeats)}.")
+    if nameless:
+        warn(
+            f"{file} has rows with no word, which are left out: {some(nameless)}. pandas loses words such as "
+            "'null' unless it reads them with keep_default_na=False."
+        )
     if absent := [repr(vectors.words[row]) for row in np.flatnonzero(~vectors.present)]:
         warn(f"{file} has rows of zeros. These words have no vector and are no neighbours: {some(absent)}.")
-    if spaced := [repr(word) for word in words if " " in word]:
+    if spaced := [repr(word) for word in words if " " in word or "\t" in word]:
         warn(f"{file} has words that hold spaces. Each is read as one word: {some(spaced)}.")
     return vectors

@@ -2,19 +2,21 @@
 
 import itertools
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import IO
 
 import numpy as np
 from numpy.typing import NDArray
 
-from firth.errors import InputError
+from firth.errors import InputError, warn
 from firth.files import File, undecodable
+from firth.vectors.cut_words import is_cut
 
 HEADER = re.compile(r"[ \t]*([0-9]{1,18})[ \t]+([0-9]{1,18})[ \t\r]*")
 _FIELD = re.compile(r"[^ \t]+")  # str.split would also cut words at U+00A0, U+0085 and U+2028.
-_BLOCK_ROWS = 1024
+BLOCK_ROWS = 1024
 _CHUNK_BYTES = 1 << 20
 
 
@@ -22,12 +24,8 @@ _CHUNK_BYTES = 1 << 20
 class Block:
     words: Sequence[str]
     matrix: NDArray[np.float32]
-    unit: str
-    """What `positions` count: "line" or "row"."""
-    positions: Sequence[int]
-
-    def place(self, index: int) -> str:
-        return f"{self.unit} {self.positions[index]}"
+    place: Callable[[int], str]
+    """The line or row that an index came from."""
 
 
 def is_number(text: str) -> bool:
@@ -38,41 +36,63 @@ def is_number(text: str) -> bool:
     return True
 
 
-def text_rows(source: Iterable[str], file: File, encoding: str, limit: int | None) -> Iterator[Block]:
-    """Lines of a word and its numbers. Without a header, the first line gives the dimension."""
-    lines = _lines(source, file, encoding)
-    if (first := next(lines, None)) is None:
-        return
-    if header := HEADER.fullmatch(first[1]):
-        count, dim = map(int, header.groups())
-    else:
-        count, dim = None, len(list(itertools.takewhile(is_number, _FIELD.findall(first[1])[:0:-1])))
-        lines = itertools.chain([first], lines)
-    if not dim:
-        raise InputError(
-            f"{file}, line {first[0]}: {first[1][:40]!r} is neither a header (rows and dimensions) nor a "
-            "word and its numbers. Give a word2vec, fastText .vec or GloVe file."
-        )
-    found, wanted = 0, itertools.islice(lines, _stop(count, limit))
-    while batch := list(itertools.islice(wanted, _BLOCK_ROWS)):
-        block = _text_block(batch, dim, file)
-        if count is None and not found:
-            _check_are_words(block.words, file)
-        found += len(batch)
-        yield block
-    _check_count(file, found, count, limit)
-
-
-def _lines(source: Iterable[str], file: File, encoding: str) -> Iterator[tuple[int, str]]:
+def checked_lines(source: Iterable[str], file: File, encoding: str) -> Iterator[str]:
+    """Lines whose undecodable bytes came through as surrogates are refused here, with their number."""
     number = 1
     try:
-        for number, line in enumerate(source, 1):
+        for number, line in enumerate(source, 1):  # noqa: B007
             if not line.isascii():
-                line.encode(encoding, "surrogateescape").decode(encoding)
-            if line := line.strip(" \t\n"):
-                yield number, line
+                _check_line(line.encode(encoding, "surrogateescape"), encoding)
+            yield line
     except UnicodeError as error:
         raise undecodable(f"{file}, line {number},", encoding, error) from None
+
+
+def _check_line(line: bytes, encoding: str) -> None:
+    try:
+        line.decode(encoding)
+    except UnicodeError:
+        word, *numbers = line.split(maxsplit=1)
+        if not (encoding == "utf-8" and numbers and numbers[0].isascii() and is_cut(word)):
+            raise
+
+
+def text_rows(source: Iterable[str], file: File, limit: int | None, header: bool | None) -> Iterator[Block]:
+    """Lines of a word and its numbers. Without a header, the first line gives the dimension."""
+    lines: Iterator[tuple[int, str]] = ((n, text) for n, line in enumerate(source, 1) if (text := line.strip(" \t\n")))
+    if not (start := list(itertools.islice(lines, 2))):
+        return
+    number, first = start[0]
+    doubt = ""
+    if header is not False and (sizes := HEADER.fullmatch(first)):
+        count, dim = map(int, sizes.groups())
+        del start[0]
+        if header is None and start and len(_FIELD.findall(start[0][1])) == 2:
+            doubt = f"Line {number}, {first!r}, is read as a header. If it is a word and its number, give --no-header."
+    else:
+        count, dim = None, len(list(itertools.takewhile(is_number, _FIELD.findall(first)[:0:-1])))
+    found, wanted = 0, itertools.islice(itertools.chain(start, lines), _stop(count, limit))
+    try:
+        if not dim:
+            raise not_vectors(file, f"line {number}", first)
+        while batch := list(itertools.islice(wanted, BLOCK_ROWS)):
+            block = _text_block(batch, dim, file)
+            if count is None and not found:
+                check_are_words(block.words, file)
+            found += len(batch)
+            yield block
+        _check_count(file, found, count, limit)
+    except InputError as error:
+        raise InputError(f"{error} {doubt}".rstrip()) from None
+    if doubt:
+        warn(f"{file} has one number for each word. {doubt}")
+
+
+def not_vectors(file: File, place: str, line: str) -> InputError:
+    return InputError(
+        f"{file} does not look like word vectors: {place}, {line[:40]!r}, is neither a header above vectors nor a "
+        "word and its numbers. Give a word2vec, fastText .vec or GloVe file, or a table with a row for each word."
+    )
 
 
 def _text_block(batch: Sequence[tuple[int, str]], dim: int, file: File) -> Block:
@@ -90,7 +110,7 @@ def _text_block(batch: Sequence[tuple[int, str]], dim: int, file: File) -> Block
             f"{len(_FIELD.findall(line)):,} fields starting {line[:40]!r}. Mend the line, copy the file "
             "again, or stop before it with --limit."
         ) from None
-    return Block(words, matrix, "line", [number for number, _ in batch])
+    return Block(words, matrix, lambda index: f"line {batch[index][0]}")
 
 
 def _split(line: str, dim: int) -> tuple[str, str]:
@@ -108,9 +128,10 @@ def _split(line: str, dim: int) -> tuple[str, str]:
     return line[: fields[-dim - 1].end()], numbers
 
 
-def _check_are_words(words: Sequence[str], file: File) -> None:
+def check_are_words(words: Sequence[str], file: File) -> None:
     """With no header to vouch for it, a bare matrix or a list of rated pairs would pass for vectors."""
-    if all(_FIELD.fullmatch(word) is None or ("." in word and is_number(word)) for word in words):
+    odd = [word for word in words if _FIELD.fullmatch(word) is None or is_number(word)]
+    if len(odd) == len(words) and any(re.search("[. \t]", word) for word in odd):
         raise InputError(
             f"{file} does not look like word vectors: its lines start with {words[0][:40]!r} and the like, "
             "not with one word. If these are the words, add a first line that gives rows and dimensions."
@@ -124,12 +145,16 @@ def binary_rows(stream: IO[bytes], file: File, encoding: str, limit: int | None)
         raise InputError(f"{file}, line 1: the header says 0 dimensions. Copy or write the file again.")
     rows = itertools.islice(_records(stream, file, encoding, count, dim), _stop(count, limit))
     found = 0
-    while batch := list(itertools.islice(rows, _BLOCK_ROWS)):
+    while batch := list(itertools.islice(rows, BLOCK_ROWS)):
         words, values = zip(*batch, strict=True)
         matrix = np.frombuffer(b"".join(values), "<f4").astype(np.float32).reshape(len(batch), dim)
-        yield Block(words, matrix, "row", range(found + 1, found + len(batch) + 1))
+        yield Block(words, matrix, partial(_row_place, found))
         found += len(batch)
     _check_count(file, found, count, limit)
+
+
+def _row_place(before: int, index: int) -> str:
+    return f"row {before + index + 1}"
 
 
 def _records(stream: IO[bytes], file: File, encoding: str, count: int, dim: int) -> Iterator[tuple[str, bytearray]]:
@@ -154,7 +179,9 @@ def _records(stream: IO[bytes], file: File, encoding: str, count: int, dim: int)
         try:
             text = word.decode(encoding)
         except UnicodeError as error:
-            raise undecodable(f"{file}, row {row},", encoding, error) from None
+            if encoding != "utf-8" or not is_cut(bytes(word)):
+                raise undecodable(f"{file}, row {row},", encoding, error) from None
+            text = word.decode(errors="surrogateescape")
         yield text, data[space + 1 : end]
         del data[:end]
 
