@@ -57,7 +57,7 @@ def _read_layers(reading: Reading) -> tuple[dict[str, str], dict[str, list[_Entr
     for event in events:
         name = event.value if event.kind == "start" else ""
         if name == "teiHeader":
-            metadata = header_metadata(subtree(event, events))
+            metadata = header_metadata(subtree(event, events), reading.notes)
         elif name in ("tokens", "sentences", "POStags", _LAYERS[reading.options.layer]):
             key = "ID" if name == "tokens" else "tokenIDs"
             layers[name] = [

@@ -1,6 +1,7 @@
 """TEI, plain or with its words in <w>, as the Deutsches Textarchiv and ELTeC publish it."""
 
 import itertools
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from xml.etree.ElementTree import Element
@@ -17,6 +18,7 @@ from firth.corpus.tokens import TOKEN
 from firth.errors import InputError
 
 _SKIPPED = {"note", "fw", "del", "figDesc", "formula", "metamark", "desc", "index", "binaryObject"}
+_SKIPPED |= {"am", "wit", "witDetail", "listWit", "listApp", "noteGrp"}
 _BLOCKS = {
     *("text", "front", "body", "back", "div", *(f"div{level}" for level in range(8)), "p", "ab", "head", "lg"),
     *("sp", "speaker", "stage", "u", "list", "item", "table", "row", "cell", "figure", "castItem", "trailer"),
@@ -26,12 +28,13 @@ _BLOCKS = {
 _BREAKS = {"lb", "pb", "cb", "fw", "l"}
 _SPACES = {
     *("gap", "space", "milestone", "label", "addrLine", "formula", "note", "bibl", "cit", "role", "roleDesc"),
-    *("actor", "docAuthor", "docDate", "docEdition", "publisher", "pubPlace"),
+    *("actor", "docAuthor", "docDate", "docEdition", "publisher", "pubPlace", "pause", "vocal", "kinesic"),
+    "incident",
 }
 _NAME_PARTS = {"forename", "surname", "roleName", "addName", "nameLink"}
 """Each starts a word, but an ending may follow it."""
-_AS_PRINTED = ("corr", "orig", "abbr", "lem")
-_NORMALISED = ("reg", "corr", "expan", "lem")
+_AS_PRINTED = ("corr", "orig", "abbr", "ex", "lem")
+_NORMALISED = ("reg", "corr", "expan", "ex", "lem")
 _STRAY = regex.compile(rf"{TOKEN.pattern}|\S", regex.V1)
 _XML_ID = "{http://www.w3.org/XML/1998/namespace}id"
 
@@ -45,7 +48,7 @@ class _Word:
 
 
 def read_tei(reading: Reading) -> Iterator[Item]:
-    """Each outermost <text> is a document, with the header before it."""
+    """Each outermost <text> is a document, with the header before it, and so is each utterance in it."""
     events, text = read_events(reading), _Text(reading)
     metadata: dict[str, str] = {}
     found = False
@@ -54,15 +57,40 @@ def read_tei(reading: Reading) -> Iterator[Item]:
         if name == "TEI":
             metadata = {}
         elif name == "teiHeader":
-            metadata = header_metadata(subtree(event, events))
+            metadata = header_metadata(subtree(event, events), reading.notes)
         elif name == "text":
             found = True
-            yield Document(metadata)
-            yield from text.read(events)
+            yield from _documents(text.read(events), metadata, reading.notes)
     if not found:
         raise InputError(f"{reading.file} has no <text> element of TEI. Leave it out, or give another --format.")
     if reading.options.layer not in text.layers:
         raise missing_layer(reading, sorted(text.layers))
+
+
+def _documents(blocks: Iterator[Item | Event], metadata: dict[str, str], notes: Counter[str]) -> Iterator[Item]:
+    """What lies between utterances is a document with no speaker, unless it is only their heading."""
+    waiting: list[Item] = [Document(metadata)]
+    in_heading = spoken = False
+    for each in blocks:
+        if not isinstance(each, Event):
+            waiting.append(each)
+            if not in_heading:
+                notes["stretches of text between utterances, each a document"] += spoken
+                yield from waiting
+                waiting, spoken = [], False
+        elif each.value == "head":
+            in_heading = each.kind == "start" and bool(waiting)
+        elif each.kind == "start":
+            notes["<u> elements, each a document"] += 1
+            notes["headings of utterances, skipped"] += len(waiting) > 1
+            who = " ".join(name.lstrip("#") for name in each.attributes.get("who", "").split())
+            own = {"who": who, "id": each.attributes.get(_XML_ID, "")}
+            yield Document(metadata | {column: value for column, value in own.items() if value})
+            waiting, spoken = [], False
+        else:
+            waiting, spoken = [Document(metadata)], True
+    if len(waiting) > 1 or not spoken:
+        yield from waiting
 
 
 class _Text:
@@ -76,25 +104,35 @@ class _Text:
         self.annotated = self.layer == "lemma"
         self.in_sentence = False
 
-    def read(self, events: Iterator[Event]) -> Iterator[Item]:
-        """The content of the element that has just been opened."""
+    def read(self, events: Iterator[Event]) -> Iterator[Item | Event]:
+        """The content of the element that has just been opened, and the tags of its headings and utterances."""
         content = self._content(events)
+        utterances, after_segment = 0, False
         for event in content:
             kind, name, _ = event
-            if kind != "text" and name in _BLOCKS:
-                if not self.annotated and self._ends_in_hyphen():  # Some editions close the paragraph at each page end.
-                    self.parts.append(BLOCK_END)
+            # In an utterance, one <seg> after another is a new paragraph.
+            if kind != "text" and (name in _BLOCKS or (name == "seg" and kind == "start" and after_segment)):
+                if name != "u" and not self.annotated and self._ends_in_hyphen():
+                    self.parts.append(BLOCK_END)  # Some editions close the paragraph at each page end.
                 else:
                     yield from self._flush()
                     yield from self.sentence.end()
                 if name == "s":
                     self.in_sentence = kind == "start"
+                if name == "head" or (name == "u" and utterances == (0 if kind == "start" else 1)):
+                    yield event
+                if name == "u":
+                    utterances += 1 if kind == "start" else -1
             elif kind == "start" and name in ("w", "pc"):
                 if self.annotated and len(self.parts) > LONGEST_PIECE and "prev" not in event.attributes:
                     yield from self._flush()
                 self._add_word(subtree(event, content))
             elif written := _written(event):
                 self.parts.append(written)
+            if kind != "text" and name == "seg":
+                after_segment = kind == "end" and utterances > 0
+            elif after_segment and (name.strip() if kind == "text" else name in ("u", "w")):
+                after_segment = False
         yield from self._flush()
         yield from self.sentence.end()
 
@@ -112,6 +150,8 @@ class _Text:
                     f"{self.reading.file} includes {event.attributes.get('href')!r}, and other files are never "
                     "loaded. Put their text in first, as xmllint --xinclude does."
                 )
+            elif name == "abbr":
+                yield from self._content(replay(_as_written(subtree(event, events))))
             elif name in ("choice", "app", "subst"):
                 for chosen in self._choose(subtree(event, events)):
                     yield from self._content(replay(chosen))
@@ -122,7 +162,7 @@ class _Text:
                 yield event
 
     def _choose(self, choice: Element) -> list[Element]:
-        readings = list(choice)
+        readings = _variants(choice) if choice.tag == "app" else list(choice)
         if choice.tag == "subst" or not readings:
             return readings
         if choice.find("reg") is not None:
@@ -193,6 +233,20 @@ class _Text:
         for block in modernize(join_broken_words("".join(strings), notes), notes).split(BLOCK_END):
             if text := " ".join(block.split()):
                 yield from paragraph([text], self.reading.options.language, notes)
+
+
+def _variants(apparatus: Element) -> list[Element]:
+    """Its lemma and readings, also those in groups, without the notes on them."""
+    groups = (_variants(child) if child.tag == "rdgGrp" else [child] for child in apparatus)
+    return [each for group in groups for each in group if each.tag in ("lem", "rdg")]
+
+
+def _as_written(abbreviation: Element) -> Element:
+    """An abbreviation as plain text. Its marks, <am>, stay unless an <ex> spells them out."""
+    marks = [] if abbreviation.find(".//ex") is not None else list(abbreviation.iter("am"))
+    for element in (abbreviation, *marks):
+        element.tag = "hi"
+    return abbreviation
 
 
 def _written(event: Event) -> str:
