@@ -7,6 +7,7 @@ from functools import lru_cache, partial
 
 from firth.corpus.items import Document, Item, Reading
 from firth.corpus.readers.tagged import SentenceBuilder, Token, missing_layer, token, unescape
+from firth.corpus.readers.wlp import TEXT_MARK, Line, as_vertical
 from firth.errors import InputError
 
 STRUCTURE = re.compile(r"""\s*<(/?)([?!\w][\w:.-]*)(\s(?:="[^"]*"|='[^']*'|[^<>])*+|/)?>\s*$""")
@@ -15,12 +16,16 @@ _DOCUMENTS = {"text", "doc", "document", "article"}
 _BLOCKS = {"p", "head", "div", "u", "sp", "speaker", "item", "l", "lg", *_DOCUMENTS}
 _SENTENCES = {"s", "sentence"}
 _HEAD_LINES = 3000
+_COMMENT = re.compile(r"(?:#+|%%) +\S")
+_BARE_COMMENT = re.compile(r"(?!##\d+$)(?:#|%%)[^\t]*")
 
 
 def read_vertical(reading: Reading) -> Iterator[Item]:
     """Outside <s>, sentences end at final punctuation and blocks."""
     with reading.file.text(reading.options.encoding) as stream:
-        head = list(itertools.islice(stream, _HEAD_LINES))
+        head, lines = _peek(_without_comments(stream, reading))
+        if (mark := next(filter(None, map(TEXT_MARK.match, head)), None)) and not any(map(_is_closing, head)):
+            head, lines = _peek(as_vertical(lines, mark["numbers"].count("\t"), reading))
         columns = reading.options.columns or _guess_columns(head, reading)
         if reading.options.layer not in columns:
             raise missing_layer(reading, [name for name in columns if name in ("form", "norm", "lemma")])
@@ -28,7 +33,7 @@ def read_vertical(reading: Reading) -> Iterator[Item]:
 
         parse = _line_parser(columns, reading.options.layer)
         sentence, documents, in_sentence = SentenceBuilder(reading), _Documents(), False
-        for number, line in enumerate(itertools.chain(head, stream), 1):
+        for number, line in lines:
             structure = STRUCTURE.match(line) if "<" in line else None
             if structure:
                 closing, name, rest = structure.groups()
@@ -54,6 +59,37 @@ def read_vertical(reading: Reading) -> Iterator[Item]:
                     yield from pieces
         yield from sentence.end()
         sentence.check_layer()
+
+
+def _without_comments(lines: Iterator[str], reading: Reading) -> Iterator[Line]:
+    """The numbered lines, less XML comments and those that start with # or %% and cannot be a token's."""
+    head, notes = list(itertools.islice(lines, _HEAD_LINES)), reading.notes
+    has_columns = any("\t" in line.strip() for line in head)
+    numbered = enumerate(itertools.chain(head, lines), 1)
+    for number, line in numbered:
+        if line[0] not in "#%< \t":
+            yield number, line
+        elif line.lstrip().startswith("<!--") and not line.startswith("<!--\t"):
+            notes["comment lines, skipped"] += 1
+            while "-->" not in line:
+                if (following := next(numbered, None)) is None:
+                    raise InputError(f"{reading.file}, line {number}: this comment has no end. Close it with -->.")
+                notes["comment lines, skipped"] += 1
+                line = following[1]
+        elif _COMMENT.match(line) or (has_columns and _BARE_COMMENT.fullmatch(line.strip())):
+            notes["comment lines, skipped"] += 1
+        else:
+            yield number, line
+
+
+def _peek(lines: Iterator[Line]) -> tuple[list[str], Iterator[Line]]:
+    head = list(itertools.islice(lines, _HEAD_LINES))
+    return [line for _, line in head], itertools.chain(head, lines)
+
+
+def _is_closing(line: str) -> bool:
+    """A file that marks its own sentences or documents has no other marks, so ##1 is a token in it."""
+    return line.strip().startswith("</") and line.strip()[2:-1] in _SENTENCES | _DOCUMENTS
 
 
 class _Documents:
