@@ -42,6 +42,18 @@ def format_of(content, folder, name="a.txt"):
         ("Title, text, and so on\na, b, c\n", "text"),
         ("1\tIt was late at night.\t\n" * 20, "leipzig"),
         ("", "text"),
+        ("<!DOCTYPE html><html><p>Hello</p></html>", "html"),
+        ("<!doctype html>\n<title>Hello</title>", "html"),
+        ("%PDF-1.7\n", "pdf"),
+        (b"PK\x03\x04\x14\0word/document.xml", "docx"),
+        ('[\n\t{\n\t\t"text": "a"\n\t}\n]', "jsonl"),
+        ("1\n00:00:01,000 --> 00:00:02,000\nHello\n", "subtitles"),
+        ("WEBVTT\n", "subtitles"),
+        ("ParlaMint-GB_2017.u1\tOrder, order.\n", "parlamint"),
+        ("@@101\n\n<p> The boat left @ @ @ @ @ @ @ @ @ @ .\n", "text"),
+        ("##101\nThe\tthe\tat\n", "vertical"),
+        ("The\tthe\tat\nboats\tboat\tnn2\nsailed\tsail\tvvd\n", "vertical"),
+        ("# By a tagger\n<!-- a > b -->\nThe\tDT\ndogs\tNNS\nbark\tVBP\n", "vertical"),
     ],
 )
 def test_first_bytes(tmp_path, content, expected):
@@ -56,12 +68,10 @@ def test_prose_is_text(tmp_path, lines):
 @pytest.mark.parametrize(
     ("name", "content", "cause"),
     [
-        ("a.txt", "<!DOCTYPE html><html><p>Hello</p></html>", "XML or HTML"),
         ("a.xml", "<book><p>Hello</p></book>", "starts with <book>"),
-        ("a.txt", "%PDF-1.7\n", "PDF"),
-        ("a.docx", b"PK\x03\x04\x14\0", "Word"),
+        ("a.odt", b"PK\x03\x04\x14\0", "OpenDocument"),
+        ("a.ass", "\ufeff[Script Info]\n", "SubStation"),
         ("a.png", b"\x89PNG\r\n\x1a\n\0\0", "binary"),
-        ("a.txt", '[{"text": "a"}]', "JSON Lines"),
         ("deu_news_2020_10K-words.txt", "1\tder\t5\n", "-sentences.txt"),
     ],
 )

@@ -6,9 +6,15 @@ from functools import partial
 
 from firth.corpus.items import Document, Item, Reader, Reading
 from firth.corpus.options import Format, IngestOptions
+from firth.corpus.readers.archives import by_article
 from firth.corpus.readers.conllu import read_conllu
 from firth.corpus.readers.detection import detect
+from firth.corpus.readers.docx import read_docx
+from firth.corpus.readers.html import read_html
 from firth.corpus.readers.leipzig import read_leipzig
+from firth.corpus.readers.parlamint import read_parlamint
+from firth.corpus.readers.pdf import read_pdf
+from firth.corpus.readers.subtitles import read_subtitles
 from firth.corpus.readers.table import read_table
 from firth.corpus.readers.tagged import already_annotated, missing_layer
 from firth.corpus.readers.tcf import read_tcf
@@ -29,17 +35,24 @@ READERS: dict[Format, Reader] = {
     "leipzig": read_leipzig,
     "tcf": read_tcf,
     "tei": read_tei,
+    "docx": read_docx,
+    "pdf": read_pdf,
+    "html": read_html,
+    "subtitles": read_subtitles,
+    "parlamint": read_parlamint,
     **{name: partial(read_table, format=name) for name in _TABLES},
 }
 _LAYERED = ("vertical", "conllu", "tcf", "tei")
 _TAGGED = ("vertical", "conllu", "tcf", "umbc")
 """Whether TEI is tagged shows only as it is read."""
+_EXPORTED = ("text", "docx", "pdf", "html")
+"""What news archives save their articles as."""
 _USED_BY = {
     "documents": ("text", "tokens"),
     "lines": ("text", *_TABLES),
     "columns": ("vertical",),
     "text_column": _TABLES,
-    "encoding": tuple(name for name in READERS if name not in ("parquet", "xlsx")),
+    "encoding": tuple(name for name in READERS if name not in ("parquet", "xlsx", "docx", "pdf")),
 }
 
 
@@ -56,7 +69,10 @@ def read(reading: Reading) -> Iterator[Item]:
             reading.notes[f"{name} files, to which --{option.replace('_', '-')} does not apply"] += 1
     if options.lemmatize:
         reading.notes[f"files lemmatised by simplemma as {options.language} (--language overrules)"] += 1
-    return (_composed(item) if isinstance(item, Document) else item for item in READERS[name](reading))
+    items = READERS[name](reading)
+    if name in _EXPORTED and (name != "text" or options.documents == "files"):
+        items = by_article(items, reading)
+    return (_composed(item) if isinstance(item, Document) else item for item in items)
 
 
 def _composed(document: Document) -> Document:

@@ -5,9 +5,13 @@ import re
 
 from firth.corpus.items import Reading
 from firth.corpus.options import Format
+from firth.corpus.readers.parlamint import table_beside
+from firth.corpus.readers.subtitles import TIMING
 from firth.corpus.readers.table import TABLE_SUFFIXES, TEXT_NAMES
 from firth.corpus.readers.vertical import STRUCTURE
+from firth.corpus.readers.wlp import TEXT_MARK
 from firth.errors import InputError
+from firth.files import File
 from firth.tables.records import column_key
 
 HEAD_BYTES = 1 << 16
@@ -18,13 +22,17 @@ _SUFFIXES: dict[str, Format] = {
     ".possf2": "umbc",
     ".tcf": "tcf",
     ".tei": "tei",
+    ".docx": "docx",
+    ".pdf": "pdf",
+    ".srt": "subtitles",
+    ".vtt": "subtitles",
 }
 _ROOTS: dict[str, Format] = {"TEI": "tei", "TEI.2": "tei", "teiCorpus": "tei", "D-Spin": "tcf"}
 _NOT_TEXT = {
-    b"%PDF-": "a PDF file",
     b"{\\rtf": "an RTF file",
-    b"PK\x03\x04": "a Word, OpenDocument or EPUB file, or a zip under another name or inside a zip",
+    b"PK\x03\x04": "an OpenDocument or EPUB file, or a zip under another name or inside a zip",
     b"\xd0\xcf\x11\xe0": "an old Word or Excel file",
+    b"[Script Info]": "a file of SubStation Alpha subtitles",
 }
 _WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _ROOT = re.compile(
@@ -32,7 +40,10 @@ _ROOT = re.compile(
     r"\s*<(?:[\w.-]+:)?(?P<name>[A-Za-z][\w.-]*)[\s/>]",
     re.DOTALL,
 )
-_JSON_OBJECT = re.compile(r'\s*(\[\s*)?\{\s*"[^"\n]*"\s*:')
+_HTML_SUFFIXES = (".html", ".htm", ".xhtml")
+_COMMENT = re.compile(r"^[ \t]*<!--(?s:.*?)-->|^(?!##\d)(?:#|%%)[^\t\r\n]*(?![^\r\n])", re.MULTILINE)
+_UTTERANCE = re.compile(r"\S+\t+[^\t]+\t*")
+_JSON_OBJECT = re.compile(r'\s*(?:\[\s*)?\{\s*"[^"\n]*"\s*:')
 _WIKI = re.compile(r'\s*(?:<doc id="[^\n]* title="|\{(?=.*"url": ?"[^"]*curid=)(?=.*"text": ?"))')
 _CONLLU = re.compile(r"\d+(?:[-.]\d+)?(?:\t[^\t]+){9}")
 _TOKEN_LINE = re.compile(r"[^\t]{1,100}(?:\t[^\t]*)+")
@@ -57,8 +68,12 @@ def detect(reading: Reading) -> Format:
         return "wikiextractor" if _WIKI.match(text) and not reading.options.text_column else by_name
     if head.startswith(b"PAR1\x15"):
         return "parquet"
+    if head.startswith(b"%PDF-"):
+        return "pdf"
+    if head.startswith(b"PK\x03\x04") and b"word/document" in head:
+        return "docx"
     for signature, kind in _NOT_TEXT.items():
-        if head.startswith(signature):
+        if head.removeprefix(codecs.BOM_UTF8).startswith(signature):
             raise InputError(f"{file} is {kind}. Save its text as plain text, or leave it out.")
     if head[257:263] in (b"ustar\0", b"ustar ") and b"\0" in head[:257]:
         raise InputError(f"{file} is a tar archive. Unpack it, and give its folder or files.")
@@ -66,40 +81,53 @@ def detect(reading: Reading) -> Format:
     root = _ROOT.match(text.replace("\0", ""))
     if root and root["name"] in _ROOTS:
         return _ROOTS[root["name"]]
-    if "\0" in text and not head.startswith(_WIDE_MARKS):
+    if suffix in _HTML_SUFFIXES or (root and (root["name"].lower() == "html" or "doctype html" in root[0].lower())):
+        return "html"
+    if "\0" in text and not head.startswith(_WIDE_MARKS) and not TEXT_MARK.match(text):
         raise InputError(
             f"{file} holds zero bytes, so it is binary and not plain text. "
             "If it is UTF-16, give --encoding utf-16-le; else leave it out."
         )
-    if by_content := _by_content(text, len(head) == HEAD_BYTES, name, reading.options.text_column):
+    if by_content := _by_content(text, len(head) == HEAD_BYTES, file, reading.options.text_column):
         return by_content
-    if root and (root["prolog"] or root["name"].lower() == "html" or suffix in (".xml", ".html", ".htm")):
+    if root and (root["prolog"] or suffix == ".xml"):
         raise InputError(
-            f"{file} is XML or HTML that starts with <{root['name']}>, and is neither TEI nor TCF. Save "
+            f"{file} is XML that starts with <{root['name']}>, and is neither TEI nor TCF. Save "
             "its text as plain text, or name its --format; with --format text the markup counts as words."
         )
-    if (start := _JSON_OBJECT.match(text)) and start[1]:
-        raise InputError(f"{file} is a JSON array. Save it as JSON Lines, with one object a line.")
     if root:
         reading.notes["files that start with a tag, their markup read as words"] += 1
-    return "jsonl" if start else "text"
+    return "jsonl" if _JSON_OBJECT.match(text) else "text"
 
 
-def _by_content(text: str, cut: bool, name: str, text_column: str | None) -> Format | None:
-    lines = [line for line in re.split(r"[\r\n]+", text) if line.strip()]
-    if cut and len(lines) > 1:
-        lines.pop()
+def _by_content(text: str, cut: bool, file: File, text_column: str | None) -> Format | None:
+    lines = _lines(text, cut)
+    if text.startswith("WEBVTT") or any(map(TIMING.match, lines[:2])):
+        return "subtitles"
     if _is_conllu(lines):
         return "conllu"
-    if _is_vertical(lines):
+    if _is_parlamint(lines, file):
+        return "parlamint"
+    if "\t" in text and _is_vertical(_lines(_COMMENT.sub("", text), cut)):
         return "vertical"
     if table := _table_format(lines, text_column):
         return table
-    if _is_leipzig(lines, name):
+    if _is_leipzig(lines, file.plain_name.name):
         return "leipzig"
     if _WIKI.match(text):
         return "wikiextractor"
     return "umbc" if _is_umbc(text.split()[:1000]) else None
+
+
+def _lines(text: str, cut: bool) -> list[str]:
+    lines = [line for line in re.split(r"[\r\n]+", text) if line.strip()]
+    return lines[:-1] if cut and len(lines) > 1 else lines
+
+
+def _is_parlamint(lines: list[str], file: File) -> bool:
+    if not any(map(_UTTERANCE.fullmatch, lines[:5])):
+        return False
+    return lines[0].startswith("ParlaMint-") or table_beside(file) is not None
 
 
 def _is_conllu(lines: list[str]) -> bool:
@@ -127,14 +155,15 @@ def _is_leipzig(lines: list[str], name: str) -> bool:
 
 
 def _is_vertical(lines: list[str]) -> bool:
-    """Single words with further columns; and either lines of structure or a column of tags."""
-    tokens = [line for line in lines if not STRUCTURE.match(line)]
+    """Single words with further columns; and lines of structure, a column of tags, or lemmas before another."""
+    tokens = [line for line in lines if not (STRUCTURE.match(line) or TEXT_MARK.match(line))]
     rows = [line.split("\t") for line in tokens if _TOKEN_LINE.fullmatch(line)]
     rows = [row for row in rows if " " not in "".join(row[:3])]
     if not rows or len(rows) < 0.9 * len(tokens):
         return False
     tagged = sum(any(map(_TAG.fullmatch, row[1:4])) for row in rows)
-    return len(tokens) < len(lines) or tagged >= max(3, 0.8 * len(rows))
+    lemmas = sum(len(row) > 2 and row[0].isalpha() and row[0][:3].lower() == row[1][:3] for row in rows)
+    return len(tokens) < len(lines) or tagged >= max(3, 0.8 * len(rows)) or lemmas >= max(3, 0.5 * len(rows))
 
 
 def _is_umbc(strings: list[str]) -> bool:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import regex
 
 from firth.corpus.items import Reading, Tokens
-from firth.errors import InputError
+from firth.errors import InputError, SettingsError
 
 _PUNCTUATION_TAG = regex.compile(r"PUNCT|SENT|\$[.,(\[]|-[LR][RCS]B-")
 """Universal Dependencies, TreeTagger, STTS and Penn's brackets, whatever the form looks like."""
@@ -54,6 +54,12 @@ def already_annotated(reading: Reading) -> InputError:
     return InputError(
         f"{reading.file} is annotated, and --lemmatize is for untagged text. "
         "Leave it out, and give --layer lemma if the file has lemmas."
+    )
+
+
+def missing_extra(reading: Reading, library: str) -> SettingsError:
+    return SettingsError(
+        f'Reading {reading.file} needs {library}. In a clone of Firth, run: pip install ".[documents]"'
     )
 
 

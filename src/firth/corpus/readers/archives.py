@@ -1,0 +1,73 @@
+"""News archives' exports, which hold many articles in one file."""
+
+import itertools
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from firth.corpus.items import Document, Item, Reading
+from firth.errors import warn
+
+HEAD_PIECES = 2000
+
+
+class _Archive(NamedTuple):
+    name: str
+    sign: re.Pattern[str]
+    """Occurs once in each article."""
+    boundary: re.Pattern[str]
+    """A paragraph of its own between two articles."""
+
+
+_NEXIS = re.compile(r"End of Document|(?:FOCUS - )?\b\d+ of \d+ DOCUMENTS|Do[ck]ument \d+ (?:von|de|van) \d+")
+_FACTIVA = re.compile(r"Do[ck]umento? (?=\w{4,10}(?:19|20)\d{6})[A-Za-z\d]{20,26}\b")
+_PROQUEST = re.compile(r"_{20,}|(?:_+ )?Document \d+ of \d+")
+_ARCHIVES = (
+    _Archive("Nexis", _NEXIS, _NEXIS),
+    _Archive("Factiva", _FACTIVA, _FACTIVA),
+    _Archive("ProQuest", re.compile("ProQuest document ID"), _PROQUEST),
+    _Archive("ProQuest", re.compile(r"(?m)^(?:_+ )?Document \d+ of \d+$"), _PROQUEST),
+)
+
+
+def is_boundary(line: str) -> bool:
+    return any(pattern.fullmatch(line) for pattern in (_NEXIS, _FACTIVA, _PROQUEST))
+
+
+def by_article(items: Iterator[Item], reading: Reading) -> Iterator[Item]:
+    """The items of a file that is one document, with a document for each article if it is an archive's export."""
+    head = list(itertools.islice(items, HEAD_PIECES))
+    text = "\n".join([item.text.strip() for item in head if not isinstance(item, Document)]).replace("\xa0", " ")
+    items = itertools.chain(head, items)
+    if "ocument" in text or "OCUMENT" in text or "okument" in text:  # Far quicker than the patterns.
+        for archive in _ARCHIVES:
+            if len(archive.sign.findall(text)) > 1:
+                return _split(items, archive, reading)
+    return items
+
+
+def _split(items: Iterator[Item], archive: _Archive, reading: Reading) -> Iterator[Item]:
+    metadata: dict[str, str] = {}
+    articles, signs, starts = 0, 0, True
+    for item in items:
+        if isinstance(item, Document):
+            metadata = item.metadata
+            continue
+        text = " ".join(item.text.split())
+        signs += len(archive.sign.findall(text))
+        if archive.boundary.fullmatch(text) and not reading.options.verbatim:
+            starts = True
+            continue
+        if starts:
+            articles, starts = articles + 1, False
+            yield Document(metadata | {"article": str(articles)})
+        yield item
+    if articles > 1:
+        reading.notes[f"documents split from {archive.name} exports (--verbatim keeps a file whole)"] += articles
+    else:
+        reading.notes[f"files that look like {archive.name} exports, each read as one document"] += 1
+    warn(
+        f"{reading.file} looks like a {archive.name} export of {signs:,} articles, and is read as {articles:,} "
+        "document(s). Any cover page, and fields such as the byline and date, count as text. For the articles "
+        "alone, with their dates, make a table with a row for each."
+    )

@@ -1,0 +1,185 @@
+"""Web pages: their paragraphs, without menus and other furniture.
+
+What the markup gives away goes first. On a web site's page, trafilatura then says where the article starts and ends.
+It does not do the whole job, since on a short page it takes the menus for text.
+"""
+
+import codecs
+import re
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from lxml import etree
+
+from firth.corpus.items import Document, Item, Reading
+from firth.corpus.readers.tagged import missing_extra
+from firth.corpus.sentences import paragraph
+from firth.errors import InputError, SettingsError, warn
+from firth.files import codec_name
+
+_NO_TEXT = (
+    *("title", "script", "style", "template", "noscript", "svg", "iframe", "object", "video", "audio", "canvas"),
+    *("select", "textarea", "button", "rt", "rp", "annotation", "xml"),
+)
+_BLOCKS = {
+    *("body", "div", "p", "h1", "h2", "h3", "h4", "h5", "h6", "blockquote", "pre", "hr", "center", "address"),
+    *("ul", "ol", "li", "dl", "dt", "dd", "table", "caption", "tr", "td", "th", "figure", "figcaption"),
+    *("main", "article", "section", "header", "footer", "nav", "aside", "form", "fieldset", "details", "summary"),
+}
+_FURNITURE = {"nav", "aside", "footer", "menu", "dialog", "label"}
+_CONTENT = {"body", "main", "article", "h1", "h2", "h3", "h4", "h5", "h6"}
+_ROLES = {"navigation", "banner", "contentinfo", "complementary", "search", "menu", "menubar", "dialog", "alertdialog"}
+_NAMES = re.compile(
+    r"(?<![a-z])(?:(?:top|main|sub|site)?(?:nav|navi|navbar|navigation|menu|footer)|sidebar|breadcrumbs?|pagination"
+    r"|cookies?|consent|share|sharing|social|related|newsletter|comments|respond|ads?|advert\w*|promo|popup|modal"
+    r"|toc|editsection|pagenum|pg-boilerplate|sr-only|screen-reader-text|visually-hidden)(?![a-z])"
+)
+_HEADER_NAMES = {"header", "masthead", "site-header", "banner"}
+_HIDDEN = re.compile(r"display\s*:\s*none")
+_DECLARED = re.compile(rb"""<(?:meta\s[^>]*charset|\?xml\s[^>]*encoding)\s*=\s*["']?\s*([\w-]+)""", re.IGNORECASE)
+_CONTROL = re.compile("[\0-\x08\v\f\x0e-\x1f]")
+_BLANK_LINE = re.compile(r"\n\s*\n")
+_NO_WORD = re.compile(r"\W+")
+FEWEST_LINKS = 20
+"""A page with fewer is a document of its own, and has no site around it."""
+MOST_TRIMMED = 1_500
+"""More words than this outside the article are further articles or chapters."""
+MOST_BY_NAME = 100
+"""A class or id alone does not condemn more words than this."""
+MOST_LINKED = 0.75
+"""A paragraph with a greater share of its letters in links is an entry of a menu, unless it ends as sentences do."""
+
+
+class Block(NamedTuple):
+    text: str
+    is_link: bool
+
+
+def read_html(reading: Reading) -> Iterator[Item]:
+    try:
+        import trafilatura
+    except ImportError:
+        raise missing_extra(reading, "trafilatura") from None
+    with reading.file.text(_encoding(reading)) as stream:
+        markup = stream.read()
+    page, notes = parse(markup, reading), reading.notes
+    title = " ".join(page.findtext("head/title", "").split())
+    notes["scripts and styles in HTML, skipped"] += sum(1 for _ in page.iter("script", "style"))
+    etree.strip_elements(page, *_NO_TEXT, with_tail=False)
+    texts = [block.text for block in blocks(page)]
+    if not reading.options.verbatim:
+        whole, links = _words(texts), len(page.findall(".//a[@href]"))
+        texts = [block.text for block in blocks(_without_furniture(page)) if not block.is_link]
+        if links >= FEWEST_LINKS:
+            texts = _trimmed(texts, trafilatura.extract(markup, include_comments=False) or "")
+        skipped = max(0, whole - _words(texts))
+        notes["words in HTML menus, footers and the like, skipped (--verbatim keeps them)"] += skipped
+        if whole and not texts:
+            warn(f"{reading.file} seems to hold only menus and links, so it is skipped. --verbatim reads them.")
+    yield Document({"title": title} if title else {})
+    for text in texts:
+        yield from paragraph([text], reading.options.language, notes)
+
+
+def _encoding(reading: Reading) -> str | None:
+    """As in XML, the page's declaration outranks --encoding. UTF-8 can be forced, for pages that were saved again."""
+    given = reading.options.encoding
+    with reading.file.binary() as stream:
+        head = stream.read(1 << 14)
+    if head.startswith(codecs.BOM_UTF8):
+        return None
+    if not (declared := _DECLARED.search(head)) or (given and codec_name(given) == "utf-8"):
+        return given
+    try:
+        name = codec_name(declared[1].decode())
+    except SettingsError:
+        return given
+    # What browsers make of these names, by the WHATWG's Encoding Standard.
+    name = {"iso8859-1": "cp1252", "ascii": "cp1252", "gb2312": "gb18030", "utf-16": "utf-8"}.get(name, name)
+    if name != codec_name(given):
+        reading.notes[f"HTML files read as {name}, which they declare (--encoding utf-8 overrules)"] += 1
+    return name
+
+
+def parse(markup: str, reading: Reading) -> Any:
+    if "\0" in markup[:100]:
+        raise InputError(f"{reading.file} holds zero bytes. If it is UTF-16, give --encoding utf-16-le.")
+    parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
+    # The parser would drop what follows the first end of a page, though browsers show it.
+    markup = re.sub(r"(?i)</(?:body|html)\s*>", "", _CONTROL.sub(" ", markup))
+    page = etree.fromstring(markup.encode(), parser)
+    if fatal := parser.error_log.filter_from_fatals():
+        raise InputError(f"{reading.file} cannot be read as HTML: {fatal[0].message.strip()}. Save it as plain text.")
+    return etree.Element("html") if page is None else page
+
+
+def blocks(root: Any) -> Iterator[Block]:
+    """The paragraphs as a browser sets them apart. One <br> is a space, and two end a paragraph."""
+    parts: list[str] = []
+    linked = links = preformatted = 0
+    for event, element in etree.iterwalk(root, ("start", "end")):
+        step = 1 if event == "start" else -1
+        if element.tag in _BLOCKS or element is root:
+            text = "".join(parts)
+            is_link = linked > MOST_LINKED * _letters(text) and not text.rstrip().endswith((".", "!", "?"))
+            is_link = is_link and element.tag != "h1"
+            yield from (Block(" ".join(each.split()), is_link) for each in _BLANK_LINE.split(text) if each.strip())
+            parts, linked = [], 0
+        links += step * (element.tag == "a" and "href" in element.attrib)
+        preformatted += step * (element.tag == "pre")
+        if element.tag == "br" and event == "start":
+            parts.append("\n")
+        if text := element.text if event == "start" else element.tail:
+            parts.append(text if preformatted else text.replace("\n", " "))
+            linked += _letters(text) if links else 0
+
+
+def _without_furniture(page: Any) -> Any:
+    """An element with most of the page's prose stays whatever its name, since wrappers have names like "has-nav"."""
+    prose = _prose(page)
+    mains = [each for each in page.xpath("//main | //*[@role='main']") if 4 * _prose(each) > prose]
+    root = mains[0] if len(mains) == 1 else page
+    prose = _prose(root)
+    for element in [each for each in root.iterdescendants() if _is_furniture(each)]:
+        if element.tag in ("nav", "footer") or 2 * _prose(element) <= prose:
+            element.clear(keep_tail=True)
+    return root
+
+
+def _is_furniture(element: Any) -> bool:
+    if element.tag in _FURNITURE or element.get("role") in _ROLES:
+        return True
+    if "hidden" in element.attrib or _HIDDEN.search(element.get("style", "")):
+        return True
+    names = f"{element.get('id', '')} {element.get('class', '')}".split()
+    if element.tag == "header" or not _HEADER_NAMES.isdisjoint(names):
+        return next(element.iterancestors("article", "main", "section"), None) is None
+    if element.tag == "sup":  # The mark of a footnote.
+        return element.find("a[@href]") is not None or element.getparent().tag == "a"
+    # Some names give a topic or a layout, as "tag-social-policy" and "has-sidebar" do.
+    names = [re.sub("(?<=[a-z])(?=[A-Z])", "-", name).lower() for name in names]
+    names = [name for name in names if not name.startswith(("tag-", "category-", "has-", "no-", "with-"))]
+    return element.tag not in _CONTENT and any(map(_NAMES.search, names)) and _prose(element) <= MOST_BY_NAME
+
+
+def _trimmed(texts: list[str], article: str) -> list[str]:
+    """Everything from the article's first long paragraph to its last, and around that only what the article has."""
+    article = _NO_WORD.sub("", article)
+    bare = [_NO_WORD.sub("", text) for text in texts]
+    long = [index for index, text in enumerate(bare) if len(text) > 30]
+    first = next((index for index in long if bare[index] in article), 0)
+    last = next((index for index in reversed(long) if bare[index] in article), len(texts))
+    kept = [text for index, text in enumerate(texts) if first <= index <= last or bare[index] in article]
+    return kept if _words(texts) - _words(kept) <= MOST_TRIMMED else texts
+
+
+def _prose(element: Any) -> int:
+    return _words([block.text for block in blocks(element) if not block.is_link])
+
+
+def _words(texts: list[str]) -> int:
+    return sum(len(text.split()) for text in texts)
+
+
+def _letters(text: str) -> int:
+    return sum(map(str.isalpha, text))
