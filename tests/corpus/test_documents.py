@@ -241,7 +241,7 @@ WRITERS = {
 }
 EXPORTS = [
     ["Boats left.", "End of Document", "Fish came.", "End of Document"],
-    ["   1 of 2 DOCUMENTS", "Boats left.", "   2 of 2 DOCUMENTS", "Fish came."],
+    ["Download Request", "   1 of 2 DOCUMENTS", "Boats left.", "   2 of 2 DOCUMENTS", "Fish came."],
     ["Boats left.", "Document NYTF000020190305ef3500001", "Fish came.", "Document J000000020190306ef360002b"],
     ["_" * 60, "Document 1 of 2", "Boats left.", "_" * 60, "Document 2 of 2", "Fish came."],
 ]

@@ -6,6 +6,7 @@ It does not do the whole job, since on a short page it takes the menus for text.
 
 import codecs
 import re
+import warnings
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -57,7 +58,8 @@ class Block(NamedTuple):
 
 def read_html(reading: Reading) -> Iterator[Item]:
     try:
-        import trafilatura
+        with warnings.catch_warnings(action="ignore"):  # Of proxies, which only its downloader would need.
+            import trafilatura
     except ImportError:
         raise missing_extra(reading, "trafilatura") from None
     with reading.file.text(_encoding(reading)) as stream:

@@ -25,6 +25,7 @@ def read_parlamint(reading: Reading) -> Iterator[Item]:
             if line.isspace():
                 continue
             key, _, text = (part.strip() for part in line.lstrip().partition("\t"))
+            key = key.strip('"')
             if " " in key or not ("\t" in line or key in rows):
                 raise bad_line(reading, number, line, "an id, a tab and an utterance")
             unused.discard(key)
