@@ -88,7 +88,7 @@ def test_a_tar_archive_is_named(tmp_path):
 
 
 def test_format_overrules(tmp_path):
-    assert read_sentences("<html>a</html>", tmp_path, format="text") == ["html a html"]
+    assert read_sentences("<html>a</html>", tmp_path, format="text", verbatim=True) == ["html a html"]
 
 
 def test_an_option_that_does_not_apply_is_noted(tmp_path):

@@ -134,6 +134,12 @@ def test_parlamint_in_a_zip(tmp_path):
     assert notes["transcribers' [[notes]], skipped"] == 1
 
 
+def test_parlamint_as_conllu(ingested, tmp_path):
+    (tmp_path / "a-meta.tsv").write_text("ID\tParty\nu1\tGreen\n")
+    corpus = ingested("# newdoc id = u1\n1\tYes" + 8 * "\t_", "a.conllu")
+    assert corpus.metadata()[["ID", "Party"]].to_numpy().tolist() == [["u1", "Green"]]
+
+
 def test_parlamint_tables_that_do_not_fit(ingested, tmp_path):
     (tmp_path / "a-meta.tsv").write_text("ID\tParty\nu1\tGreen\n")
     with pytest.warns(FirthWarning, match="no row for 1 utterance"):

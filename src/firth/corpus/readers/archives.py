@@ -38,11 +38,14 @@ def is_boundary(line: str) -> bool:
 def by_article(items: Iterator[Item], reading: Reading) -> Iterator[Item]:
     """The items of a file that is one document, with a document for each article if it is an archive's export."""
     head = list(itertools.islice(items, HEAD_PIECES))
-    text = "\n".join([item.text.strip() for item in head if not isinstance(item, Document)]).replace("\xa0", " ")
-    if "ocument" in text or "OCUMENT" in text or "okument" in text:  # Far quicker than the patterns.
-        for archive in _ARCHIVES:
-            if len(archive.sign.findall(text)) > 1:
-                return _split(itertools.chain(_without_cover(head, archive, reading), items), archive, reading)
+    texts = [item.text for item in head if not isinstance(item, Document)]
+    # This test is far quicker than the patterns.
+    text = "\n".join(
+        [" ".join(each.split()) for each in texts if "ocument" in each or "OCUMENT" in each or "okument" in each]
+    )
+    for archive in _ARCHIVES:
+        if len(archive.sign.findall(text)) > 1:
+            return _split(itertools.chain(_without_cover(head, archive, reading), items), archive, reading)
     return itertools.chain(head, items)
 
 

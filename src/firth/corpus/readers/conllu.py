@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from firth.corpus.items import Document, Item, Reading
+from firth.corpus.readers.parlamint import table_beside, table_rows
 from firth.corpus.readers.tagged import SentenceBuilder, bad_line, missing_layer, token
 
 _NEW_DOCUMENT = re.compile(r"#\s*newdoc(?:\s+id\s*=(.*))?\s*$")
@@ -17,6 +18,8 @@ def read_conllu(reading: Reading) -> Iterator[Item]:
     if layer == "norm":
         raise missing_layer(reading, ["form", "lemma"])
     sentence, text, started = SentenceBuilder(reading), None, False
+    table = table_beside(reading.file)
+    rows = table_rows(table, reading) if table else {}
     with reading.file.text(reading.options.encoding) as stream:
         for number, line in enumerate(stream, 1):
             # A comment or a first word also ends a sentence whose blank line was lost.
@@ -25,7 +28,9 @@ def read_conllu(reading: Reading) -> Iterator[Item]:
                 text = None
             if match := _NEW_DOCUMENT.match(line):
                 started = True
-                yield Document({"id": match[1].strip()} if match[1] else {})
+                key = (match[1] or "").strip()
+                reading.notes["utterances with no row in a -meta.tsv"] += bool(table) and key not in rows
+                yield Document(rows.get(key) or ({"ID" if table else "id": key} if key else {}))
             elif match := _TEXT.match(line):
                 text = match[1].strip()
             elif not (line.isspace() or line.startswith("#")):

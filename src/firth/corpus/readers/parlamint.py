@@ -18,7 +18,7 @@ _NOTE = re.compile(r"\[\[.*?\]\]+")
 
 def read_parlamint(reading: Reading) -> Iterator[Item]:
     notes, table = reading.notes, table_beside(reading.file)
-    rows = _rows(table, reading) if table else {}
+    rows = table_rows(table, reading) if table else {}
     unused, unlisted = set(rows), 0
     with reading.file.text(reading.options.encoding) as stream:
         for number, line in enumerate(stream, 1):
@@ -52,7 +52,7 @@ def table_beside(file: File) -> File | None:
     return next((replace(file, member=folder + name) for name in names if folder + name in members), None)
 
 
-def _rows(table: File, reading: Reading) -> dict[str, dict[str, str]]:
+def table_rows(table: File, reading: Reading) -> dict[str, dict[str, str]]:
     rows: dict[str, dict[str, str]] = {}
     for place, values in read_records(table, "tsv", reading.notes, ["id"], reading.options.encoding):
         row = {name: metadata_text(value) for name, value in values.items()}

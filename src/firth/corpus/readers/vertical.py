@@ -66,9 +66,10 @@ def _without_comments(lines: Iterator[str], reading: Reading) -> Iterator[Line]:
     head, notes = list(itertools.islice(lines, _HEAD_LINES)), reading.notes
     has_columns = any("\t" in line.strip() for line in head)
     numbered = enumerate(itertools.chain(head, lines), 1)
-    for number, line in numbered:
+    for each in numbered:
+        number, line = each
         if line[0] not in "#%< \t":
-            yield number, line
+            yield each
         elif line.lstrip().startswith("<!--") and not line.startswith("<!--\t"):
             notes["comment lines, skipped"] += 1
             while "-->" not in line:
@@ -79,7 +80,7 @@ def _without_comments(lines: Iterator[str], reading: Reading) -> Iterator[Line]:
         elif _COMMENT.match(line) or (has_columns and _BARE_COMMENT.fullmatch(line.strip())):
             notes["comment lines, skipped"] += 1
         else:
-            yield number, line
+            yield each
 
 
 def _peek(lines: Iterator[Line]) -> tuple[list[str], Iterator[Line]]:
