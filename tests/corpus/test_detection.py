@@ -126,3 +126,24 @@ def test_lemmatize_without_simplemma(tmp_path, monkeypatch):
     lemmas._lemmatizer.cache_clear()
     with pytest.raises(SettingsError, match=r"pip install .*\[lemmatize\]"):
         read_sentences("Mice.", tmp_path, lemmatize=True)
+
+
+@pytest.mark.parametrize(
+    ("files", "message"),
+    [
+        ({"a-sentences.txt": "1,It is late.\n2,We go.\n"}, "saved again as a table"),
+        ({"a.txt": "@@101,,fo\nThe,the,at\n"}, "saved again as a table"),
+        ({"a.txt": "a.u1,It is late.\n", "a-meta.tsv": "ID\tparty\na.u1\tBlue\n"}, "an id, a tab and an utterance"),
+    ],
+)
+def test_ids_that_lost_their_tabs_do_not_pass_for_words(tmp_path, files, message):
+    (tmp_path / "in").mkdir()
+    for name, content in files.items():
+        (tmp_path / "in" / name).write_text(content)
+    with pytest.raises(firth.InputError, match=message):
+        firth.ingest(tmp_path / "in", tmp_path / "store")
+
+
+def test_a_table_with_pipes_is_known_under_any_name(tmp_path):
+    (tmp_path / "a.txt").write_text("id|text\n1|It is late.\n")
+    assert firth.ingest(tmp_path / "a.txt", tmp_path / "store").sentence(0) == ["it", "is", "late"]

@@ -57,7 +57,7 @@ def list_files(paths: Sequence[Path], tables: Sequence[Path] = ()) -> Listing:
     if twice := [file for file, count in seen.items() if count > 1]:
         raise InputError(f"Given twice, and so would count twice: {some(twice)}. Name each file once.")
     known = {path.absolute() for path in [*(file.path for _, file in found), *tables]}
-    beside = filter(None, (_side_table(File(path)) for path in paths))
+    beside = filter(None, (table_beside(File(path)) for path in paths))
     found += [(table.path.name, table) for table in beside if table.path.absolute() not in known]
     return Listing(_without_side_tables(texts, notes), found, tables, notes)
 
@@ -82,7 +82,8 @@ def _without_side_tables(files: list[tuple[str, File]], notes: Counter[str]) -> 
     return kept
 
 
-def _side_table(file: File) -> File | None:
+def table_beside(file: File) -> File | None:
+    """X-meta.tsv for X.txt, or else its English version, in the same folder or zip."""
     if (name := file.plain_name).suffix not in _DESCRIBED:
         return None
     endings = (table + packed for table in ("-meta.tsv", "-meta-en.tsv") for packed in ("", *COMPRESSED))

@@ -33,7 +33,7 @@ def cosine_change(before: Floats, after: Floats, align: bool) -> Floats:
     """1 - cosine for each row of two sets of unit vectors."""
     if align:
         before = before @ orthogonal_procrustes(before, after)[0]
-    return np.asarray(np.maximum(0, 1 - np.einsum("ij,ij->i", before, after)))
+    return np.asarray(np.clip(1 - np.einsum("ij,ij->i", before, after), 0, 2))
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 
 from firth.corpus.items import Document, Item, Reading
-from firth.corpus.readers.parlamint import table_beside, table_rows
+from firth.corpus.listing import table_beside
+from firth.corpus.readers.parlamint import table_rows
 from firth.corpus.readers.tagged import SentenceBuilder, bad_line, missing_layer, token
 
 _NEW_DOCUMENT = re.compile(r"#\s*newdoc(?:\s+id\s*=(.*))?\s*$")

@@ -4,8 +4,8 @@ import codecs
 import re
 
 from firth.corpus.items import Reading
+from firth.corpus.listing import table_beside
 from firth.corpus.options import Format
-from firth.corpus.readers.parlamint import table_beside
 from firth.corpus.readers.subtitles import TIMING
 from firth.corpus.readers.table import TABLE_SUFFIXES, TEXT_NAMES
 from firth.corpus.readers.vertical import STRUCTURE
@@ -42,7 +42,9 @@ _ROOT = re.compile(
 )
 _HTML_SUFFIXES = (".html", ".htm", ".xhtml")
 _COMMENT = re.compile(r"^[ \t]*<!--(?s:.*?)-->|^(?!##\d)(?:#|%%)[^\t\r\n]*(?![^\r\n])", re.MULTILINE)
-_UTTERANCE = re.compile(r"\S+\t+[^\t]+\t*")
+_UTTERANCE = re.compile(r"\S+\t+[^\t]+\t*|[^\s,;]*\d[^\s,;]*[,;\t].+")
+"""An id and a text. The reader refuses one that a spreadsheet saved with another delimiter."""
+_RESAVED_MARK = re.compile(r'"?(?:@@|##)\d+(?:"|[,;])')
 _JSON_OBJECT = re.compile(r'\s*(?:\[\s*)?\{\s*"[^"\n]*"\s*:')
 _WIKI = re.compile(r'\s*(?:<doc id="[^\n]* title="|\{(?=.*"url": ?"[^"]*curid=)(?=.*"text": ?"))')
 _CONLLU = re.compile(r"\d+(?:[-.]\d+)?(?:\t[^\t]+){9}")
@@ -96,7 +98,7 @@ def detect(reading: Reading) -> Format:
             "its text as plain text, or name its --format; with --format text the markup counts as words."
         )
     if root:
-        reading.notes["files that start with a tag, their markup read as words"] += 1
+        reading.notes["files that start with a tag, read as plain text"] += 1
     return "jsonl" if _JSON_OBJECT.match(text) else "text"
 
 
@@ -114,6 +116,12 @@ def _by_content(text: str, cut: bool, file: File, text_column: str | None) -> Fo
         return table
     if _is_leipzig(lines, file.plain_name.name):
         return "leipzig"
+    numbered = [re.sub(r'^"?(\d+)"?[,;]', r"\1\t", line) for line in lines]
+    if (numbered != lines and _is_leipzig(numbered, file.plain_name.name)) or any(map(_RESAVED_MARK.match, lines[:5])):
+        raise InputError(
+            f"{file} looks like a Leipzig or COHA file that was saved again as a table, whose numbers and tags would "
+            "pass for words. Save it with tabs and no quotes, or give --format text."
+        )
     if _WIKI.match(text):
         return "wikiextractor"
     return "umbc" if _is_umbc(text.split()[:1000]) else None
@@ -138,13 +146,14 @@ def _is_conllu(lines: list[str]) -> bool:
 def _table_format(lines: list[str], text_column: str | None) -> Format | None:
     """A header that names the text. Prose has commas too, so they count only if the user named the column."""
     header = lines[0].strip() if lines else ""
-    cells = re.split("[\t,;]" if text_column else "\t", header)
+    cells = re.split("[\t,;|]" if text_column else "[\t|]", header)
     wanted = [column_key(text_column)] if text_column else TEXT_NAMES
     if not any(column_key(cell.strip('" ')) in wanted for cell in cells) or _JSON_OBJECT.match(header):
         return None
     if "\t" in header and 2 * sum("\t" in line.strip() for line in lines) > len(lines):
         return "tsv"
-    return "csv" if text_column else None
+    piped = "|" in header and 2 * sum("|" in line for line in lines) > len(lines)
+    return "csv" if text_column or piped else None
 
 
 def _is_leipzig(lines: list[str], name: str) -> bool:

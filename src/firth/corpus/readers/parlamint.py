@@ -1,17 +1,15 @@
 """ParlaMint's plain text: an utterance a line, after its id and a tab, with a table of the utterances beside it."""
 
 import re
-import zipfile
 from collections.abc import Iterator
-from dataclasses import replace
 
 from firth.corpus.items import Document, Item, Reading
+from firth.corpus.listing import table_beside
 from firth.corpus.readers.tagged import bad_line
 from firth.corpus.sentences import paragraph
 from firth.errors import InputError, warn
-from firth.files import COMPRESSED, File
-from firth.tables.records import column_key, read_records
-from firth.tables.rows import metadata_text
+from firth.files import File
+from firth.tables.records import column_key, metadata_row, read_records
 
 _NOTE = re.compile(r"\[\[.*?\]\]+")
 
@@ -40,22 +38,10 @@ def read_parlamint(reading: Reading) -> Iterator[Item]:
         warn(f"{table} has no row for {unlisted:,} utterance(s) of {reading.file}. Check that the two belong together.")
 
 
-def table_beside(file: File) -> File | None:
-    """X-meta.tsv for X.txt, or else its English version, in the same folder or zip."""
-    endings = [table + packed for table in ("-meta.tsv", "-meta-en.tsv") for packed in ("", *COMPRESSED)]
-    names = [file.plain_name.stem + ending for ending in endings]
-    if file.member is None:
-        return next((File(path) for path in map(file.path.with_name, names) if path.is_file()), None)
-    folder = file.member[: file.member.rfind("/") + 1]
-    with zipfile.ZipFile(file.path) as archive:
-        members = set(archive.namelist())
-    return next((replace(file, member=folder + name) for name in names if folder + name in members), None)
-
-
 def table_rows(table: File, reading: Reading) -> dict[str, dict[str, str]]:
     rows: dict[str, dict[str, str]] = {}
     for place, values in read_records(table, "tsv", reading.notes, ["id"], reading.options.encoding):
-        row = {name: metadata_text(value) for name, value in values.items()}
+        row = metadata_row(values, reading.notes, reading.options.keep_na)
         key = next((value for name, value in row.items() if column_key(name) == "id"), None)
         if key is None:
             raise InputError(f"{table} has no column ID for the utterances of {reading.file}. Name that column ID.")

@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 
 from firth.corpus.store import Corpus
-from firth.corpus.tokens import fold
 from firth.engine.inputs import Inputs
 from firth.engine.jobs import Job, Measure, Setup
 from firth.engine.measures import TrainingRecord
@@ -20,6 +19,7 @@ from firth.relations.loading import load_relations
 from firth.relations.words import read_words
 from firth.studies.reliability.measures import Accuracy, Consensus, Neighbours
 from firth.studies.reliability.settings import Reliability
+from firth.vectors.spellings import Spellings
 from firth.views.bootstrap import Bootstrap
 from firth.views.recipes import Baseline, Recipe
 from firth.views.selection import documents_in
@@ -131,8 +131,13 @@ def _recipe(study: Reliability, seed: int) -> Recipe:
 
 
 def _speller(files: VectorFiles) -> Callable[[Sequence[str]], list[str]]:
-    spellings = {fold(word): word for word in reversed(files.words)} | {word: word for word in files.words}
-    return lambda entries: [spellings.get(entry) or spellings.get(fold(entry), entry) for entry in entries]
+    known, spellings = set(files.words), Spellings(files.words)
+
+    def spelled(entry: str) -> str:
+        rows = [] if entry in known else spellings.rows(entry)
+        return files.words[rows[0]] if rows else entry
+
+    return lambda entries: list(map(spelled, entries))
 
 
 def _check_files(files: VectorFiles) -> list[str]:
