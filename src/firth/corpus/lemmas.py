@@ -6,6 +6,9 @@ from functools import cache, partial
 from firth.corpus.tokens import TOKEN
 from firth.errors import SettingsError
 
+_DICTIONARIES = {"fil": "tl", "sr": "hbs"}
+"""Two of simplemma's codes, which `language_code` replaces."""
+
 
 def lemmatize(word: str, language: str) -> str:
     """One word for one word. Numbers stay, and so does "wifi", whose lemma "wi-fi" is two tokens."""
@@ -23,7 +26,7 @@ def _lemmatizer(language: str) -> Callable[[str], str]:
         raise SettingsError(
             '--lemmatize needs simplemma. In a clone of Firth, run: pip install ".[lemmatize]"'
         ) from None
-    lookup = partial(simplemma.Lemmatizer().lemmatize, lang=language)
+    lookup = partial(simplemma.Lemmatizer().lemmatize, lang=_DICTIONARIES.get(language, language))
     try:
         lookup("word")
     except ValueError:
