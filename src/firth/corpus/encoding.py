@@ -1,5 +1,6 @@
 """A batch of text becomes word ids. Batches are independent, so any number of processes give one result."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
@@ -9,11 +10,13 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from firth.corpus.items import Document, Item, Passage, Sentence, Tokens
+from firth.corpus.languages import WITH_SENTENCE_RULES
 from firth.corpus.lemmas import lemmatize
 from firth.corpus.options import IngestOptions
-from firth.corpus.sentences import split_sentences
+from firth.corpus.repair import repair
+from firth.corpus.sentences import split_all
 from firth.corpus.splitting import Splitter
-from firth.corpus.tokens import TOKEN_OR_NEWLINE, fold, fold_raw
+from firth.corpus.tokens import TOKEN_OR_NEWLINE, TokenRule
 from firth.jit import kernel
 
 BATCH_CHARACTERS = 4_000_000
@@ -44,8 +47,8 @@ class Encoded:
     """The sentence at which each document starts, and its metadata."""
     tags: list[tuple[int, str, int]]
     """Word index, part of speech and count."""
-    wordless: int
-    """Sentences dropped for holding no token."""
+    notes: Counter[str] = field(default_factory=Counter)
+    """What was repaired or dropped."""
 
 
 def batches(items: Iterable[Item]) -> Iterator[Batch]:
@@ -70,24 +73,22 @@ def batches(items: Iterable[Item]) -> Iterator[Batch]:
 
 def encode(batch: Batch, options: IngestOptions) -> Encoded:
     """Split first, then fold and tokenise each distinct string once, not at each occurrence."""
-    sentences: list[str] = []
-    first_sentence = [0]
-    for piece in batch.pieces:
-        if isinstance(piece, str):
-            sentences += split_sentences(piece, options.language)
-        else:
-            sentences.append(piece[0])
-        first_sentence.append(len(sentences))
-    given = [piece for piece in batch.pieces if isinstance(piece, Tokens)]
-    texts = pa.array(sentences, pa.large_string())
+    notes: Counter[str] = Counter()
+    rule = TokenRule.of(options.language, options.verbatim)
+    given = [] if batch.raw else [piece for piece in batch.pieces if isinstance(piece, Tokens)]
+    if given:
+        texts, first_sentence = pa.array([piece.words for piece in given], pa.large_string()), np.arange(len(given) + 1)
+    else:
+        texts, first_sentence = _sentences_of(batch, options, notes)
     keep_case = options.keep_case or options.lemmatize  # "Fliegen" and "fliegen" have different lemmas.
-    words, tokens, offsets = _tokens_of(texts, batch.raw, keep_case)
+    words, tokens, offsets = _tokens_of(texts, batch.raw, rule, keep_case, notes)
     if options.lemmatize:
-        lemmas = [fold(lemmatize(word, options.language), options.keep_case) for word in words.to_pylist()]
+        lemmas = [rule.fold(lemmatize(word, options.language), options.keep_case) for word in words.to_pylist()]
         merged = pa.array(lemmas, pa.large_string()).dictionary_encode()
         words, tokens = merged.dictionary, merged.indices.to_numpy()[tokens]
 
     filled = np.diff(offsets) > 0
+    notes["sentences with no word, skipped"] += int((~filled).sum())
     kept = filled.copy()
     if given:
         kept &= [not piece.continued for piece in given]
@@ -101,31 +102,58 @@ def encode(batch: Batch, options: IngestOptions) -> Encoded:
         texts=texts.filter(pa.array(kept)) if options.text else texts[:0],
         documents=[(int(kept_before[first_sentence[piece]]), data) for piece, data in batch.documents],
         tags=_count_tags(given, tokens, np.diff(offsets)),
-        wordless=int((~filled).sum()),
+        notes=notes,
     )
 
 
-def _tokens_of(texts: pa.Array, raw: bool, keep_case: bool) -> tuple[pa.Array, NDArray[np.int32], NDArray[np.int64]]:
+def _sentences_of(batch: Batch, options: IngestOptions, notes: Counter[str]) -> tuple[pa.Array, NDArray[np.int64]]:
+    """The repaired sentences of raw text, and where each piece starts among them."""
+    stretches: list[str | Sentence] = []
+    firsts, verbatim = [0], options.verbatim
+    for piece in batch.pieces:
+        if isinstance(piece, str):
+            stretches += [piece] if verbatim else repair(piece, notes)
+        else:
+            stretches += map(Sentence, [piece.text] if verbatim else repair(piece.text, notes, one_sentence=True))
+        firsts.append(len(stretches))
+    if options.language not in WITH_SENTENCE_RULES:
+        note = (
+            f"paragraphs split by the sentence rules of English or a related language, as {options.language} has none"
+        )
+        notes[note] += sum(isinstance(stretch, str) for stretch in stretches)
+    sentences, starts = split_all(stretches, options.language)
+    return sentences, starts[firsts]
+
+
+def _tokens_of(
+    texts: pa.Array, raw: bool, rule: TokenRule, keep_case: bool, notes: Counter[str]
+) -> tuple[pa.Array, NDArray[np.int32], NDArray[np.int64]]:
     """The distinct words, the tokens and the sentences' offsets. An ASCII string is one word already."""
-    splitter = Splitter(at_punctuation=raw, lower=not keep_case)
+    splitter = Splitter(at_punctuation=raw, lower=not (keep_case or rule.dotless))
     occurrences, bounds = splitter.split(texts)
     strings = splitter.strings()
     plain = pc.string_is_ascii(strings)
-    text = "\n".join([*strings.filter(pc.invert(plain)).to_pylist(), ""])
+    if rule.dotless:
+        plain = pc.and_(plain, pc.ascii_is_lower(strings))
+    counts, is_other = np.bincount(occurrences, minlength=len(strings)), ~plain.to_numpy(zero_copy_only=False)
+    unusual = strings.filter(is_other)
+    text = "\n".join([*unusual.to_pylist(), ""])
     if raw:
-        found = TOKEN_OR_NEWLINE.findall(fold_raw(text, keep_case))
+        found = TOKEN_OR_NEWLINE.findall(rule.fold_raw(text, keep_case))
+        for note, pattern in rule.repairs().items():
+            notes[note] += int(pc.count_substring_regex(unusual, pattern).to_numpy() @ counts[is_other])
     else:
-        found = list(filter(None, fold(text, keep_case).replace("\n", " \n ").split(" ")))
+        found = list(filter(None, rule.fold(text, keep_case).replace("\n", " \n ").split(" ")))
     stream = pa.array(found, pa.large_string())
     is_end = pc.equal(stream, "\n")
     words = pa.concat_arrays([strings.filter(plain), stream.filter(pc.invert(is_end))]).dictionary_encode()
 
-    order = np.argsort(~plain.to_numpy(zero_copy_only=False), kind="stable")
+    order = np.argsort(is_other, kind="stable")
     others = np.diff(np.flatnonzero(is_end.to_numpy(zero_copy_only=False)), prepend=-1) - 1
     lengths = np.concatenate([np.ones(len(order) - len(others), np.int64), others])
     spans = np.empty((len(order), 2), np.int32)
     spans[order] = np.stack([np.cumsum(lengths) - lengths, lengths], axis=1)
-    tokens = np.empty(np.bincount(occurrences, minlength=len(spans)) @ spans[:, 1], np.int32)
+    tokens = np.empty(counts @ spans[:, 1], np.int32)
     offsets = np.zeros_like(bounds)
     _spell_out(occurrences, bounds, spans, words.indices.to_numpy(), tokens, offsets)
     return words.dictionary, tokens, offsets

@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from firth.corpus.encoding import Encoded
 from firth.corpus.options import JOINED_BY
-from firth.corpus.store import Corpus, is_whole_store
+from firth.corpus.store import Corpus, derived_name, is_whole_store, token_rule
 from firth.corpus.writer import StoreWriter
 from firth.errors import SettingsError, warn
 from firth.files import written_folder
@@ -35,7 +35,17 @@ def joined(corpora: Mapping[str, Corpus], folder: Path) -> Corpus:
             "The corpora were not split into words by one rule: some came as tokens, or are lemmatised in another "
             "language. That can pass for change. Ingest them alike if you can."
         )
-    target = folder / fingerprint([(name, corpus.digest) for name, corpus in corpora.items()], __version__)
+    if len(set(map(token_rule, corpora.values()))) > 1:
+        rules = (
+            f"{name} by rule {each['token_rule']} as {each['options']['language']}"
+            for name, each in zip(corpora, described, strict=True)
+        )
+        warn(
+            f"The corpora were read by different token rules ({', '.join(rules)}), so they may spell a word or end a "
+            "sentence differently. That can pass for change. Ingest them anew with the same --language and --verbatim."
+        )
+    content = fingerprint([(name, corpus.digest) for name, corpus in corpora.items()], __version__)
+    target = folder / derived_name(content, *corpora.values())
     if not is_whole_store(target):
         text = all(each["options"]["text"] for each in described)
         notes = sum((Counter(each["notes"]) for each in described), Counter[str]())
@@ -45,7 +55,8 @@ def joined(corpora: Mapping[str, Corpus], folder: Path) -> Corpus:
                     writer.add(batch)
             options = described[0]["options"] | {"text": text}
             sources = [source for each in described for source in each["sources"]]
-            writer.finish({"firth": __version__, "options": options, "sources": sources})
+            rule = described[0]["token_rule"]
+            writer.finish({"firth": __version__, "token_rule": rule, "options": options, "sources": sources})
     return Corpus(target)
 
 
@@ -70,6 +81,5 @@ def _batches(name: str, corpus: Corpus, text: bool) -> Iterator[Encoded]:
                 for document, values in corpus.metadata_of(documents).items()
             ],
             tags=[] if first else tags,
-            wordless=0,
         )
         first = last

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
-from firth.corpus.store import ARRAYS, Corpus, is_whole_store
+from firth.corpus.store import ARRAYS, Corpus, derived_name, is_whole_store
 from firth.corpus.writer import PARQUET
 from firth.files import MARKER, write_json, written_folder
 from firth.settings import fingerprint
@@ -32,10 +32,11 @@ def with_phrases(corpus: Corpus, entries: Iterable[str], folder: Path) -> Corpus
     if not found:
         return corpus
     digest = fingerprint(corpus.digest, sorted(found))
-    if not is_whole_store(folder / digest):
-        with written_folder(folder / digest) as partial:
+    target = folder / derived_name(digest, corpus)
+    if not is_whole_store(target):
+        with written_folder(target) as partial:
             _write(corpus, {name: ids for name, ids in phrases.items() if name in found}, partial, digest)
-    return Corpus(folder / digest)
+    return Corpus(target)
 
 
 def _occurrences(corpus: Corpus, first: int, last: int, phrases: Phrases) -> Iterator[tuple[str, NDArray[np.int64]]]:

@@ -7,11 +7,12 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from firth.corpus.tokens import ASCII_GAPS
+from firth.corpus.tokens import ASCII_GAPS, INNER_MARKS
 from firth.jit import kernel, step
 
 FIRST_SLOTS = 1 << 18
 _SPACE = ord(" ")
+_APOSTROPHE, _GRAVE, _QUOTE = INNER_MARKS.encode()
 
 
 class _Table(NamedTuple):
@@ -25,7 +26,10 @@ class _Table(NamedTuple):
 
 
 class Splitter:
-    """Cuts at ASCII white space, and numbers the strings as they first come. Both options touch ASCII only."""
+    """Cuts at ASCII white space, and numbers the strings as they first come. Both options touch ASCII only.
+
+    An apostrophe or quotation mark between two characters beyond ASCII stays, for the token rule to judge.
+    """
 
     def __init__(self, at_punctuation: bool = False, lower: bool = False) -> None:
         gaps = (ASCII_GAPS if at_punctuation else string.whitespace).encode()
@@ -91,8 +95,12 @@ def _split(
         while place < stop:
             start = end = np.uint64(table.ends[count])
             code = np.uint64(0)
-            while place < stop and mapping[text[place]] != _SPACE:
+            while place < stop:
                 byte = mapping[text[place]]
+                if byte == _SPACE:
+                    if end == start or table.text[end - one] < 128 or not _is_inner_mark(text, place, stop):
+                        break
+                    byte = text[place]
                 table.text[end] = byte
                 code = (code + np.uint64(byte)) * np.uint64(0x9E3779B97F4A7C15)
                 place, end = place + one, end + one
@@ -106,6 +114,12 @@ def _split(
                     return count
         offsets[sentence + 1] = found
     return count
+
+
+@step
+def _is_inner_mark(text: NDArray[np.uint8], place: np.uint64, stop: np.uint64) -> bool:
+    byte, after = text[place], place + np.uint64(1)
+    return bool(after < stop and text[after] >= 128 and (byte == _APOSTROPHE) | (byte == _GRAVE) | (byte == _QUOTE))
 
 
 @kernel

@@ -14,15 +14,16 @@ from numpy.typing import NDArray
 from xopen import xopen
 
 from firth.corpus.lemmas import lemmatize
-from firth.corpus.tokens import fold, tokenize
+from firth.corpus.tokens import TokenRule
 from firth.errors import InputError, SettingsError, suggest
 from firth.files import MARKER, PathLike, read_marker, sha256, written
+from firth.settings import fingerprint
 from firth.tables.records import column_key
 
 if TYPE_CHECKING:
     import pandas as pd
 
-KIND, FORMAT_VERSION = "corpus", 1
+KIND, FORMAT_VERSION = "corpus", 2
 ARRAYS = {"tokens.bin": "<u4", "sentences.bin": "<i8", "documents.bin": "<i8"}
 TABLES = ("words.parquet", "tags.parquet", "metadata.parquet", "text.parquet")
 STRETCH = 1 << 22
@@ -37,6 +38,7 @@ class Corpus:
             raise SettingsError(f"This needs a corpus store, not a {type(path).__name__}. firth.ingest makes one.")
         self.path = Path(path).resolve()
         self.description = read_marker(Path(path), KIND, FORMAT_VERSION)
+        self.description.setdefault("token_rule", 1)  # Format 1 knew no other.
         for name, size in self.description["sizes"].items():
             if not (self.path / name).is_file() or (self.path / name).stat().st_size != size:
                 raise InputError(f"{self.path / name} is missing or damaged. Ingest the text again.")
@@ -84,14 +86,14 @@ class Corpus:
 
     def normalize(self, entries: Sequence[str]) -> list[str]:
         """Words from a user, spelled as this corpus would spell them. Several words are joined by "_"."""
-        options = self.description["options"]
-        folded = ["_".join(filter(None, fold(entry, options["keep_case"]).split(" "))) for entry in entries]
+        options, rule = self.description["options"], token_rule(self)
+        folded = ["_".join(filter(None, rule.fold(entry, options["keep_case"]).split(" "))) for entry in entries]
 
         def respelled(entry: str, word: str) -> str:
-            parts = tokenize(entry, keep_case=True) if self.description["raw_text"] else word.split("_")
+            parts = rule.tokenize(entry, keep_case=True) if self.description["raw_text"] else word.split("_")
             if options["lemmatize"] and len(parts) > 1:  # The text's "United States" became "unite state".
                 parts = [lemmatize(part, options["language"]) for part in parts]
-            return fold("_".join(parts), options["keep_case"]) or word
+            return rule.fold("_".join(parts), options["keep_case"]) or word
 
         listed = zip(entries, folded, self.ids(folded) >= 0, strict=True)
         return [word if known else respelled(entry, word) for entry, word, known in listed]
@@ -207,6 +209,20 @@ class Corpus:
                 return file.read(columns, use_threads=False)
         except (pa.ArrowInvalid, OSError):
             raise InputError(f"{self.path / name} is damaged. Ingest the text again.") from None
+
+
+def token_rule(corpus: Corpus) -> TokenRule:
+    """The rule that the store was made by."""
+    if corpus.description["token_rule"] == 1:
+        return TokenRule(version=1)
+    options = corpus.description["options"]
+    return TokenRule.of(options["language"], options["verbatim"])
+
+
+def derived_name(name: str, *parents: Corpus) -> str:
+    """The folder of a store made from others. Two with one digest may differ in their rule, and must not share it."""
+    rules = [token_rule(parent) for parent in parents]
+    return name if all(rule.version == 1 for rule in rules) else fingerprint(name, rules)
 
 
 def token_digest(corpus: Corpus) -> list[str]:

@@ -11,9 +11,11 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
+from firth.corpus.duplicates import IDENTICAL, check_identical
 from firth.corpus.encoding import Encoded
 from firth.corpus.splitting import Splitter
 from firth.corpus.store import ARRAYS, FORMAT_VERSION, KIND, STRETCH, TABLES
+from firth.corpus.tokens import TokenRule
 from firth.files import MARKER, sha256, write_json
 from firth.settings import fingerprint
 
@@ -56,7 +58,7 @@ class StoreWriter(ExitStack[None]):
         self.tokens += len(batch.tokens)
         self.sentences += len(batch.starts)
         self.raw_text = self.raw_text or (batch.raw and len(batch.tokens) > 0)
-        self.notes["sentences with no word, skipped"] += batch.wordless
+        self.notes.update(batch.notes)
 
     def _append(self, name: str, values: NDArray[np.integer] | list[int]) -> None:
         self.arrays[name].write(np.asarray(values, ARRAYS[name]).data)
@@ -97,10 +99,12 @@ class StoreWriter(ExitStack[None]):
                 file.seek(-len(block), 1)
                 file.write(renumbered[np.frombuffer(block, renumbered.dtype)].data)
 
+        self.notes[IDENTICAL] = check_identical(self.folder)
         files = [self.folder / name for name in (*ARRAYS, *TABLES)]
         marker = {
             "kind": KIND,
             "format_version": FORMAT_VERSION,
+            "token_rule": TokenRule.version,
             "documents": self.documents,
             "sentences": self.sentences,
             "tokens": self.tokens,

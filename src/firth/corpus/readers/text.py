@@ -8,6 +8,7 @@ import regex
 
 from firth.corpus.items import Document, Item, Passage, Reading, Sentence, Tokens
 from firth.corpus.readers.gutenberg import without_boilerplate
+from firth.corpus.readers.typography import join_broken_lines
 from firth.corpus.sentences import LONGEST_PASSAGE, paragraph
 from firth.errors import InputError
 
@@ -16,6 +17,8 @@ PART = 1 << 20
 _ASCII_SPACE = " \t\n\v\f\r"
 _ENDS_SENTENCE = regex.compile(r"[\p{Sentence_Terminal}…][\p{Pe}\p{Pf}\p{Pi}\"'_]*$")
 _INNER_PUNCTUATION = regex.compile(r"[\p{Terminal_Punctuation}]\S* ")
+_TEXT_ID = regex.compile(r"\s*(?:@@|##)(\d+)(?!\S)")
+"""How COHA, COCA and the other corpora of english-corpora.org start a text."""
 
 
 def read_text(reading: Reading) -> Iterator[Item]:
@@ -28,15 +31,20 @@ def read_text(reading: Reading) -> Iterator[Item]:
         if options.lines is None and options.documents != "lines" and _looks_wrapped(head):
             lines = "wrapped"
             reading.notes["files taken as hard-wrapped, their lines joined (--lines overrules)"] += 1
-        for starts_document, unit in _units(itertools.chain(head, parts), options.documents, lines == "wrapped"):
-            if starts_document:
-                yield Document({})
-            if isinstance(unit, str) and lines == "sentences":
-                yield Sentence(unit.strip())
-            elif isinstance(unit, str) and len(unit) <= LONGEST_PASSAGE:
-                yield Passage(unit)
-            else:
-                yield from paragraph([unit] if isinstance(unit, str) else unit, options.language, reading.notes)
+        parts = itertools.chain(head, parts)
+        if not options.verbatim and options.lines in (None, "wrapped") and options.documents != "lines":
+            parts = join_broken_lines(parts, reading.notes, PART, past_blanks=options.documents == "files")
+        has_ids = not options.verbatim and _TEXT_ID.match(next((line for line in head if line.strip()), ""))
+        for metadata, text in _texts_with_ids(parts, reading) if has_ids else [({}, parts)]:
+            for starts_document, unit in _units(text, options.documents, lines == "wrapped"):
+                if starts_document:
+                    yield Document(metadata)
+                if isinstance(unit, str) and lines == "sentences":
+                    yield Sentence(unit.strip())
+                elif isinstance(unit, str) and len(unit) <= LONGEST_PASSAGE:
+                    yield Passage(unit)
+                else:
+                    yield from paragraph([unit] if isinstance(unit, str) else unit, options.language, reading.notes)
 
 
 def read_tokens(reading: Reading) -> Iterator[Item]:
@@ -58,6 +66,21 @@ def _parts(stream: IO[str], reading: Reading) -> Iterator[str]:
                 "If it is UTF-16, give --encoding utf-16-le; else leave it out."
             )
         yield part
+
+
+def _texts_with_ids(parts: Iterator[str], reading: Reading) -> Iterator[tuple[dict[str, str], Iterator[str]]]:
+    """Each text's id, and its lines, which are to be used up before the next text."""
+
+    def labelled() -> Iterator[tuple[tuple[int, str], str]]:
+        label = (0, "")
+        for part in parts:
+            if found := _TEXT_ID.match(part):
+                reading.notes["texts that start with @@id or ##id, each a document (--verbatim overrules)"] += 1
+                label, part = (label[0] + 1, found[1]), " " * found.end() + part[found.end() :]
+            yield label, part
+
+    for (_, identifier), lines in itertools.groupby(labelled(), lambda each: each[0]):
+        yield {"id": identifier}, (line for _, line in lines)
 
 
 def _head(parts: Iterator[str]) -> Iterator[str]:

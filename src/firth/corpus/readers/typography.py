@@ -1,8 +1,11 @@
 """Printed text as running text: words broken at line ends are joined, and old letter forms made modern."""
 
 from collections import Counter
+from collections.abc import Iterator
 
 import regex
+
+from firth.corpus.tokens import OLD_LETTERS
 
 # XML forbids these characters, so no text holds them.
 LINE_END = "\v"
@@ -11,10 +14,10 @@ INSIDE_WORD = "\x01"
 """A line end that is marked as ending no word."""
 HYPHENS = "-‐¬⸗=\u00ad"
 
+_LAST_BUT_ONE = HYPHENS + " \t\r"
 _MARKED = regex.compile(rf"[{HYPHENS}]?\s*+\x01[\s\x01]*")
 _BROKEN = regex.compile(rf"(?<=(\p{{L}})\p{{M}}*)(?:[{HYPHENS}][^\S\v\f]*+([\v\f])|[¬\u00ad]\s)\s*(?=(\p{{L}}+\.?))")
 _CONJUNCTIONS = {"und", "vnd", "oder", "u.", "sowie", "and"}
-_OLD_LETTERS = {"ſ": "s", "ꝛ": "r"} | {old + "\u0364": new for old, new in zip("aouAOU", "äöüÄÖÜ", strict=True)}
 
 
 def join_broken_words(text: str, notes: Counter[str]) -> str:
@@ -33,8 +36,31 @@ def join_broken_words(text: str, notes: Counter[str]) -> str:
     return _BROKEN.sub(mend, text)
 
 
+def join_broken_lines(lines: Iterator[str], notes: Counter[str], longest: int, past_blanks: bool) -> Iterator[str]:
+    """Lines of plain text, with two made one where a word is broken between them. None grows to `longest`."""
+    held: list[str] = []  # A line that ends in a hyphen, and the blank ones after it.
+    for line in lines:
+        if held:
+            if past_blanks and line.isspace() and len(held) < 4:
+                held.append(line)
+                continue
+            first, joins = held[0].rstrip(), Counter[str]()
+            seam = join_broken_words(first[-10:] + LINE_END + line.lstrip(), joins) if line.strip() else ""
+            if joins and len(first) + len(line) < longest:
+                notes["words broken at a line end, joined (--verbatim overrules)"] += joins.total()
+                line = first[:-10] + seam
+            else:
+                yield from held
+            held = []
+        if line[-2:-1] in _LAST_BUT_ONE and line.rstrip().endswith(tuple(HYPHENS)) and line.endswith("\n"):
+            held = [line]
+        else:
+            yield line
+    yield from held
+
+
 def modernize(text: str, notes: Counter[str]) -> str:
-    for old, new in _OLD_LETTERS.items():
+    for old, new in OLD_LETTERS.items():
         if count := text.count(old):
             notes["old letter forms (long s, round r, superscript e), read as modern"] += count
             text = text.replace(old, new)

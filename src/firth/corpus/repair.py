@@ -1,0 +1,80 @@
+"""What raw text holds beside its words: tags, entities, addresses, and the marks of removed text."""
+
+import html
+import html.entities
+import re
+from collections import Counter
+
+import regex
+
+_END = "\0"  # No text holds it.
+_INLINE = "a abbr b big cite code del em font i ins kbd mark nobr s small span strike strong sub sup tt u var wbr"
+_SPACING = "br button center img input label link meta nowiki option ref source video"
+_BLOCKS = (
+    "article aside blockquote body caption dd div dl dt figcaption figure footer form h h1 h2 h3 h4 h5 h6 head "
+    "header hr html li main nav ol p pre section table tbody td tfoot th thead title tr ul"
+)
+_IN_PLACE_OF = {name: gap for names, gap in [(_INLINE, ""), (_SPACING, " "), (_BLOCKS, _END)] for name in names.split()}
+_NAME = r"[a-z][\w:.-]*+"
+_VALUE = r"""\s*=\s*(?:"[^"]{0,2000}+"|'[^']{0,2000}+'|[^\s<>"']+)"""
+_TAG = regex.compile(
+    r"<(?:br\s*/?>(?:\s*<br\s*/?>)+(?P<blank_line>)"
+    r"|(?P<code>script|style)\b[^<>]*>.{0,10000}?</(?P=code)\s*>|!--.{0,10000}?-->|(?:!doctype|\?xml)\s[^<>]*>"
+    # Some attribute must have a value, or "a<b and c>d" would hold a tag.
+    rf"|/?(?P<name>{_NAME})(?:(?:\s+{_NAME})*?\s+{_NAME}{_VALUE}(?:\s+{_NAME}(?:{_VALUE})?)*)?(?:\s*/)?>"
+    rf"|/?(?P<name>{_NAME})(?:\s+{_NAME}{_VALUE})+\s+>)",
+    regex.IGNORECASE | regex.DOTALL,
+)
+_ENTITY = regex.compile(r"&(?:amp;)*(#[0-9]{1,7};|#[xX][0-9a-fA-F]{1,6};|[a-zA-Z][a-zA-Z0-9]{1,31};)")
+_IN_ADDRESS = r"[[!-~\p{L}\p{N}\p{M}]--[<>\"()\[\]\p{Han}\p{Hiragana}\p{Katakana}]]"
+_ADDRESS = regex.compile(
+    r"(?:(?i:https?|ftp)://|\b(?i:www)\.(?=[\w-]+\.\w)|(?<![\w.@-])(?:[a-z0-9-]++\.)+(?:com|org|net|edu|gov|co|ly)/)"
+    rf"(?:{_IN_ADDRESS}|\({_IN_ADDRESS}*\))+(?<![.,;:!?'*])"
+    r"|(?<![a-zA-Z0-9_.+-])(?:mailto:)?[a-zA-Z0-9_.+-]++@(?:[a-zA-Z0-9-]++\.)+[a-zA-Z]{2,}",
+    regex.V1,
+)
+_ADDRESS_SIGN = re.compile(r"/(?:/|(?<=\.[a-z]{2}/)|(?<=\.[a-z]{3}/))")
+_REMOVED = regex.compile(r"@(?:\s+@){2,}(?!\w)")
+
+
+def repair(text: str, notes: Counter[str], one_sentence: bool = False) -> list[str]:
+    """The stretches of running text in `text`. No sentence runs from one into the next."""
+    if not ("<" in text or "&" in text or "/" in text or "@" in text or "www." in text):  # Faster than any pattern.
+        return [text]
+    text = _without_tags(text, notes, one_sentence)
+    if "&" in text and (decoded := _decoded(text, notes)) != text:
+        text = _without_tags(decoded, notes, one_sentence)  # Feeds and dumps escape their markup.
+    if "@" in text or "www." in text or _ADDRESS_SIGN.search(text):
+        text, addresses = _ADDRESS.subn(" ", text)
+        notes["web and e-mail addresses, dropped (--verbatim overrules)"] += addresses
+        text, removed = _REMOVED.subn(_END, text)
+        notes["runs of @ for removed text, each ending a sentence (--verbatim overrules)"] += removed
+    return [stretch for part in text.split(_END) if (stretch := part.strip())]
+
+
+def _without_tags(text: str, notes: Counter[str], one_sentence: bool) -> str:
+    """A bare name that is not HTML's and is never closed, as in <unk> or List<String>, is text."""
+
+    def gap(tag: regex.Match[str]) -> str:
+        name = tag["name"] or ""
+        if name.lower() not in _IN_PLACE_OF and tag[0] == f"<{name}>" and f"</{name}>" not in text:
+            return tag[0]
+        notes["markup tags, dropped (--verbatim overrules)"] += 1 if name else tag[0].count("<")
+        found = _IN_PLACE_OF.get(name.lower(), " ") if tag["blank_line"] is None else _END
+        return " " if found and one_sentence else found
+
+    return _TAG.sub(gap, text) if "<" in text else text
+
+
+def _decoded(text: str, notes: Counter[str]) -> str:
+    """Only whole names count: `html.unescape` alone would read the "&not" of "this&nothing"."""
+
+    def character(entity: regex.Match[str]) -> str:
+        if entity[1].startswith("#") or entity[1] in html.entities.html5:
+            found = html.unescape("&" + entity[1])
+        else:
+            found = entity[0].replace("amp;", "", entity[0].startswith("&amp;"))
+        notes["entities such as &amp;, decoded (--verbatim overrules)"] += found != entity[0]
+        return found
+
+    return _ENTITY.sub(character, text)
