@@ -1,6 +1,7 @@
 """Plain text: hard-wrapped prose, a paragraph a line, or a sentence a line."""
 
 import itertools
+import unicodedata
 from collections.abc import Iterable, Iterator
 from typing import IO
 
@@ -137,7 +138,7 @@ def _whole_words(parts: Iterable[str]) -> Iterator[str]:
 
 def _looks_wrapped(head: list[str]) -> bool:
     """Whether the text is punctuated prose whose lines break where the next word would not have fitted."""
-    lines = [line.rstrip() for line in head]
+    lines = [unicodedata.normalize("NFC", line.rstrip()) for line in head]
     breaks = [(line, following) for line, following in itertools.pairwise(lines) if line and following]
     if not breaks:
         return False
