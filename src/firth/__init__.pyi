@@ -45,11 +45,14 @@ def analogies(
     relations: RelationSource | Sequence[RelationSource] = "builtin",
     *,
     only: str | Sequence[str] = (),
+    exact_case: bool = False,
     solver: Any = "3cosadd",
     keep_inputs: bool = False,
     any_answer: bool = False,
 ) -> pd.DataFrame:
     """A row for each relation: its questions, how many were answered, and the scores over those (NaN for none).
+
+    Letter case is ignored, as in gensim. With `exact_case`, a word is only the row that is spelled just as it is.
 
     Options:
         solver: how a question is answered: 3cosadd, 3cosmul, 3cosavg, lrcos, nearest-to-c (default: 3cosadd)
@@ -108,7 +111,9 @@ def ablate(
     lines: Any = None,
     documents: Any = "files",
     text_column: Any = None,
-    metadata: Any = None,
+    metadata: Any = (),
+    name_pattern: Any = None,
+    keep_na: bool = False,
     lemmatize: bool = False,
     verbatim: bool = False,
     text: bool = True,
@@ -170,7 +175,9 @@ def ablate(
         documents: what a document is in plain text: a file, a block between blank lines, or a line: files, blocks,
             lines (default: files)
         text_column: the column of a table that holds the text
-        metadata: a table of further metadata, with a row for each document or file
+        metadata: a table of further metadata, with a row for each document or file; may be repeated
+        name_pattern: metadata in the files' paths, such as {party}/{year}-{speaker}
+        keep_na: take NA, N/A, NaN and NULL in tables for values, not for blanks
         lemmatize: lemmatise untagged text with simplemma, in its --language
         verbatim: repair nothing in raw text: keep tags, entities, addresses and line-end hyphens
         text: keep each sentence as written, for quoting (default: on)
@@ -223,7 +230,9 @@ def compare(
     lines: Any = None,
     documents: Any = "files",
     text_column: Any = None,
-    metadata: Any = None,
+    metadata: Any = (),
+    name_pattern: Any = None,
+    keep_na: bool = False,
     lemmatize: bool = False,
     verbatim: bool = False,
     text: bool = True,
@@ -280,7 +289,9 @@ def compare(
         documents: what a document is in plain text: a file, a block between blank lines, or a line: files, blocks,
             lines (default: files)
         text_column: the column of a table that holds the text
-        metadata: a table of further metadata, with a row for each document or file
+        metadata: a table of further metadata, with a row for each document or file; may be repeated
+        name_pattern: metadata in the files' paths, such as {party}/{year}-{speaker}
+        keep_na: take NA, N/A, NaN and NULL in tables for values, not for blanks
         lemmatize: lemmatise untagged text with simplemma, in its --language
         verbatim: repair nothing in raw text: keep tags, entities, addresses and line-end hyphens
         text: keep each sentence as written, for quoting (default: on)
@@ -337,7 +348,9 @@ def reliability(
     lines: Any = None,
     documents: Any = "files",
     text_column: Any = None,
-    metadata: Any = None,
+    metadata: Any = (),
+    name_pattern: Any = None,
+    keep_na: bool = False,
     lemmatize: bool = False,
     verbatim: bool = False,
     text: bool = True,
@@ -398,7 +411,9 @@ def reliability(
         documents: what a document is in plain text: a file, a block between blank lines, or a line: files, blocks,
             lines (default: files)
         text_column: the column of a table that holds the text
-        metadata: a table of further metadata, with a row for each document or file
+        metadata: a table of further metadata, with a row for each document or file; may be repeated
+        name_pattern: metadata in the files' paths, such as {party}/{year}-{speaker}
+        keep_na: take NA, N/A, NaN and NULL in tables for values, not for blanks
         lemmatize: lemmatise untagged text with simplemma, in its --language
         verbatim: repair nothing in raw text: keep tags, entities, addresses and line-end hyphens
         text: keep each sentence as written, for quoting (default: on)
@@ -425,7 +440,9 @@ def run(
     lines: Any = None,
     documents: Any = "files",
     text_column: Any = None,
-    metadata: Any = None,
+    metadata: Any = (),
+    name_pattern: Any = None,
+    keep_na: bool = False,
     lemmatize: bool = False,
     verbatim: bool = False,
     text: bool = True,
@@ -457,7 +474,9 @@ def run(
         documents: what a document is in plain text: a file, a block between blank lines, or a line: files, blocks,
             lines (default: files)
         text_column: the column of a table that holds the text
-        metadata: a table of further metadata, with a row for each document or file
+        metadata: a table of further metadata, with a row for each document or file; may be repeated
+        name_pattern: metadata in the files' paths, such as {party}/{year}-{speaker}
+        keep_na: take NA, N/A, NaN and NULL in tables for values, not for blanks
         lemmatize: lemmatise untagged text with simplemma, in its --language
         verbatim: repair nothing in raw text: keep tags, entities, addresses and line-end hyphens
         text: keep each sentence as written, for quoting (default: on)
@@ -483,7 +502,9 @@ def ingest(
     lines: Any = None,
     documents: Any = "files",
     text_column: Any = None,
-    metadata: Any = None,
+    metadata: Any = (),
+    name_pattern: Any = None,
+    keep_na: bool = False,
     lemmatize: bool = False,
     verbatim: bool = False,
     text: bool = True,
@@ -506,7 +527,9 @@ def ingest(
         documents: what a document is in plain text: a file, a block between blank lines, or a line: files, blocks,
             lines (default: files)
         text_column: the column of a table that holds the text
-        metadata: a table of further metadata, with a row for each document or file
+        metadata: a table of further metadata, with a row for each document or file; may be repeated
+        name_pattern: metadata in the files' paths, such as {party}/{year}-{speaker}
+        keep_na: take NA, N/A, NaN and NULL in tables for values, not for blanks
         lemmatize: lemmatise untagged text with simplemma, in its --language
         verbatim: repair nothing in raw text: keep tags, entities, addresses and line-end hyphens
         text: keep each sentence as written, for quoting (default: on)

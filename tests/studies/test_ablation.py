@@ -68,6 +68,13 @@ def test_warnings_come_before_training(tmp_path):
     assert table.recall_at_1.isna().tolist() == [False, False, True]
 
 
+def test_a_study_repeats_the_warning_about_identical_texts(tmp_path):
+    with pytest.warns(firth.FirthWarning, match="same words"):
+        corpus = corpus_of([*random_sentences(300), "", "w1 w2", "", "w1 w2"], tmp_path, documents="blocks")
+    with pytest.warns(firth.FirthWarning, match=r"1 document\(s\) have the same words"):
+        firth.ablate(corpus, tmp_path / "out", relations=SMALL, strategies="remove", **QUICK)
+
+
 def test_the_tables_agree_with_each_questions_ranks(tmp_path):
     sentences = random_sentences(3000, words=80)
     result = firth.ablate(
@@ -113,7 +120,7 @@ def test_known_answer_on_wikipedia(wikipedia, google, tmp_path):
         "report": False,
     }
     table = firth.ablate(wikipedia, tmp_path / "out", relations=google, **options).table
-    assert table.sentences_removed.tolist() == [0, 1027]
+    assert table.sentences_removed.tolist() == [0, 1026]
     assert table.recall_at_1.tolist() == pytest.approx([0.55, 0.22], abs=0.1)
 
 

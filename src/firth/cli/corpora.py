@@ -112,7 +112,8 @@ def _describe(info: dict[str, Any], terminal: Terminal) -> None:
         f"Sentence length: median {info['median_sentence_length']:g}, longest {info['longest_sentence_length']:,}"
     )
     options = info["options"]
-    terminal.say(f"Language {options['language']}; {'case kept' if options['keep_case'] else 'lower-cased'}")
+    case = "case kept" if options["keep_case"] else "lower-cased"
+    terminal.say(f"Language {options['language']}; {case}; token rule {info['token_rule']}")
     for title, key in (("Metadata", "columns"), ("Tags", "tags")):
         if info[key]:
             terminal.say(f"{title}: {', '.join(info[key])}")

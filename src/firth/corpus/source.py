@@ -13,7 +13,7 @@ from firth.corpus.memory import Ingestible
 from firth.corpus.names import NamePattern
 from firth.corpus.options import IngestOptions
 from firth.corpus.store import Corpus, is_store, is_whole_store
-from firth.errors import SettingsError, some
+from firth.errors import SettingsError, some, warn
 from firth.files import PathLike, scratch_folder
 from firth.progress import Progress, silent
 from firth.settings import fingerprint, take_options
@@ -59,7 +59,13 @@ class Source:
         name = self._store_name()
         for folder in folders:
             if is_whole_store(folder / name):
-                return Corpus(folder / name)
+                corpus = Corpus(folder / name)
+                if corpus.description["token_rule"] == 1:
+                    warn(
+                        "The study keeps its text as an earlier release read it, and so keeps its figures. That split "
+                        "no sentence inside quotation marks, among other faults. A new folder reads the text again."
+                    )
+                return corpus
         given = self.options.model_dump(exclude_unset=True)
         return ingest(self.paths, folders[0] / name, jobs=jobs, progress=progress, **given)
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
 
+from firth.corpus.duplicates import IDENTICAL, identical_warning
 from firth.corpus.joining import joined
 from firth.corpus.phrases import with_phrases
 from firth.corpus.source import Source
@@ -45,8 +46,10 @@ class Inputs:
             corpora = {" + ".join(corpora): joined(corpora, self._folders[0])}
         for name, plain in corpora.items():
             self.corpora[name] = phrased = with_phrases(plain, phrases, self._folders[0])
+            copies = plain.description["notes"].get(IDENTICAL)
+            self.warnings[name] = [identical_warning(copies)] if copies else []
             if phrased is not plain:
-                self.warnings[name] = [_joined_phrases(phrased, phrases)]
+                self.warnings[name].append(_joined_phrases(phrased, phrases))
             if self._selection.where:
                 self._selected[name] = self._selection._select(phrased)
         return {

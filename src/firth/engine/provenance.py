@@ -96,6 +96,7 @@ def provenance(manifest: Manifest, plans: Plans) -> Iterator[Block]:
     facts |= {name: _tally(counts) for name, counts in _made_with(manifest, plans).items()}
     for name, info in manifest.corpora.items():
         facts[f"{name}: digest"] = info["digest"]
+        facts[f"{name}: token rule"] = str(info.get("token_rule", 1))
         facts[f"{name}: read with"] = _value(
             {key: value for key, value in info["options"].items() if value is not None}
         )
