@@ -5,6 +5,7 @@ import shlex
 from pathlib import Path
 
 import pandas as pd
+import pytest
 
 import firth
 from firth.cli import COMMANDS
@@ -24,6 +25,7 @@ def commands(text):
     return [shlex.split(line, comments=True)[1:] for line in text.splitlines() if line.startswith("firth ")]
 
 
+@pytest.mark.usefixtures("unsaved_figures")
 def test_the_tutorial_runs_and_the_demo_finds_what_it_planted(cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     printed, names = [], {}

@@ -6,7 +6,7 @@ import pytest
 import firth
 from firth.stats.agreement import agreement
 from firth.views.bootstrap import Bootstrap
-from tests.support import QUICK, corpus_of, random_sentences
+from tests.support import QUICK, REPORTED, corpus_of, random_sentences
 
 
 def test_worked_agreement():
@@ -20,7 +20,8 @@ def test_worked_agreement():
 def test_the_study_equals_sets_of_separately_trained_runs(planted, tmp_path):
     corpus, tables = planted
     word = corpus.words([300])[0]
-    result = firth.reliability(corpus, tmp_path, anchors=250, words=[word.upper()], relations=tables, **QUICK)
+    result = firth.reliability(corpus, tmp_path, anchors=250, words=[word.upper()], relations=tables, **REPORTED)
+    assert len(list(tmp_path.glob("figures/*.pdf"))) == 3
     assert result.table.method.unique().tolist() == ["sgns", "glove", "svd-ppmi"]
     runs = [firth.Reliability(dim=16, epochs=1).methods[0].train(corpus, seed=seed) for seed in (1, 2, 3)]
     rows = result.table[result.table.method == "sgns"]

@@ -19,6 +19,7 @@ def days(*values, language="en", **options):
         ("25/03/2019 10:15", "02/11/2020 8:00"),
         ("3/25/2019 10:15:00 AM", "11/2/2020 8:00 PM"),
         ("25. 3. 2019", "2.11.2020."),
+        ("25 03 2019", "02 11 2020"),
         ("25-03-2019", "2020-11-02"),
         ("Monday, 25th March 2019", "Nov. 2, 2020"),
         ("25-Mar-2019", "2 November 2020"),
@@ -85,7 +86,7 @@ def test_the_sample_of_dates(data, tmp_path):
     corpus = firth.ingest(data / "faults/dates.csv", tmp_path / "store")
     for column in ("us", "german", "written", "short_month", "slashed", "timestamp", "compact"):
         slices = Slicing(by=column, split=("2020",)).cut(corpus)
-        assert slices.of_document.tolist() == [0, 1] and "is 2019-03-25" in slices.note
+        assert slices.of_document.tolist() == [0, 1] and "is 2019-03-25" in slices.scale.note
     with pytest.raises(firth.SettingsError, match="--date-order"):
         Slicing(by="ambiguous", split=("2020",)).cut(corpus)
 

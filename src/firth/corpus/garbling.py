@@ -11,6 +11,8 @@ from firth.files import ENCODING_REMEDY, EncodingError, File, codec_name
 PART = 1 << 16
 _OWN_ENCODING = re.compile(rb"PK\x03\x04|PAR1|%PDF-|(?:\xef\xbb\xbf)?<\?xml[^>]*\sencoding\s*=")
 """Files to which --encoding does not apply."""
+_LATIN_UTF8 = re.compile(rb"[a-z]\xc3[\x9f-\xbc]|\xe2\x80[\x93-\x9e]")
+"""An accent or a quotation mark, which shows a UTF-8 line among others."""
 Look = Literal["ascii", "utf-8", "wide", "other", "own"]
 
 
@@ -34,7 +36,7 @@ def advised(error: EncodingError, failed: File, files: Sequence[File], encoding:
     utf8 = [file for file, look in looks.items() if look in sound]
     others = [file for file, look in looks.items() if look in ("wide", "other")]
     if failed in utf8 and codec_name(encoding).startswith("utf-8"):
-        remedy = "The rest of it is, and another encoding would garble that. Mend the place, and save it as UTF-8."
+        remedy = "Other parts of it are, and another encoding would garble that. Mend the place, and save it as UTF-8."
     elif utf8 and others:
         remedy = (
             f"The files differ in encoding, so no one encoding reads them all. UTF-8: {some(utf8, 3)}. "
@@ -59,5 +61,5 @@ def _look(file: File) -> Look:
                 part += stream.readline(PART)  # Ends between characters.
                 text = part.decode("utf-8", "ignore")
                 letters, faults = len(text) - len(text.encode("ascii", "ignore")), len(part) - len(text.encode())
-                return "utf-8" if letters > faults else "other"
+                return "utf-8" if letters > faults or _LATIN_UTF8.search(part) else "other"
     return "ascii"

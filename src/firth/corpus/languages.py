@@ -18,7 +18,10 @@ def language_code(name: str) -> str:
 
     given, code = name.strip(), None
     with suppress(LookupError):
-        code = langcodes.get(given if langcodes.tag_is_valid(given) else str(langcodes.find(given))).language
+        if langcodes.tag_is_valid(given):
+            code = langcodes.get(given).language
+        elif len(given) > 2:  # Two letters are a mistaken code, though some languages have such names.
+            code = langcodes.find(given).language
     if not code or code.startswith("x-"):
         raise SettingsError(
             f"language={name} is not a known language. Give a code such as de, deu or de-DE, or a name such as German."

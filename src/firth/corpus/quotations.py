@@ -46,6 +46,7 @@ _RUNNING_TEXT = regex.compile(r"[\p{L}'’]+,? \p{Ll}")
 _WORD = regex.compile(r"\p{L}+")
 _EXCLAIMS = regex.compile(rf"(?r)(?:[!?…]|\.\.\.)(?P<closers>(?:\s?[{_CLOSERS}])*)$")
 _GOES_ON = regex.compile(rf"(?P<marks>[{_CLOSERS}\p{{Pd}},\s]*)(?!{_LIST_MARKER})\p{{Ll}}")
+_ITEM_NUMBER = re.compile(r"[0-9]{1,2}\.")
 SHORTEST_ASIDE = 4
 """Words. Fewer before a stop, in brackets that open in mid-sentence, are a gloss such as "(lit. Long River)"."""
 LOOK_BACK = 300
@@ -54,10 +55,11 @@ LOOK_BACK = 300
 def doubtful(texts: pa.Array) -> NDArray[np.int64]:
     """The few sentences that may hold several, or go on from the one before. All others are right as they are."""
     places = np.arange(len(texts))
+    after_short = np.flatnonzero(pc.binary_length(texts).to_numpy()[:-1] <= 3) + 1  # Perhaps a list's number.
     for sieve in _SIEVES:
         passed = pc.match_substring_regex(texts, sieve)
         places, texts = places[passed.to_numpy(zero_copy_only=False)], texts.filter(passed)
-    return places
+    return np.union1d(places, after_short)
 
 
 def inner_sentences(sentence: str, language: str) -> list[str]:
@@ -66,7 +68,9 @@ def inner_sentences(sentence: str, language: str) -> list[str]:
 
 
 def goes_on(first: str, second: str) -> bool:
-    """Whether these are speech and who spoke it, as `"Go!"` and `she said.` are. sentencex knows only some marks."""
+    """Whether these are a list's number and its item, or speech and its speaker, as `"Go!"` and `she said.` are."""
+    if _ITEM_NUMBER.fullmatch(first):
+        return True
     after = _GOES_ON.match(second)
     before = after and _EXCLAIMS.match(first)
     return bool(after and before and (before["closers"] or after["marks"]))

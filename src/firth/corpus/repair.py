@@ -28,7 +28,7 @@ _TAG = regex.compile(
 _ENTITY = regex.compile(r"&(?:amp;)*(#[0-9]{1,7};|#[xX][0-9a-fA-F]{1,6};|[a-zA-Z][a-zA-Z0-9]{1,31};)")
 _IN_ADDRESS = r"[[!-~\p{L}\p{N}\p{M}]--[<>\"()\[\]\p{Han}\p{Hiragana}\p{Katakana}]]"
 _ADDRESS = regex.compile(
-    r"(?:(?i:https?|ftp)://|\b(?i:www)\.(?=[\w-]+\.\w)|(?<![\w.@-])(?:[a-z0-9-]++\.)+(?:com|org|net|edu|gov|co|ly)/)"
+    r"(?:(?i:https?|ftp)://|\b(?i:www)\.(?=[\w-]+\.\w)|(?<![\w.@-])(?:[a-z0-9-]++\.)+(?:com|org|net|edu|gov|(?<=[a-z]{3}\.|\.co\.|\.ac\.)[a-z]{2}|co|ly)/)"
     rf"(?:{_IN_ADDRESS}|\({_IN_ADDRESS}*\))+(?<![.,;:!?'*])"
     r"|(?<![a-zA-Z0-9_.+-])(?:mailto:)?[a-zA-Z0-9_.+-]++@(?:[a-zA-Z0-9-]++\.)+[a-zA-Z]{2,}",
     regex.V1,

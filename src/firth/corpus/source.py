@@ -66,6 +66,11 @@ class Source:
                         "no sentence inside quotation marks, among other faults. A new folder reads the text again."
                     )
                 return corpus
+        earlier = [store for folder in folders for store in folder.glob("[!.]*") if is_whole_store(store)]
+        if any(Corpus(store).description["token_rule"] == 1 for store in earlier):
+            warn(
+                "The text is read anew, by other rules than an earlier release used in this folder. Figures may differ."
+            )
         given = self.options.model_dump(exclude_unset=True)
         return ingest(self.paths, folders[0] / name, jobs=jobs, progress=progress, **given)
 

@@ -23,7 +23,8 @@ _ORDERS = {"day-first": "{2}-{1}-{0}", "month-first": "{2}-{0}-{1}", "year-first
 _NUMBER = re.compile(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)")
 _ISO = re.compile(r"[0-9]{4}(-[0-9]{2}(-[0-9]{2}([T ].+)?)?)?")
 _COMPACT = re.compile(r"(1[0-9]{3}|20[0-9]{2})(0[1-9]|1[0-2])(0[1-9]|[12][0-9]|3[01])?")
-_THREE_NUMBERS = re.compile(r"(?<![0-9:])([0-9]{1,2}) ?([./-]) ?([0-9]{1,2}) ?\2 ?([0-9]{4}|[0-9]{2})(?![0-9:])\.?")
+_THREE_NUMBERS = re.compile(r"(?<![0-9:])([0-9]{1,2}) ?([./ -]) ?([0-9]{1,2}) ?\2 ?([0-9]{4}|[0-9]{2})(?![0-9:])\.?")
+_OFFSET = re.compile(r":[0-9.]+ ?[-+](?!00:?00)[0-9]{2}")
 _SPAN_OF_YEARS = re.compile(r"[0-9]{4}\W(1[3-9]|[2-9][0-9])")
 _WHOLE_ENOUGH = re.compile(r"[0-9]{4}|[0-9]\W*[^\W\d]{3,}\W+[0-9]|[^\W\d]{3,}\W+[0-9]+\W+[0-9]")
 """A year in full, or a month's name with two numbers. dateutil alone finds a date in the age group 30-40."""
@@ -51,7 +52,8 @@ class Scale:
     lasts: NDArray[np.float64]
     """The first and the last moment of each bound."""
     note: str = ""
-    """How the column was read, unless it holds plain numbers or ISO dates."""
+    """How the column was read, unless it holds plain numbers or ISO dates without offsets."""
+    kind: Literal["numbers", "iso", "dates"] = "numbers"
 
 
 class NoScale(SettingsError):
@@ -61,7 +63,13 @@ class NoScale(SettingsError):
 @lru_cache(maxsize=4)  # Every job of a comparison cuts the same column.
 def scale_of(column: str, values: tuple[str, ...], bounds: tuple[str, ...], dates: Dates, language: str) -> Scale:
     """The values and the bounds that they are compared with. Only the values decide how the column is read."""
-    compact = all(map(_COMPACT.fullmatch, values)) and any(map(_ISO.fullmatch, bounds))
+    # 20190325 is a date beside 2020 or 202001, and a number beside 20200101, which gives the same order.
+    shorter = (
+        [bound for bound in bounds if len(bound) < len(values[0]) or not _NUMBER.fullmatch(bound)] if values else []
+    )
+    compact = all(map(_COMPACT.fullmatch, values)) and any(
+        _ISO.fullmatch(each) or _COMPACT.fullmatch(each) for each in shorter
+    )
     if all(map(_NUMBER.fullmatch, values + bounds)) and not compact:
         return Scale(np.array(values, float), np.array(bounds, float), np.array(bounds, float))
     reader = _Reader(column, dates, language)
@@ -71,10 +79,14 @@ def scale_of(column: str, values: tuple[str, ...], bounds: tuple[str, ...], date
     except NoScale:  # A bound may be written in another order than the column.
         orders, firsts = reader.read(bounds, list(_ORDERS))
     lasts = np.array([reader.seconds(bound, orders[0], _LATEST) for bound in bounds])
+    rows = [row for row, text in enumerate(values) if not _ISO.fullmatch(text)]
+    kind: Literal["iso", "dates"] = "dates" if rows else "iso"
     note = ""
-    if example := next(((text, at) for text, at in zip(values, places, strict=True) if not _ISO.fullmatch(text)), None):
-        note = f"The column {column} is read as dates, so that {example[0]} is {np.datetime64(int(example[1]), 's')}."
-    return Scale(places, firsts, lasts, note.replace("T00:00:00", ""))
+    if rows := rows or [row for row, text in enumerate(values) if _OFFSET.search(text)]:
+        moment = str(np.datetime64(int(places[rows[0]]), "s")).removesuffix("T00:00:00")
+        zone = " in UTC" if _OFFSET.search(values[rows[0]]) else ""
+        note = f"The column {column} is read as dates, so that {values[rows[0]]} is {moment}{zone}."
+    return Scale(places, firsts, lasts, note, kind)
 
 
 @dataclass(frozen=True)
@@ -122,6 +134,7 @@ class _Reader:
             text = "-".join(filter(None, compact.groups()))
         elif _NUMBER.fullmatch(text) and not _ISO.fullmatch(text):
             return np.nan
+        year_first = self.dates.date_order == "year-first"
         known = _names(self.language, self.dates.dates_from or 2000)
         if found := _THREE_NUMBERS.search(text):
             year, month, day = _ORDERS[order].format(*found.group(1, 3, 4)).split("-")
@@ -131,7 +144,7 @@ class _Reader:
         elif _SPAN_OF_YEARS.fullmatch(text) or not _WHOLE_ENOUGH.search(text):
             return np.nan
         try:
-            date = parser(known).parse(text, default, tzinfos=lambda name, offset: offset or 0)
+            date = parser(known).parse(text, default, yearfirst=year_first, tzinfos=lambda name, offset: offset or 0)
         except (ValueError, OverflowError):
             return np.nan
         return date.replace(tzinfo=date.tzinfo or UTC).timestamp() if date.year > 1 else np.nan

@@ -32,8 +32,7 @@ class Slices:
     """Each document's slice, or BLANK, UNLISTED or UNSELECTED."""
     groups: NDArray[np.int64]
     """Documents with the same number move together."""
-    note: str = ""
-    """How dates were read, unless they are ISO's."""
+    scale: Scale | None = None
 
     @property
     def contrasts(self) -> list[Contrast]:
@@ -115,7 +114,7 @@ class Slicing(Settings):
         of_code = np.full(codes.max() + 2, BLANK)
         of_code[used] = of_value
         of_document = np.where(among, of_code[codes], UNSELECTED)
-        return Slices(names, bool(scale or self.slices), of_document, groups, scale.note if scale else "")
+        return Slices(names, bool(scale or self.slices), of_document, groups, scale)
 
     def _by_values(self, values: list[str], scale: Scale | None) -> tuple[list[str], Sequence[int]]:
         for name in self.slices:

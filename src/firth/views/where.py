@@ -4,6 +4,7 @@ import csv
 import re
 import unicodedata
 from dataclasses import dataclass
+from decimal import Decimal
 from typing import Annotated, Any
 
 import numpy as np
@@ -95,16 +96,22 @@ class Selection(Dates):
         return np.append(met, blank)[codes], notes
 
     def _equal(self, corpus: Corpus, column: str, values: list[str], wanted: str) -> tuple[Mask, str]:
-        """As written; or else as the same number, or a date within the day, month or year."""
+        """As written, or failing that as the same number; or a date within the day, month or year."""
         met, note = np.array([value == wanted for value in values], np.bool_), ""
         if not wanted:
             return met, note
         try:
             scale = self._scale(corpus, column, values, wanted)
-            met, note = met | ((scale.values >= scale.firsts) & (scale.values <= scale.lasts)), scale.note
         except SettingsError as error:
             if not met.any() and not isinstance(error, NoScale):
                 raise
+            if wanted.isdecimal() and any(wanted in value and not value.isdecimal() for value in values):
+                note = f"The column {column} is not all dates, so only the value {wanted} as written is matched."
+        else:
+            if scale.kind != "numbers":
+                met, note = met | ((scale.values >= scale.firsts) & (scale.values <= scale.lasts)), scale.note
+            elif not met.any():  # Long ids differ by less than a float shows.
+                met = np.array([Decimal(value) == Decimal(wanted) for value in values], np.bool_)
         if not met.any():
             raise SettingsError(f"No document has {column} = {wanted!r}. {suggest(wanted, values)}")
         return met, note

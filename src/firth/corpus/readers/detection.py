@@ -45,6 +45,7 @@ _COMMENT = re.compile(r"^[ \t]*<!--(?s:.*?)-->|^(?!##\d)(?:#|%%)[^\t\r\n]*(?![^\
 _UTTERANCE = re.compile(r"\S+\t+[^\t]+\t*|[^\s,;]*\d[^\s,;]*[,;\t].+")
 """An id and a text. The reader refuses one that a spreadsheet saved with another delimiter."""
 _RESAVED_MARK = re.compile(r'"?(?:@@|##)\d+(?:"|[,;])')
+_SUBVIEWER = re.compile(r"[0-9]+:[0-9:.]+,[0-9]+:[0-9:.]+")
 _JSON_OBJECT = re.compile(r'\s*(?:\[\s*)?\{\s*"[^"\n]*"\s*:')
 _WIKI = re.compile(r'\s*(?:<doc id="[^\n]* title="|\{(?=.*"url": ?"[^"]*curid=)(?=.*"text": ?"))')
 _CONLLU = re.compile(r"\d+(?:[-.]\d+)?(?:\t[^\t]+){9}")
@@ -106,12 +107,16 @@ def _by_content(text: str, cut: bool, file: File, text_column: str | None) -> Fo
     lines = _lines(text, cut)
     if text.startswith("WEBVTT") or any(map(TIMING.match, lines[:2])):
         return "subtitles"
+    if lines and _SUBVIEWER.fullmatch(lines[0]):
+        raise InputError(f"{file} holds SubViewer subtitles, whose times would pass for words. Save them as .srt.")
     if _is_conllu(lines):
         return "conllu"
     if _is_parlamint(lines, file):
         return "parlamint"
     if "\t" in text and _is_vertical(_lines(_COMMENT.sub("", text), cut)):
         return "vertical"
+    if len(lines) > 1 and lines[1].startswith(("@@", "##")) and lines[0].startswith("textID"):
+        return "text"
     if table := _table_format(lines, text_column):
         return table
     if _is_leipzig(lines, file.plain_name.name):

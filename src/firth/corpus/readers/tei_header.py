@@ -16,6 +16,7 @@ _DATES = (
     "fileDesc/sourceDesc//date[@type='firstPublication']",
     "fileDesc/sourceDesc//bibl[@type='firstEdition']//date",
     "fileDesc/sourceDesc//bibl[@type='printSource']//date",
+    "fileDesc/sourceDesc/biblFull/sourceDesc//date",
     "fileDesc/sourceDesc//date[@type='publication']",
     "fileDesc/sourceDesc//imprint//date",
     "fileDesc/sourceDesc//date",
@@ -27,7 +28,7 @@ _NOT_THE_WORK = {
     *("acquisition", "provenance", "additional", "physDesc", "relatedItem", "series", "seriesStmt"),
 }
 """A date inside these is that of a life, a subject, an owner, a binding or another book."""
-_OTHER_EVENTS = re.compile("birth|death|acqui|access|download|digiti", re.IGNORECASE)
+_OTHER_EVENTS = re.compile("birth|death|acqui|access|download|digit", re.IGNORECASE)
 _STARTS = ("when", "when-iso", "value", "from", "from-iso", "notBefore", "notBefore-iso")
 _ENDS = ("to", "to-iso", "notAfter", "notAfter-iso")
 
@@ -62,7 +63,7 @@ def _name(author: Element) -> str:
 
 def _is_about_another(element: Element) -> bool:
     return element.tag in _NOT_THE_WORK or (
-        element.tag == "date" and bool(_OTHER_EVENTS.match(element.get("type", "")))
+        element.tag in ("date", "bibl") and bool(_OTHER_EVENTS.match(element.get("type", "")))
     )
 
 

@@ -20,6 +20,7 @@ _ENDS_SENTENCE = regex.compile(r"[\p{Sentence_Terminal}…][\p{Pe}\p{Pf}\p{Pi}\"
 _INNER_PUNCTUATION = regex.compile(r"[\p{Terminal_Punctuation}]\S* ")
 _TEXT_ID = regex.compile(r"\s*(?:@@|##)(\d+)(?!\S)")
 """How COHA, COCA and the other corpora of english-corpora.org start a text."""
+_ID_HEADER = regex.compile(r"textID\s+text\s*")
 
 
 def read_text(reading: Reading) -> Iterator[Item]:
@@ -32,9 +33,12 @@ def read_text(reading: Reading) -> Iterator[Item]:
         if options.lines is None and options.documents != "lines" and _looks_wrapped(head):
             lines = "wrapped"
             reading.notes["files taken as hard-wrapped, their lines joined (--lines overrules)"] += 1
+        if not options.verbatim and head and _ID_HEADER.fullmatch(head[0]):
+            reading.notes["header lines above texts with ids, skipped"] += 1
+            del head[0]
         parts = itertools.chain(head, parts)
         if not options.verbatim and options.lines in (None, "wrapped") and options.documents != "lines":
-            parts = join_broken_lines(parts, reading.notes, PART, past_blanks=options.documents == "files")
+            parts = join_broken_lines(parts, head, reading.notes, PART, past_blanks=options.documents == "files")
         has_ids = not options.verbatim and _TEXT_ID.match(next((line for line in head if line.strip()), ""))
         for metadata, text in _texts_with_ids(parts, reading) if has_ids else [({}, parts)]:
             for starts_document, unit in _units(text, options.documents, lines == "wrapped"):

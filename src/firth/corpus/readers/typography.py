@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from functools import cache
 
 import regex
 
@@ -17,6 +18,7 @@ HYPHENS = "-‐¬⸗=\u00ad"
 _LAST_BUT_ONE = HYPHENS + " \t\r"
 _MARKED = regex.compile(rf"[{HYPHENS}]?\s*+\x01[\s\x01]*")
 _BROKEN = regex.compile(rf"(?<=(\p{{L}})\p{{M}}*)(?:[{HYPHENS}][^\S\v\f]*+([\v\f])|[¬\u00ad]\s)\s*(?=(\p{{L}}+\.?))")
+_COMPOUND = regex.compile(r"(?<!\p{L})\p{L}++-\p{L}+")
 _CONJUNCTIONS = {"und", "vnd", "oder", "u.", "sowie", "and"}
 
 
@@ -36,8 +38,14 @@ def join_broken_words(text: str, notes: Counter[str]) -> str:
     return _BROKEN.sub(mend, text)
 
 
-def join_broken_lines(lines: Iterator[str], notes: Counter[str], longest: int, past_blanks: bool) -> Iterator[str]:
-    """Lines of plain text, with two made one where a word is broken between them. None grows to `longest`."""
+def join_broken_lines(
+    lines: Iterator[str], head: list[str], notes: Counter[str], longest: int, past_blanks: bool
+) -> Iterator[str]:
+    """Lines of plain text, with two made one where a word is broken between them. None grows to `longest`.
+
+    A compound is left in its parts if the `head` of the file has it with a hyphen inside a line.
+    """
+    compounds = cache(lambda: set(_COMPOUND.findall("".join(head).lower(), overlapped=True)))
     held: list[str] = []  # A line that ends in a hyphen, and the blank ones after it.
     for line in lines:
         if held:
@@ -46,7 +54,8 @@ def join_broken_lines(lines: Iterator[str], notes: Counter[str], longest: int, p
                 continue
             first, joins = held[0].rstrip(), Counter[str]()
             seam = join_broken_words(first[-10:] + LINE_END + line.lstrip(), joins) if line.strip() else ""
-            if joins and len(first) + len(line) < longest:
+            parts = _COMPOUND.findall(f"{first[-40:].rsplit(None, 1)[-1]}{line.lstrip()[:40].split(' ')[0]}".lower())
+            if joins and len(first) + len(line) < longest and compounds().isdisjoint(parts):
                 notes["words broken at a line end, joined (--verbatim overrules)"] += joins.total()
                 line = first[:-10] + seam
             else:

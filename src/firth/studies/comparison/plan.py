@@ -72,7 +72,7 @@ def _plan(study: Comparison, inputs: Inputs, name: str, text: View, method: Meth
     corpus = text.corpus
     slicing = Slicing(by=study.by, split=study.split, slices=study.slices, group=study.group, dates=study._dates())
     slices = slicing.cut(corpus, documents_in(text))
-    if not slices.note:
+    if not slices.scale or slices.scale.kind != "dates":
         slicing = slicing.model_copy(update={"dates": None})
     observed = [Slice(slicing=slicing, contrast=contrast) for contrast in slices.contrasts]
     words = list(dict.fromkeys(corpus.normalize(study.words)))
@@ -104,7 +104,7 @@ def _plan(study: Comparison, inputs: Inputs, name: str, text: View, method: Meth
         words=words,
         bar=_bar(method),
         top=NEIGHBOURS,
-        note=slices.note,
+        note=slices.scale.note if slices.scale else "",
         **study.model_dump(include={"by", "group", "permutations"}),
     )
     return Plan(design, jobs, warnings, later=[evidence])
