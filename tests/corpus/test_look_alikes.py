@@ -15,6 +15,8 @@ TEI = "<TEI><teiHeader><fileDesc><sourceDesc>{}</sourceDesc></fileDesc></teiHead
     [
         ("A well-known man, a well-\nknown gov-\nernment.", ["a well known man a well", "known government"]),
         ("Three parts. 1. We build. 2. We teach.", ["three parts", "1 we build", "2 we teach"]),
+        ('"The war ended. 300 men came to No. 10," he said.', ["the war ended", "300 men came to no 10 he said"]),
+        ("Fiction\n\n@@11 It is late .\n", ["fiction", "it is late"]),
         ("See bbc.co.uk/news/x, youtu.be/x and/or km/h.", ["see and or km h"]),
         ("textID\ttext\n@@11 It is late .\n@@12 We go .\n", ["it is late", "we go"]),
     ],
@@ -23,7 +25,16 @@ def test_raw_text(tmp_path, text, sentences):
     assert read_sentences(text, tmp_path) == sentences
 
 
+def test_an_utterance_takes_its_speaker_from_its_block(tmp_path):
+    body = '<annotationBlock who="#A"><u>Yes.</u></annotationBlock><u who="#B">No.</u><u>Well.</u>'
+    (tmp_path / "a.xml").write_text(TEI.format("", body))
+    assert firth.ingest(tmp_path / "a.xml", tmp_path / "store").metadata().who.tolist() == ["A", "B", ""]
+
+
 def test_refusals(tmp_path):
+    for text in ("My corpus\n@@101\t\tfo\nThe\tthe\tat\nboats\tboat\tnn2\n", "fo\t@@101\nat\tThe\nnn2\tboats\n"):
+        with pytest.raises(firth.InputError, match="titles or moved columns"):
+            read_sentences(text, tmp_path)
     with pytest.raises(firth.InputError, match="SubViewer"):
         read_sentences("0:00:01.000,0:00:03.200\nWhere were you?\n", tmp_path)
     with pytest.raises(firth.InputError, match="would garble"):

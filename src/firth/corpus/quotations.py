@@ -26,6 +26,7 @@ _SIEVES = (  # In RE2's syntax, each slower and finer than the last.
     rf"^[^A-Z0-9]|[{_STOPS}][^a-zA-Z0-9]|[{_WIDE_STOPS}].",
     rf"^[^A-Z0-9]|^\w{{1,5}}[.)]|[{_MARKS}]",
     rf"^[^\pL\pN]*\p{{Ll}}|[{_WIDE_STOPS}].|[{_STOPS}][{_CLOSERS}]+[\s\pZ]|^[^A-Z]*[{_STOPS}]\s[^A-Z]*$"
+    r"|\p{Ll}{4}[.!?] \d"
     rf"|(?:[^A-HJ-Z]|[^ .].)[{_STOPS}][^a-zA-Z0-9]*[\s\pZ](?:{_LIST_MARKER}|[^a-zA-Z0-9]*[^\x00-@\[-\x7f])",
 )
 _STOP = re.compile(f"[{_STOPS}][{_STOPS}]*")  # Written so, and in `re`, it is found several times as fast.
@@ -33,7 +34,7 @@ _END = regex.compile(
     rf"(?P<stop>[{_STOPS}]++)"
     rf"(?P<closers>(?(?<=[{_WIDE_STOPS}])[\p{{Pe}}\p{{Pf}}]*+|[{_CLOSERS}]*+(?:\s[\p{{Pe}}\p{{Pf}}](?=\s))*+))(?:\[\d+\])*+"
     rf"(?:\s++|(?<=[{_WIDE_STOPS}])|(?<=[{_WIDE_STOPS}].)(?!\p{{Hiragana}}))"
-    rf"(?=(?:{_LIST_MARKER})?[^\p{{L}}\p{{N}},;:{_STOPS}]{{0,12}}(?P<next>\p{{L}}))"
+    rf"(?=(?:{_LIST_MARKER})?[^\p{{L}}\p{{N}},;:{_STOPS}]{{0,12}}(?P<next>\p{{L}}|(?<=\p{{Ll}}{{4}}[.!?] )\d))"
 )
 _BLANKED = re.compile(rf"[{_MARKS}\-‐-―_*\n•⁃⁌⁍■-◿★☆➢-➤](?<!\w['’](?=\w))")
 _INITIAL = regex.compile(r"(?<=(?<![\p{L}\p{N}]['’]?)(?!I)\p{Lu})")
@@ -110,6 +111,8 @@ def _is_sentence(before: str, end: regex.Match[str]) -> bool:
     if end["stop"] in _WIDE_STOPS:
         return True
     exclaims, bracket = end["stop"] != ".", _OPEN_BRACKET.match(before)
+    if bracket and end["next"].isdigit():  # As in "(approx. 5 km)".
+        return False
     if bracket:
         return len(_WORD.findall(bracket[1])) >= SHORTEST_ASIDE and not (exclaims and end["closers"])
     return not (exclaims and _OPEN_QUOTATION.match(before)) or bool(_RUNNING_TEXT.match(end.string, end.start("next")))

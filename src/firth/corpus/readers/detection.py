@@ -45,6 +45,7 @@ _COMMENT = re.compile(r"^[ \t]*<!--(?s:.*?)-->|^(?!##\d)(?:#|%%)[^\t\r\n]*(?![^\
 _UTTERANCE = re.compile(r"\S+\t+[^\t]+\t*|[^\s,;]*\d[^\s,;]*[,;\t].+")
 """An id and a text. The reader refuses one that a spreadsheet saved with another delimiter."""
 _RESAVED_MARK = re.compile(r'"?(?:@@|##)\d+(?:"|[,;])')
+_MARK_CELL = re.compile(r"(?:^|\t)(?:@@|##)\d+(?:\t|$)")
 _SUBVIEWER = re.compile(r"[0-9]+:[0-9:.]+,[0-9]+:[0-9:.]+")
 _JSON_OBJECT = re.compile(r'\s*(?:\[\s*)?\{\s*"[^"\n]*"\s*:')
 _WIKI = re.compile(r'\s*(?:<doc id="[^\n]* title="|\{(?=.*"url": ?"[^"]*curid=)(?=.*"text": ?"))')
@@ -115,6 +116,11 @@ def _by_content(text: str, cut: bool, file: File, text_column: str | None) -> Fo
         return "parlamint"
     if "\t" in text and _is_vertical(_lines(_COMMENT.sub("", text), cut)):
         return "vertical"
+    if any(map(_MARK_CELL.search, lines[:5])) and 2 * sum("\t" in x and " " not in x for x in lines) > len(lines):
+        raise InputError(
+            f"{file} looks like a COHA file with titles or moved columns, whose tags would pass for words. "
+            "Remove the titles, and put the word first."
+        )
     if len(lines) > 1 and lines[1].startswith(("@@", "##")) and lines[0].startswith("textID"):
         return "text"
     if table := _table_format(lines, text_column):

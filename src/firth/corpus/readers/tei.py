@@ -107,9 +107,13 @@ class _Text:
     def read(self, events: Iterator[Event]) -> Iterator[Item | Event]:
         """The content of the element that has just been opened, and the tags of its headings and utterances."""
         content = self._content(events)
-        utterances, after_segment = 0, False
+        utterances, after_segment, speaker = 0, False, ""
         for event in content:
             kind, name, _ = event
+            if kind != "text" and name == "annotationBlock":  # It may name the speaker for its <u>.
+                speaker = event.attributes.get("who", "") if kind == "start" else ""
+            elif kind == "start" and name == "u":
+                event = event._replace(attributes={"who": speaker, **event.attributes})
             # In an utterance, one <seg> after another is a new paragraph.
             if kind != "text" and (name in _BLOCKS or (name == "seg" and kind == "start" and after_segment)):
                 if name != "u" and not self.annotated and self._ends_in_hyphen():

@@ -20,6 +20,7 @@ _ENDS_SENTENCE = regex.compile(r"[\p{Sentence_Terminal}…][\p{Pe}\p{Pf}\p{Pi}\"
 _INNER_PUNCTUATION = regex.compile(r"[\p{Terminal_Punctuation}]\S* ")
 _TEXT_ID = regex.compile(r"\s*(?:@@|##)(\d+)(?!\S)")
 """How COHA, COCA and the other corpora of english-corpora.org start a text."""
+_TITLE_LINES = 10
 _ID_HEADER = regex.compile(r"textID\s+text\s*")
 
 
@@ -39,7 +40,7 @@ def read_text(reading: Reading) -> Iterator[Item]:
         parts = itertools.chain(head, parts)
         if not options.verbatim and options.lines in (None, "wrapped") and options.documents != "lines":
             parts = join_broken_lines(parts, head, reading.notes, PART, past_blanks=options.documents == "files")
-        has_ids = not options.verbatim and _TEXT_ID.match(next((line for line in head if line.strip()), ""))
+        has_ids = not options.verbatim and any(map(_TEXT_ID.match, head[:_TITLE_LINES]))
         for metadata, text in _texts_with_ids(parts, reading) if has_ids else [({}, parts)]:
             for starts_document, unit in _units(text, options.documents, lines == "wrapped"):
                 if starts_document:
