@@ -5,7 +5,7 @@ import hashlib
 import json
 import os
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Annotated, Any, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
 
@@ -18,6 +18,8 @@ class Settings(BaseModel):
     """A keyword-only value that validates itself and does no work."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+    _added_later: ClassVar[tuple[str, ...]] = ()
+    """Fields that are part of a fingerprint only when they are used, so that earlier results keep their names."""
 
     if not TYPE_CHECKING:  # Type checkers keep the signature that pydantic derives from the fields.
 
@@ -28,7 +30,9 @@ class Settings(BaseModel):
                 raise SettingsError(_explain(error.errors()[0], type(self))) from None
 
     def _identity(self) -> tuple[str, dict[str, Any]]:
-        return type(self).__name__, dict(self)
+        fields = type(self).model_fields
+        unused = [name for name in self._added_later if getattr(self, name) == fields[name].default]
+        return type(self).__name__, {name: value for name, value in self if name not in unused}
 
 
 def _explain(error: Mapping[str, Any], settings: type[Settings]) -> str:

@@ -35,8 +35,6 @@ Format = Literal[
 ]
 JOINED_BY = "corpus"
 """The metadata column that tells joined corpora apart."""
-_ALWAYS_NAMED = "format layer columns language keep_case encoding lines documents text_column metadata lemmatize text"
-"""The options of the first release. Any other is part of a store's name only if it is used."""
 
 
 def _split(names: object) -> object:
@@ -49,6 +47,8 @@ def _paths(paths: object) -> object:
 
 
 class IngestOptions(Settings):
+    _added_later = ("name_pattern", "keep_na", "verbatim")
+
     format: Format | None = Field(default=None, description="the files' format (default: by name or first bytes)")
     layer: Literal["form", "norm", "lemma"] = Field(default="form", description="which layer of annotated text is read")
     columns: Annotated[tuple[Literal["form", "norm", "lemma", "pos", "_"], ...], BeforeValidator(_split)] = Field(
@@ -97,6 +97,5 @@ class IngestOptions(Settings):
 
     def _identity(self) -> tuple[str, dict[str, Any]]:
         """So that a study folder of any release finds the store that it made."""
-        always, fields = _ALWAYS_NAMED.split(), type(self).model_fields
-        named = {name: value for name, value in self if name in always or value != fields[name].default}
-        return type(self).__name__, named | {"metadata": list(map(str, self.metadata)) or None}
+        name, fields = super()._identity()
+        return name, fields | {"metadata": list(map(str, self.metadata)) or None}

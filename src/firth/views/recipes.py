@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from dataclasses import dataclass, replace
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -37,6 +37,8 @@ class Recipe(Settings):
     stands_alone: ClassVar[bool] = False
     """Whether users take its model by itself and not as a twin, so that a kept one should hold only its own words."""
 
+    _added_later = ("parent",)
+
     parent: "Recipe | None" = None
 
     @abstractmethod
@@ -48,9 +50,6 @@ class Recipe(Settings):
         view, facts = self.apply(parent, before)
         description = "; ".join(filter(None, [before.description, facts.description]))
         return view, replace(facts, description=description, start=start)
-
-    def _identity(self) -> tuple[str, dict[str, Any]]:
-        return type(self).__name__, {name: value for name, value in self if name != "parent" or value}
 
 
 class Baseline(Recipe):

@@ -3,7 +3,6 @@
 import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -75,15 +74,14 @@ class Slices:
 
 
 class Slicing(Settings):
+    _added_later = ("dates",)
+
     by: str
     split: tuple[str, ...] = ()
     slices: tuple[str, ...] = ()
     group: str | None = None
     dates: Dates | None = None
     """Left out for numbers, ISO dates and plain values, whose results have been filed without it."""
-
-    def _identity(self) -> tuple[str, dict[str, Any]]:
-        return type(self).__name__, {name: value for name, value in self if name != "dates" or value}
 
     def cut(self, corpus: Corpus, among: NDArray[np.bool_] | bool = True) -> Slices:
         """Of the documents that are `among` those marked."""
