@@ -1,14 +1,12 @@
-"""Reading files with clear errors, and writing them whole or not at all."""
+"""Finding and reading files, with clear errors."""
 
 import codecs
 import hashlib
 import io
-import json
 import os
 import shutil
 import tempfile
 import unicodedata
-import uuid
 import zipfile
 import zlib
 from collections import Counter
@@ -170,7 +168,7 @@ def files_under(path: Path, notes: Counter[str] | None = None) -> list[tuple[str
     if path.is_dir():
         found = []
         for child in sorted(path.iterdir()):
-            if not _visible(child.name):
+            if not visible(child.name):
                 notes[_HIDDEN] += 1
             elif not (child / MARKER).exists():
                 prefix = f"{child.name}/" if child.is_dir() else ""
@@ -186,93 +184,15 @@ def files_under(path: Path, notes: Counter[str] | None = None) -> list[tuple[str
     except zipfile.BadZipFile:
         raise InputError(f"{path} is not a whole zip archive. Download or pack it again.") from None
     named = sorted((_member_path(member), member) for member in members)
-    found = [(str(name), File(path, member)) for name, member in named if all(map(_visible, name.parts))]
+    found = [(str(name), File(path, member)) for name, member in named if all(map(visible, name.parts))]
     notes[_HIDDEN] += len(named) - len(found)
     return found
 
 
-def _visible(name: str) -> bool:
+def visible(name: str) -> bool:
     return not name.startswith((".", "~$")) and name not in ("__MACOSX", "Thumbs.db", "desktop.ini")
 
 
 def sha256(path: Path) -> str:
     with path.open("rb") as stream:
         return hashlib.file_digest(stream, "sha256").hexdigest()
-
-
-@contextmanager
-def written(path: PathLike) -> Iterator[Path]:
-    """A temporary path with the same suffix, renamed to `path` once the block succeeds."""
-    target = Path(path)
-    if target.is_dir():
-        raise SettingsError(f"{target} is a folder. Give the name of a file to write.")
-    target.parent.mkdir(parents=True, exist_ok=True)
-    partial = _partial(target)
-    try:
-        yield partial
-        partial.replace(target)
-    finally:
-        partial.unlink(missing_ok=True)
-
-
-@contextmanager
-def written_folder(target: Path) -> Iterator[Path]:
-    """A temporary folder that takes the place of `target` once the block succeeds."""
-    target = target.resolve()
-    partial, previous = _partial(target), _partial(target)
-    partial.mkdir(parents=True)
-    try:
-        yield partial
-        if target.exists():
-            target.rename(previous)
-        partial.rename(target)
-        shutil.rmtree(previous, ignore_errors=True)
-    finally:
-        shutil.rmtree(partial, ignore_errors=True)
-
-
-@contextmanager
-def scratch_folder() -> Iterator[Path]:
-    """For stores that last as long as the block. Windows cannot delete one that is still mapped, which is no error."""
-    with tempfile.TemporaryDirectory(prefix="firth-", ignore_cleanup_errors=True) as folder:
-        yield Path(folder)
-
-
-def _partial(target: Path) -> Path:
-    return target.with_name(f".partial-{uuid.uuid4().hex[:12]}-{target.name}")
-
-
-def write_json(path: Path, value: object) -> None:
-    """On the disk before it is renamed, since a folder whose marker a power cut emptied is no longer Firth's."""
-    with written(path) as partial, partial.open("w", encoding="utf-8") as file:
-        file.write(json.dumps(value, indent=1, ensure_ascii=False) + "\n")
-        file.flush()
-        os.fsync(file.fileno())
-
-
-def read_marker(folder: Path, kind: str, newest_version: int) -> dict[str, Any]:
-    """The description of a folder that Firth wrote, after checking its kind and version."""
-    try:
-        marker: dict[str, Any] = json.loads((folder / MARKER).read_text(encoding="utf-8"))
-        found, version = marker["kind"], int(marker["format_version"])
-    except (FileNotFoundError, NotADirectoryError):
-        raise InputError(f"{folder} is not a Firth {kind} folder: it has no {MARKER}. Check the path.") from None
-    except (ValueError, KeyError, TypeError):
-        raise InputError(f"{folder / MARKER} is damaged. Make the {kind} again in a new folder.") from None
-    if found != kind:
-        raise InputError(f"{folder} is a Firth {found} folder, not a {kind} folder. Check the path.")
-    if version > newest_version:
-        raise InputError(
-            f"{folder} has format version {version}, and this Firth reads up to {newest_version}. Upgrade Firth."
-        )
-    return marker
-
-
-def check_output(folder: Path, kind: str, newest_version: int) -> None:
-    """Refuse to write to anything but a new folder, an empty one or Firth's own of this kind."""
-    if (folder / MARKER).exists():
-        read_marker(folder, kind, newest_version)
-    elif folder.exists() and (not folder.is_dir() or any(_visible(child.name) for child in folder.iterdir())):
-        raise SettingsError(
-            f"{folder} exists and is not a Firth {kind} folder, so it is left alone. Choose a new or empty folder."
-        )

@@ -5,7 +5,8 @@ from typing import Any
 
 from firth.api.studies import ablate, compare, reliability
 from firth.corpus.synthetic import TURN, write_demo_inputs, write_demo_years
-from firth.files import MARKER, PathLike, check_output, write_json
+from firth.files import MARKER, PathLike
+from firth.output import check_output, write_json
 from firth.progress import Progress, silent
 from firth.report.writing import StudyResult
 

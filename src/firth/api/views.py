@@ -11,7 +11,8 @@ from numpy.typing import ArrayLike, NDArray
 from firth.corpus.phrases import with_phrases
 from firth.corpus.store import Corpus
 from firth.errors import SettingsError, check_positive, some, warn
-from firth.files import PathLike, scratch_folder
+from firth.files import PathLike
+from firth.output import scratch_folder
 from firth.relations.loading import RelationSource, load_relations
 from firth.settings import as_list
 from firth.studies.ablation.plan import BASELINE

@@ -6,7 +6,7 @@ from pathlib import Path
 import firth
 from firth.cli.arguments import Handler, Options, Parser, add_json, add_output, add_settings, add_training
 from firth.cli.terminal import Terminal
-from firth.files import write_json
+from firth.output import write_json
 from firth.report.blocks import Column, Table, labels, number, percent
 from firth.settings import take_options
 from firth.vectors.writing import is_binary

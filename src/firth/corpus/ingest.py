@@ -22,8 +22,9 @@ from firth.corpus.store import ARRAYS, FORMAT_VERSION, KIND, TABLES, Corpus
 from firth.corpus.tokens import UNSPACED
 from firth.corpus.writer import StoreWriter
 from firth.errors import InputError, SettingsError, check_positive, some
-from firth.files import MARKER, EncodingError, File, PathLike, check_output, written_folder
+from firth.files import MARKER, EncodingError, File, PathLike
 from firth.options import options_of, takes
+from firth.output import check_output, written_folder
 from firth.progress import Progress, silent
 from firth.version import __version__
 from firth.workers import local_pool, usable_cores

@@ -12,7 +12,7 @@ from firth.corpus.options import JOINED_BY
 from firth.corpus.store import Corpus, derived_name, is_whole_store, token_rule
 from firth.corpus.writer import StoreWriter
 from firth.errors import SettingsError, warn
-from firth.files import written_folder
+from firth.output import written_folder
 from firth.settings import fingerprint
 from firth.version import __version__
 

@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 
 from firth.corpus.store import ARRAYS, Corpus, derived_name, is_whole_store
 from firth.corpus.writer import PARQUET
-from firth.files import MARKER, write_json, written_folder
+from firth.files import MARKER
+from firth.output import write_json, written_folder
 from firth.settings import fingerprint
 
 Phrases = dict[str, NDArray[np.int64]]

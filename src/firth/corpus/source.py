@@ -14,7 +14,8 @@ from firth.corpus.names import NamePattern
 from firth.corpus.options import IngestOptions
 from firth.corpus.store import Corpus, is_store, is_whole_store
 from firth.errors import SettingsError, some, warn
-from firth.files import PathLike, scratch_folder
+from firth.files import PathLike
+from firth.output import scratch_folder
 from firth.progress import Progress, silent
 from firth.settings import fingerprint, take_options
 from firth.version import __version__

@@ -16,7 +16,8 @@ from xopen import xopen
 from firth.corpus.lemmas import lemmatize
 from firth.corpus.tokens import TokenRule
 from firth.errors import InputError, SettingsError, suggest
-from firth.files import MARKER, PathLike, read_marker, sha256, written
+from firth.files import MARKER, PathLike, sha256
+from firth.output import read_marker, written
 from firth.settings import fingerprint
 from firth.tables.records import column_key
 

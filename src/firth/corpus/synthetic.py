@@ -16,7 +16,7 @@ import random
 from collections.abc import Iterator
 from pathlib import Path
 
-from firth.files import written
+from firth.output import written
 
 CORPUS_NAME, YEARS_NAME = "firth-synthetic-corpus.jsonl", "firth-synthetic-years.jsonl"
 SYNTHETIC = "The corpus is synthetic: invented words with planted answers. It shows nothing about any language."

@@ -16,7 +16,8 @@ from firth.corpus.encoding import Encoded
 from firth.corpus.splitting import Splitter
 from firth.corpus.store import ARRAYS, FORMAT_VERSION, KIND, STRETCH, TABLES
 from firth.corpus.tokens import TokenRule
-from firth.files import MARKER, sha256, write_json
+from firth.files import MARKER, sha256
+from firth.output import write_json
 from firth.settings import fingerprint
 
 PARQUET = {"compression": "zstd", "write_page_checksum": True}

@@ -13,7 +13,8 @@ from llvmlite.binding import get_host_cpu_name
 from pydantic import ValidationError
 
 from firth.errors import InputError
-from firth.files import MARKER, UNREADABLE, read_marker, write_json, written
+from firth.files import MARKER, UNREADABLE
+from firth.output import read_marker, write_json, written
 from firth.records import from_plain, to_plain
 from firth.vectors.archive import read_archive
 from firth.vectors.vectors import Vectors

@@ -14,8 +14,9 @@ from firth.engine.jobs import Job
 from firth.engine.planning import Plan
 from firth.engine.settings import StudySettings
 from firth.engine.study import Study
-from firth.files import MARKER, check_output, scratch_folder
+from firth.files import MARKER
 from firth.methods.costs import gigabytes
+from firth.output import check_output, scratch_folder
 from firth.progress import Progress
 from firth.report.blocks import Block, Column, Table, Text, counted, labels, number
 from firth.report.writing import StudyResult

@@ -12,7 +12,7 @@ from firth.engine.provenance import kept_models, provenance, status
 from firth.engine.results import Results
 from firth.engine.study import Study
 from firth.errors import InputError
-from firth.files import written
+from firth.output import written
 from firth.report.blocks import Block, Chapter, Fold, Heading, Text
 from firth.report.escaping import write_csv
 from firth.report.writing import StudyResult, report_files

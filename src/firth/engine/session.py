@@ -20,7 +20,8 @@ from firth.engine.settings import StudySettings
 from firth.engine.study import Study
 from firth.engine.study_file import resolve
 from firth.errors import FirthError, SettingsError
-from firth.files import MARKER, check_output, written
+from firth.files import MARKER
+from firth.output import check_output, written
 from firth.progress import Progress
 from firth.workers import memory_limit, workers_for
 

@@ -11,9 +11,10 @@ import filelock
 import numpy as np
 from numpy.typing import NDArray
 
-from firth.files import UNREADABLE, written
+from firth.files import UNREADABLE
 from firth.methods.simd import Matrix
 from firth.methods.vocabulary import Vocabulary
+from firth.output import written
 from firth.progress import Progress, silent
 from firth.settings import fingerprint
 from firth.vectors.vectors import Vectors

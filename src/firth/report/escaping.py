@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from firth.files import written
+from firth.output import written
 from firth.report.blocks import Table
 
 if TYPE_CHECKING:

@@ -6,7 +6,8 @@ from pathlib import Path
 import numpy as np
 
 from firth.errors import InputError
-from firth.files import UNREADABLE, written
+from firth.files import UNREADABLE
+from firth.output import written
 from firth.vectors.vectors import Vectors
 
 

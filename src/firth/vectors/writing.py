@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 from xopen import xopen
 
 from firth.errors import InputError, SettingsError
-from firth.files import File, PathLike, written
+from firth.files import File, PathLike
+from firth.output import written
 
 
 def is_binary(path: PathLike) -> bool:
