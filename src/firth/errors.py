@@ -1,8 +1,15 @@
 """What Firth raises and warns. Every message names the cause and the way out."""
 
 import difflib
+import errno
+import os
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+
+MOST_AT_ONCE = max(256, 4 * (os.cpu_count() or 1))
+"""Of jobs or threads. Far more than helps, and far fewer than would stall the machine."""
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 class FirthError(Exception):
@@ -32,6 +39,37 @@ class JobsFailed(FirthError):
     """Some of a study's jobs failed. The others' results and a report are on disk."""
 
 
+class DamagedMarker(InputError):
+    """A folder's firth.json cannot be read."""
+
+
+class NoRoom(OSError):
+    """A disk, a quota or the limit on a file's size is used up. It is no fault of the input."""
+
+    def __str__(self) -> str:
+        return (
+            f"{self.filename} cannot be written: {self.strerror}. Make room there, or write elsewhere "
+            "(TMPDIR moves temporary files)."
+        )
+
+
+@contextmanager
+def writing(path: str | os.PathLike[str]) -> Iterator[None]:
+    """Name `path` if the block runs out of room, which the system reports without one."""
+    try:
+        yield
+    except OSError as error:
+        cut_short = error.errno is None and "requested and" in str(error)  # NumPy's tofile drops the number.
+        if not (cut_short or error.errno in _NO_ROOM) or (isinstance(error, NoRoom) and _is_lasting(error.filename)):
+            raise
+        number = error.errno or errno.ENOSPC
+        raise NoRoom(number, os.strerror(number), os.fspath(path)) from error
+
+
+def _is_lasting(path: str) -> bool:
+    return ".partial-" not in path
+
+
 class FirthWarning(UserWarning):
     """Something was skipped, assumed or fell short, and the work went on."""
 
@@ -45,6 +83,11 @@ def check_positive(**options: int | None) -> None:
     for name, value in options.items():
         if value is not None and value < 1:
             raise SettingsError(f"{name}={value} is not allowed: it should be at least 1.")
+        if value is not None and name in ("jobs", "threads") and value > MOST_AT_ONCE:
+            raise SettingsError(
+                f"{name}={value} is not allowed: it should be at most {MOST_AT_ONCE}. This machine has "
+                f"{os.cpu_count()} core(s), and more {name} than that gain nothing."
+            )
 
 
 def some(items: Sequence[object], most: int = 8) -> str:

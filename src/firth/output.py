@@ -4,27 +4,30 @@ import json
 import os
 import shutil
 import tempfile
-import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from firth.errors import InputError, SettingsError
+from firth.errors import DamagedMarker, InputError, NoRoom, SettingsError, writing
 from firth.files import MARKER, PathLike, visible
+from firth.leftovers import SCRATCH, clear_leftovers, own_name
+
+_KINDS = ("corpus", "study", "demo")
 
 
 @contextmanager
 def written(path: PathLike) -> Iterator[Path]:
     """A temporary path with the same suffix, renamed to `path` once the block succeeds."""
     target = Path(path)
-    if target.is_dir():
-        raise SettingsError(f"{target} is a folder. Give the name of a file to write.")
-    target.parent.mkdir(parents=True, exist_ok=True)
-    partial = _partial(target)
+    with _preparing(target):
+        _check_file_name(target)
+        partial = _partial(target)
+        partial.touch()
     try:
-        yield partial
-        partial.replace(target)
+        with writing(target):
+            yield partial
+            partial.replace(target)
     finally:
         partial.unlink(missing_ok=True)
 
@@ -32,14 +35,16 @@ def written(path: PathLike) -> Iterator[Path]:
 @contextmanager
 def written_folder(target: Path) -> Iterator[Path]:
     """A temporary folder that takes the place of `target` once the block succeeds."""
-    target = target.resolve()
-    partial, previous = _partial(target), _partial(target)
-    partial.mkdir(parents=True)
+    with _preparing(target):
+        target = target.resolve()
+        partial, previous = _partial(target), _partial(target)
+        partial.mkdir()
     try:
-        yield partial
-        if target.exists():
-            target.rename(previous)
-        partial.rename(target)
+        with writing(target):
+            yield partial
+            if target.exists():
+                target.rename(previous)
+            partial.rename(target)
         shutil.rmtree(previous, ignore_errors=True)
     finally:
         shutil.rmtree(partial, ignore_errors=True)
@@ -48,12 +53,63 @@ def written_folder(target: Path) -> Iterator[Path]:
 @contextmanager
 def scratch_folder() -> Iterator[Path]:
     """For stores that last as long as the block. Windows cannot delete one that is still mapped, which is no error."""
-    with tempfile.TemporaryDirectory(prefix="firth-", ignore_cleanup_errors=True) as folder:
+    place = Path(tempfile.gettempdir())
+    clear_leftovers(place)
+    with _preparing(place):
+        scratch = tempfile.TemporaryDirectory(prefix=own_name(prefix=SCRATCH), ignore_cleanup_errors=True)
+    with scratch as folder:
         yield Path(folder)
 
 
 def _partial(target: Path) -> Path:
-    return target.with_name(f".partial-{uuid.uuid4().hex[:12]}-{target.name}")
+    _nearest_folder(target.parent)
+    target.parent.mkdir(parents=True, exist_ok=True)
+    clear_leftovers(target.parent, target.name)
+    return target.with_name(own_name(target.name))
+
+
+@contextmanager
+def _preparing(target: Path) -> Iterator[None]:
+    try:
+        with writing(target):
+            yield
+    except NoRoom:
+        raise
+    except OSError as error:
+        raise SettingsError(f"{target} cannot be written: {error.strerror}. Choose another place.") from None
+
+
+def _nearest_folder(folder: Path) -> Path:
+    """The folder itself, or the one in which the missing ones above it would be made."""
+    found = next(each for each in (folder, *folder.parents) if os.path.lexists(each))
+    if not found.is_dir():
+        raise NotADirectoryError(0, f"{found} is not a folder")
+    return found
+
+
+def _check_file_name(target: Path) -> None:
+    if target.is_dir():
+        raise SettingsError(f"{target} is a folder. Give the name of a file to write.")
+    if (target.exists() and not target.is_file()) or target.parent == Path("/dev"):  # Renaming would replace it.
+        raise SettingsError(f"{target} is a device or a pipe. Give the name of a file to write.")
+
+
+def _try_writing(file: Path, target: Path) -> None:
+    """Do on a small scale what writing will do, since permissions tell little on network and read-only disks."""
+    with _preparing(target):
+        folder = _nearest_folder(file.parent)
+        clear_leftovers(folder, target.name)
+        with tempfile.TemporaryDirectory(prefix=own_name(), dir=folder, ignore_cleanup_errors=True) as probe:
+            trial = Path(probe, *(part for part in file.relative_to(folder).parts if part != ".."))
+            trial.parent.mkdir(parents=True, exist_ok=True)
+            trial.write_bytes(b"\n")
+
+
+def check_writable(path: PathLike) -> None:
+    """Refuse a file that could not be written, before the work that fills it. Nothing is left behind."""
+    with _preparing(target := Path(path)):
+        _check_file_name(target)
+    _try_writing(target, target)
 
 
 def write_json(path: Path, value: object) -> None:
@@ -69,10 +125,12 @@ def read_marker(folder: Path, kind: str, newest_version: int) -> dict[str, Any]:
     try:
         marker: dict[str, Any] = json.loads((folder / MARKER).read_text(encoding="utf-8"))
         found, version = marker["kind"], int(marker["format_version"])
+        if found not in _KINDS:
+            raise ValueError(found)
     except (FileNotFoundError, NotADirectoryError):
         raise InputError(f"{folder} is not a Firth {kind} folder: it has no {MARKER}. Check the path.") from None
-    except (ValueError, KeyError, TypeError):
-        raise InputError(f"{folder / MARKER} is damaged. Make the {kind} again in a new folder.") from None
+    except (ValueError, KeyError, TypeError, OverflowError, RecursionError):
+        raise DamagedMarker(f"{folder / MARKER} is damaged. Make the {kind} again in a new folder.") from None
     if found != kind:
         raise InputError(f"{folder} is a Firth {found} folder, not a {kind} folder. Check the path.")
     if version > newest_version:
@@ -83,10 +141,17 @@ def read_marker(folder: Path, kind: str, newest_version: int) -> dict[str, Any]:
 
 
 def check_output(folder: Path, kind: str, newest_version: int) -> None:
-    """Refuse to write to anything but a new folder, an empty one or Firth's own of this kind."""
-    if (folder / MARKER).exists():
-        read_marker(folder, kind, newest_version)
-    elif folder.exists() and (not folder.is_dir() or any(visible(child.name) for child in folder.iterdir())):
-        raise SettingsError(
-            f"{folder} exists and is not a Firth {kind} folder, so it is left alone. Choose a new or empty folder."
-        )
+    """Refuse to write to anything but a new folder, an empty one or Firth's own of this kind, or where one cannot."""
+    with _preparing(folder):
+        if (folder / MARKER).exists():
+            read_marker(folder, kind, newest_version)
+        elif folder.exists() and (not folder.is_dir() or any(visible(child.name) for child in folder.iterdir())):
+            raise SettingsError(
+                f"{folder} exists and is not a Firth {kind} folder, so it is left alone. Choose a new or empty folder."
+            )
+    check_folder(folder)
+
+
+def check_folder(folder: Path) -> None:
+    """`check_writable` for a folder, whatever it holds."""
+    _try_writing(folder / MARKER, folder)

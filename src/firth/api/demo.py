@@ -5,6 +5,7 @@ from typing import Any
 
 from firth.api.studies import ablate, compare, reliability
 from firth.corpus.synthetic import TURN, write_demo_inputs, write_demo_years
+from firth.errors import check_positive
 from firth.files import MARKER, PathLike
 from firth.output import check_output, write_json
 from firth.progress import Progress, silent
@@ -17,6 +18,7 @@ def demo(
     output: PathLike = "firth-demo", *, jobs: int | None = None, progress: Progress = silent
 ) -> dict[str, StudyResult]:
     """Generate text with planted answers, and run each study on it in a folder of the study's name."""
+    check_positive(jobs=jobs)
     folder = Path(output)
     check_output(folder, _KIND, _FORMAT_VERSION)
     write_json(folder / MARKER, {"kind": _KIND, "format_version": _FORMAT_VERSION})

@@ -6,7 +6,8 @@ from pathlib import Path
 import firth
 from firth.cli.arguments import Handler, Options, Parser, add_json, add_output, add_settings, add_training
 from firth.cli.terminal import Terminal
-from firth.output import write_json
+from firth.errors import check_positive
+from firth.output import check_writable, write_json
 from firth.report.blocks import Column, Table, labels, number, percent
 from firth.settings import take_options
 from firth.vectors.writing import is_binary
@@ -29,7 +30,10 @@ def train(parser: Parser) -> Handler:
         (method,) = configure([options["method"]], take_options(options, training_names()))
         output, text = options["output"], Text(options)
         is_binary(output)
-        text.source.protect(output)
+        check_positive(threads=options["threads"])
+        for path in (output, f"{output}.json"):
+            text.source.protect(path)
+            check_writable(path)
         with text.opened(terminal) as view:
             vectors = method.train(view, seed=options["seed"], threads=options["threads"], progress=terminal.progress)
         if "view" in vectors.training:

@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic import Field, InstanceOf, model_validator
 
-from firth.errors import SettingsError
+from firth.errors import SettingsError, check_positive
 from firth.settings import Settings
 
 
@@ -21,6 +21,7 @@ class Execution(Settings):
 
     @model_validator(mode="after")
     def _one_place(self) -> "Execution":
+        check_positive(jobs=self.jobs)
         if len(given := [name for name in PLACES if getattr(self, name) is not None]) > 1:
             raise SettingsError(f"{' and '.join(given)} each say where the jobs run. Give one of them.")
         return self
