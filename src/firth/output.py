@@ -4,7 +4,7 @@ import json
 import os
 import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -112,10 +112,18 @@ def check_writable(path: PathLike) -> None:
     _try_writing(target, target)
 
 
-def write_json(path: Path, value: object) -> None:
-    """On the disk before it is renamed, since a folder whose marker a power cut emptied is no longer Firth's."""
+def write_json(path: Path, value: Mapping[str, object], compact: Collection[str] = ()) -> None:
+    """On the disk before it is renamed, since a folder whose marker a power cut emptied is no longer Firth's.
+
+    The `compact` entries get one line each, since Python indents a large value five times as slowly.
+    """
+    entries = (
+        f" {json.dumps(name)}: "
+        + json.dumps(entry, indent=None if name in compact else 1, ensure_ascii=False).replace("\n", "\n ")
+        for name, entry in value.items()
+    )
     with written(path) as partial, partial.open("w", encoding="utf-8") as file:
-        file.write(json.dumps(value, indent=1, ensure_ascii=False) + "\n")
+        file.write("{\n" + ",\n".join(entries) + "\n}\n")
         file.flush()
         os.fsync(file.fileno())
 

@@ -5,6 +5,8 @@ import hashlib
 import json
 import os
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from functools import cache
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
@@ -12,6 +14,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
 from firth.errors import SettingsError, suggest
 
 T = TypeVar("T")
+_MOST_TEXTS = 1000
 
 
 class Settings(BaseModel):
@@ -30,9 +33,16 @@ class Settings(BaseModel):
                 raise SettingsError(_explain(error.errors()[0], type(self))) from None
 
     def _identity(self) -> tuple[str, dict[str, Any]]:
-        fields = type(self).model_fields
-        unused = [name for name in self._added_later if getattr(self, name) == fields[name].default]
-        return type(self).__name__, {name: value for name, value in self if name not in unused}
+        fields = {name: getattr(self, name) for name in _defaults(type(self))}
+        for name in self._added_later:
+            if fields[name] == _defaults(type(self))[name]:
+                del fields[name]
+        return type(self).__name__, fields
+
+
+@cache
+def _defaults(settings: type[Settings]) -> dict[str, Any]:
+    return {name: field.default for name, field in settings.model_fields.items()}
 
 
 def _explain(error: Mapping[str, Any], settings: type[Settings]) -> str:
@@ -72,7 +82,37 @@ def fingerprint(*values: object) -> str:
 
     It leaves out a dataclass's fields that have `compare=False`, and takes a value's `_identity()` in its place.
     """
-    return hashlib.sha256(json.dumps(values, sort_keys=True, default=_identity).encode()).hexdigest()[:24]
+    return hashlib.sha256(f"[{', '.join(map(_text, values))}]".encode()).hexdigest()[:24]
+
+
+_encode = json.JSONEncoder(sort_keys=True, default=lambda value: _identity(value)).encode
+_texts: dict[int, tuple[object, str]] = {}
+"""By id, since 1 and 1.0 are equal but read differently. Each value is held, so that no other gets its id."""
+
+
+def _text(value: object) -> str:
+    """Its JSON. A large plan's recipes share most of their parts, so the text of those is remembered."""
+    if (found := _texts.get(id(value))) is not None:
+        return found[1]
+    if type(value) is int:
+        return str(value)
+    if isinstance(value, Settings):
+        name, fields = value._identity()
+        parts = [f"{_text(key)}: {_text(fields[key])}" for key in sorted(fields)]
+        text = f"[{_text(name)}, {{{', '.join(parts)}}}]"
+    else:
+        text = _encode(value)
+    if isinstance(value, str | tuple | Settings | None) and _is_frozen(value):
+        if len(_texts) > _MOST_TEXTS:
+            _texts.clear()
+        _texts[id(value)] = value, text
+    return text
+
+
+def _is_frozen(value: object) -> bool:
+    with suppress(TypeError):
+        return hash(value) is not None
+    return False
 
 
 def _identity(value: Any) -> object:

@@ -17,6 +17,7 @@ from firth.errors import JobsFailed, SettingsError
 from firth.files import PathLike
 from firth.methods.listed import training_options
 from firth.options import Option, options_of, takes
+from firth.output import check_folder
 from firth.progress import Progress, silent
 from firth.report.writing import StudyResult
 from firth.settings import take_options
@@ -61,11 +62,10 @@ def run(
     kind, execution, path = study_named(settings.command), Execution(**options), Path(output)
     if execution.dry_run:
         return forecast(kind, settings, path, execution, progress)
-    with claimed(path, settings.command) as folder:
-        failures = conduct(kind, settings, folder, execution, progress)
-        progress("Writing the report", 0, 1)
-        result = reporting.write_report(kind, folder, tables_only=not execution.report)
-        progress("Writing the report", 1, 1)
+    progress("Opening the study folder", 0, 1)
+    with claimed(path, settings.command) as (folder, manifest):
+        failures = conduct(kind, settings, folder, manifest, execution, progress)
+        result = reporting.write_report(kind, folder, folder.manifest(), progress, tables_only=not execution.report)
     if failures:
         label, first = next(iter(failures.items()))
         raise JobsFailed(
@@ -115,7 +115,11 @@ def compare(corpus: Corpora, output: PathLike, *, progress: Progress = silent, *
     return run_flat(Comparison, corpus, output, progress, options)
 
 
-def write_report(path: PathLike) -> StudyResult:
+def write_report(path: PathLike, *, progress: Progress = silent) -> StudyResult:
     """Write a study folder's report again, from whatever results it holds."""
     folder = StudyFolder(Path(path))
-    return reporting.write_report(study_named(folder.manifest().study), folder)
+    progress("Reading the plan", 0, 1)
+    manifest = folder.manifest()
+    check_folder(folder.path)
+    folder.clear_leftovers()
+    return reporting.write_report(study_named(manifest.study), folder, manifest, progress)

@@ -31,6 +31,7 @@ COMMANDS = {
 def main(argv: Sequence[str] | None = None) -> int:
     """Exit status: 0, 1 if a job or the system failed, 2 for bad input, 130 after Ctrl-C."""
     if argv is None:
+        _spare_address_space()
         exit_soon_after_interrupt()
     try:
         return _dispatch(sys.argv[1:] if argv is None else list(argv))
@@ -40,6 +41,17 @@ def main(argv: Sequence[str] | None = None) -> int:
     except BrokenPipeError:  # The reader, such as head, has all it wants.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
+
+
+def _spare_address_space() -> None:
+    """Arrow's own allocator reserves a gigabyte that it never fills, and `ulimit -v` counts that."""
+    if sys.platform != "win32":
+        import resource
+
+        if any(
+            resource.getrlimit(kind)[0] != resource.RLIM_INFINITY for kind in (resource.RLIMIT_AS, resource.RLIMIT_DATA)
+        ):
+            os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
 
 
 def _dispatch(arguments: list[str]) -> int:

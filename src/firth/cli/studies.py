@@ -38,7 +38,7 @@ def run(parser: Parser) -> Handler:
 def report(parser: Parser) -> Handler:
     parser.add_argument("path", metavar="DIR", help="a study folder, finished or not")
     add_json(parser)
-    return lambda options, terminal: _show(firth.write_report(options["path"]), terminal)
+    return lambda options, terminal: _show(firth.write_report(**options, progress=terminal.progress), terminal)
 
 
 def study(parser: Parser, name: str) -> Handler:

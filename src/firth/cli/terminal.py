@@ -3,8 +3,11 @@
 import io
 import json
 import sys
+import threading
 import time
+import traceback
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any, Self
 
 import rich.box
@@ -18,7 +21,9 @@ from firth.report.escaping import printable
 if TYPE_CHECKING:
     import pandas as pd
 
-_LOG_SECONDS = 30
+QUIET_SECONDS = 3.0
+"""The longest silence. A line in a log follows it."""
+_TICK_SECONDS = 0.25
 
 
 class Terminal:
@@ -30,6 +35,7 @@ class Terminal:
         self._out = Console(width=None if sys.stdout.isatty() else 1000, **plain)
         self._err = Console(stderr=True, **plain)
         self._bars = rich.progress.Progress(
+            rich.progress.SpinnerColumn("line"),
             rich.progress.TextColumn("{task.description}", markup=False),
             rich.progress.BarColumn(),
             rich.progress.TaskProgressColumn(),
@@ -41,37 +47,64 @@ class Terminal:
             speed_estimate_period=600,
             disable=not self._err.is_terminal,
         )
+        self._state: tuple[str, float, float] | None = None
         self._task: tuple[str, rich.progress.TaskID] | None = None
-        self._updated = self._logged = 0.0
+        self._lock, self._over, self._spoke = threading.RLock(), threading.Event(), time.monotonic()
+        self._clock = threading.Thread(target=self._keep_speaking, daemon=True)
 
     def __enter__(self) -> Self:
+        self._worker = threading.get_ident()
+        with suppress(RuntimeError):  # A limit on memory may leave no room for a thread.
+            self._clock.start()
         return self
 
     def __exit__(self, *exception: object) -> None:
+        self._over.set()
         self._end_progress()
 
     def progress(self, task: str, done: float, total: float) -> None:
-        """A bar on a terminal; in a log, a line every half minute."""
-        now = time.monotonic()
+        """A bar on a terminal, and a line every few seconds in a log.
+
+        A thread of its own shows them, so that a step which reports seldom or never is not silent.
+        """
+        self._state = task, done, total
+
+    def _keep_speaking(self) -> None:
+        while not self._over.wait(_TICK_SECONDS):
+            with self._lock, suppress(OSError):  # A closed or full log is no reason to stop the work.
+                overdue = time.monotonic() - self._spoke > QUIET_SECONDS
+                task, done, total = self._state or ("Working", 0, 1)
+                if not self._over.is_set() and (self._state or overdue):
+                    self._show(task, done, total, overdue)
+
+    def _show(self, task: str, done: float, total: float, overdue: bool) -> None:
         if self._task is None or self._task[0] != task:
-            self._end_progress()
-            self._task, self._logged = (task, self._bars.add_task(printable(task), total=total)), now
+            if self._task is not None:
+                self._bars.remove_task(self._task[1])
+            self._task = task, self._bars.add_task("", total=None)
             self._bars.start()
-        if now - self._updated > 0.5:
-            self._updated = now
-            self._bars.update(self._task[1], completed=done, total=total)
-        if not self._err.is_terminal and now - self._logged > _LOG_SECONDS:
-            self._logged, left = now, self._bars.tasks[0].time_remaining
-            self.remark(f"{task}: {done / total:.0%}" + (f", about {left / 60:.1f} min left" if left else ""))
+        text = printable(task) + (" (compiling for this machine)" if self._is_compiling() else "")
+        self._bars.update(self._task[1], description=text, completed=done, total=total if done else None)
+        if overdue and not self._err.is_terminal:
+            left = self._bars.tasks[0].time_remaining
+            share = f": {done / total:.0%}" if done else "..."
+            self.remark(text + share + (f", about {left / 60:.1f} min left" if left else ""))
+
+    def _is_compiling(self) -> bool:
+        frames = traceback.walk_stack(sys._current_frames()[self._worker])
+        return any(frame.f_globals.get("__name__") == "numba.core.compiler" for frame, _ in frames)
 
     def _end_progress(self) -> None:
-        if self._task is not None:
-            self._bars.remove_task(self._task[1])
-            if self._err.is_terminal:
-                self._bars.stop()
-            self._task = None
+        with self._lock:
+            self._state, self._spoke = None, time.monotonic()
+            if self._task is not None:
+                self._bars.remove_task(self._task[1])
+                if self._err.is_terminal:
+                    self._bars.stop()
+                self._task = None
 
     def remark(self, text: str, style: str | None = None) -> None:
+        self._spoke = time.monotonic()
         self._err.print(printable(text), style=style, soft_wrap=True)
 
     def say(self, text: str = "", style: str | None = None) -> None:
@@ -101,5 +134,6 @@ class Terminal:
             grid.add_column(label, justify="right" if column.numeric else "left", overflow="fold")
         for index, row in enumerate(table.rows):
             grid.add_row(*map(printable, row), style="bold" if index in table.totals else None)
+        self._end_progress()
         self._out.print(grid)
         self.say()

@@ -1,8 +1,11 @@
 """A study folder: the manifest, and one file for each measure of each model."""
 
 import gzip
+import hashlib
 import json
 import platform
+import tomllib
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
 from importlib.metadata import version
@@ -12,9 +15,10 @@ from typing import Any
 from llvmlite.binding import get_host_cpu_name
 from pydantic import ValidationError
 
-from firth.errors import InputError
+from firth.errors import DamagedMarker, InputError, SettingsError
 from firth.files import MARKER, UNREADABLE
-from firth.output import read_marker, write_json, written
+from firth.leftovers import clear_leftovers
+from firth.output import check_folder, check_output, read_marker, write_json, written
 from firth.records import from_plain, to_plain
 from firth.vectors.archive import read_archive
 from firth.vectors.vectors import Vectors
@@ -22,9 +26,16 @@ from firth.version import __version__
 
 KIND, FORMAT_VERSION = "study", 2
 """Format 1 lacks the fields that have a default below, and each result's `made_with`."""
-FAILURES = "failures.log"
+FAILURES, RESOLVED = "failures.log", "study.toml"
+_ORIGIN = ".origin.json.gz"
+"""A copy of the part of the manifest that planning again would not bring back."""
 _WRITTEN = ".written.json"
 _REPORT_FILES = ("report.html", "*.csv", "figures/*.pdf", "tables/*.tex")
+_DAMAGED = (*UNREADABLE, TypeError, RecursionError)
+_REPORTED_OF_A_CORPUS = {
+    *("documents", "sentences", "tokens", "words", "median_sentence_length", "longest_sentence_length"),
+    *("digest", "options", "notes"),
+}
 
 
 @cache
@@ -95,6 +106,21 @@ class StudyFolder:
     def model_path(self, key: str) -> Path:
         return self.path / "models" / f"{key}.npz"
 
+    def keys(self) -> set[str]:
+        """Of the jobs that have any result. One listing spares a search for each file of a large plan."""
+        with suppress(FileNotFoundError):
+            return {path.name for path in (self.path / "results").iterdir()}
+        return set()
+
+    def kept(self) -> set[str]:
+        """The keys that have a model's file."""
+        return {path.stem for path in self.path.glob("models/*.npz")}
+
+    def clear_leftovers(self, locked: bool = False) -> None:
+        places = ("", "corpora", "models", "shared", "figures", "tables", *(f"results/{key}" for key in self.keys()))
+        for place in places:
+            clear_leftovers(self.path / place, locked=locked)
+
     def read(self, key: str, measure: str) -> ResultFile | None:
         try:
             stored = from_plain(ResultFile, json.loads(gzip.decompress(self.result_path(key, measure).read_bytes())))
@@ -113,24 +139,99 @@ class StudyFolder:
         except InputError:
             return None
 
-    def keep_report_files(self, names: list[str]) -> None:
-        """Delete the last report's files but for these, which are the next one's. The user's own files stay."""
+    def report_files(self) -> list[Path]:
+        """Those of the last report, as against the user's own."""
         try:
-            stale = set(json.loads((self.path / _WRITTEN).read_bytes())) - set(names)
-        except (OSError, ValueError):
-            stale = set()
-        for pattern in _REPORT_FILES:
-            for file in self.path.glob(pattern):
-                if file.relative_to(self.path).as_posix() in stale:
-                    file.unlink()
+            names = set(json.loads((self.path / _WRITTEN).read_bytes()))
+        except _DAMAGED:
+            return []
+        found = (file for pattern in _REPORT_FILES for file in self.path.glob(pattern))
+        return [file for file in found if file.relative_to(self.path).as_posix() in names]
+
+    def keep_report_files(self, names: list[str]) -> None:
+        """Delete the last report's files but for these, which are the next one's."""
+        for file in self.report_files():
+            if file.relative_to(self.path).as_posix() not in names:
+                file.unlink()
         with written(self.path / _WRITTEN) as partial:
             partial.write_text(json.dumps(names))
 
     def manifest(self) -> Manifest:
+        if not (self.path / MARKER).exists() and self._salvaged():
+            raise self.damaged("missing")
         try:
-            return from_plain(Manifest, read_marker(self.path, KIND, FORMAT_VERSION))
-        except ValidationError:
-            raise InputError(f"{self.path / MARKER} is damaged. Make the study again in a new folder.") from None
+            marker = read_marker(self.path, KIND, FORMAT_VERSION)
+            checksum, manifest = marker.pop("checksum", None), from_plain(Manifest, marker)
+            whole = checksum == _checksum(marker) if checksum else self._is_plausible(manifest)
+        except (DamagedMarker, ValidationError, RecursionError):
+            whole = False
+        if not whole:
+            raise self.damaged()
+        return manifest
+
+    def _is_plausible(self, manifest: Manifest) -> bool:
+        """For those that earlier releases wrote, without a checksum."""
+        if not manifest.parts:
+            return not any(self.path.glob("results/*/*"))
+        return (
+            manifest.settings.get("study") == manifest.study
+            and all(info.keys() >= _REPORTED_OF_A_CORPUS for info in manifest.corpora.values())
+            and all(job.measures.keys() >= set(job.required) for part in manifest.parts for job in part.jobs)
+        )
+
+    def damaged(self, state: str = "damaged") -> DamagedMarker:
+        return DamagedMarker(
+            f"{self.path / MARKER} is {state}. Run the study again in this folder: that mends it and keeps the results."
+        )
 
     def write_manifest(self, manifest: Manifest) -> None:
-        write_json(self.path / MARKER, {"kind": KIND, "format_version": FORMAT_VERSION, **to_plain(manifest)})
+        plain = {"kind": KIND, "format_version": FORMAT_VERSION, **to_plain(manifest)}
+        with written(self.path / _ORIGIN) as partial:
+            partial.write_bytes(gzip.compress(json.dumps(vars(_origin(manifest))).encode(), mtime=0))
+        write_json(self.path / MARKER, plain | {"checksum": _checksum(plain)}, compact=("parts",))
+
+    def inherited(self, command: str) -> Manifest:
+        """What a run of this study goes on from. Any folder that it should not or cannot write to is refused."""
+        try:
+            manifest = self.manifest()
+        except (InputError, OSError) as error:
+            if not (isinstance(error, DamagedMarker) and (salvaged := self._salvaged())):
+                return self._new(command)
+            manifest = salvaged
+        else:
+            if not manifest.parts and not any(self.path.glob("results/*/*")):
+                manifest = Manifest(command)
+        if manifest.study != command:
+            raise SettingsError(f"{self.path} holds a study made by firth {manifest.study}. Choose another folder.")
+        check_folder(self.path)
+        return manifest
+
+    def _new(self, command: str) -> Manifest:
+        with suppress(DamagedMarker):
+            check_output(self.path, KIND, FORMAT_VERSION)
+        if (self.path / MARKER).exists():
+            raise SettingsError(
+                f"{self.path / MARKER} is damaged, and nothing else shows which study the folder holds, so it is left "
+                "alone. Choose a new or empty folder."
+            )
+        return Manifest(command)
+
+    def _salvaged(self) -> Manifest | None:
+        """Without the manifest: from its copy or, for an earlier release's folder, from study.toml."""
+        if any((self.path / name).exists() for name in (RESOLVED, "results", "corpora", MARKER)):
+            with suppress(*_DAMAGED):
+                return from_plain(Manifest, json.loads(gzip.decompress((self.path / _ORIGIN).read_bytes())))
+        with suppress(*_DAMAGED):
+            results = self.path.glob("results/*/*.json.gz")
+            if any(self.read(file.parent.name, file.name.removesuffix(".json.gz")) for file in results):
+                study = tomllib.loads((self.path / RESOLVED).read_text(encoding="utf-8"))["study"]
+                return Manifest(str(study), versions=dict.fromkeys(versions(), "unknown"))
+        return None
+
+
+def _origin(manifest: Manifest) -> Manifest:
+    return Manifest(manifest.study, versions=manifest.versions, first_names=manifest.first_names)
+
+
+def _checksum(plain: object) -> str:
+    return hashlib.sha256(json.dumps(plain).encode()).hexdigest()[:24]

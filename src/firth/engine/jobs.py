@@ -1,7 +1,7 @@
 """A job trains one model on one core and writes its measures. It is a pure function of its fields."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from pathlib import Path
@@ -9,6 +9,7 @@ from typing import Any, ClassVar, Generic, TypeVar, get_type_hints
 
 from firth.corpus.store import Corpus
 from firth.engine.folder import JobEntry, StudyFolder
+from firth.engine.sketch import Cost, Sketch
 from firth.engine.vector_files import VectorFiles
 from firth.errors import InputError
 from firth.methods.method import Method
@@ -45,6 +46,10 @@ class Measure(ABC, Generic[R]):
 
     @abstractmethod
     def take(self, work: "Workspace") -> R: ...
+
+    def cost(self, sketch: Sketch) -> Cost:
+        """Of taking it and storing the result. The default suits a glance at the view or the model."""
+        return Cost(sketch.steps(30_000), disk=1000)
 
     @classmethod
     def role(cls, about: str = "") -> str:
@@ -104,16 +109,22 @@ class Job:
     trains: bool = True
     """False for a job that reads an earlier round's kept models. It would train them itself if they were missing."""
     planned_by: str = __version__
+    alike: Hashable = None
+    """Shared by jobs whose views have about the same sizes. Of many such, a dry run builds only the first few."""
 
     @cached_property
     def key(self) -> str:
         return self.setup.key(self.recipe, self.seed)
 
     @property
+    def recipes(self) -> tuple[Recipe, ...]:
+        """The views that this job is there to train."""
+        return (self.recipe, *self.companions) if self.trains and self.setup.store else ()
+
+    @property
     def models(self) -> dict[str, Recipe]:
-        """The views that this job is there to train, by their models' keys."""
-        own = (self.recipe, *self.companions) if self.trains and self.setup.store else ()
-        return {self.setup.key(recipe, self.seed): recipe for recipe in own}
+        """The same, by their models' keys."""
+        return {self.key if each is self.recipe else self.setup.key(each, self.seed): each for each in self.recipes}
 
     @property
     def label(self) -> str:

@@ -4,8 +4,11 @@ from dataclasses import dataclass, is_dataclass
 
 from pydantic import BaseModel
 
+from firth.engine.analogy_costs import analogy_cost
 from firth.engine.jobs import Measure, Workspace
+from firth.engine.sketch import Cost, Sketch
 from firth.errors import SettingsError
+from firth.probes.analogy import Analogies
 from firth.probes.probe import Probe, read
 from firth.views.placebo import Occurrences
 
@@ -66,3 +69,8 @@ class Probed(Measure[dict[str, float]]):
 
     def take(self, work: Workspace) -> dict[str, float]:
         return read(self.probe, work.vectors).numbers
+
+    def cost(self, sketch: Sketch) -> Cost:
+        return super().cost(sketch) + (
+            analogy_cost(self.probe, sketch) if isinstance(self.probe, Analogies) else Cost()
+        )

@@ -64,12 +64,13 @@ def _records(plans: Plans) -> Iterator[tuple[str, Trained]]:
 
 def kept_models(folder: StudyFolder, manifest: Manifest) -> pd.DataFrame:
     """Each kept model's file. A job with companions has one for each side."""
+    kept = folder.kept()
     rows = [
-        (f"{job.label}, side {side}" if len(job.models) > 1 else job.label, path.relative_to(folder.path).as_posix())
+        (f"{job.label}, side {side}" if len(job.models) > 1 else job.label, f"models/{key}.npz")
         for entry in manifest.parts
         for job in entry.jobs
         for side, key in enumerate(job.models, 1)
-        if (path := folder.model_path(key)).exists()
+        if key in kept
     ]
     return pd.DataFrame(rows, columns=["model", "file"])
 

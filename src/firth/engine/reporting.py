@@ -5,24 +5,33 @@ from collections.abc import Sequence
 from typing import Any
 
 import pandas as pd
+from pydantic import ValidationError
 
 from firth.corpus.synthetic import CORPUS_NAME, SYNTHETIC, YEARS_NAME
-from firth.engine.folder import StudyFolder
+from firth.engine.folder import Manifest, StudyFolder
 from firth.engine.provenance import kept_models, provenance, status
 from firth.engine.results import Results
 from firth.engine.study import Study
 from firth.errors import InputError
 from firth.output import written
+from firth.progress import Progress, counting
 from firth.report.blocks import Block, Chapter, Fold, Heading, Text
 from firth.report.escaping import write_csv
 from firth.report.writing import StudyResult, report_files
 
 
-def write_report(study: Study, folder: StudyFolder, tables_only: bool = False) -> StudyResult:
-    manifest = folder.manifest()
+def write_report(
+    study: Study, folder: StudyFolder, manifest: Manifest, progress: Progress, tables_only: bool = False
+) -> StudyResult:
     if not manifest.parts:
         raise InputError(f"The study in {folder.path} stopped before it was planned. Run it again.")
-    plans: list[Results[Any]] = [Results(folder, entry, study.design) for entry in manifest.parts]
+    try:
+        plans: list[Results[Any]] = [Results(folder, entry, study.design) for entry in manifest.parts]
+    except ValidationError:
+        raise folder.damaged() from None
+    for plan in plans:
+        plan.survey(progress)
+    progress("Working out the tables", 0, 1)
     chapter = _over_corpora(study, plans)
     if len(models := kept_models(folder, manifest)):
         chapter.files["models"] = models
@@ -39,13 +48,14 @@ def write_report(study: Study, folder: StudyFolder, tables_only: bool = False) -
         warnings = [Fold(f"{len(warnings)} warnings", warnings)]
     blocks = [*opening, *warnings, *chapter.blocks, *provenance(manifest, plans)]
 
-    files = {} if tables_only else report_files(study.title, blocks)
+    files = {} if tables_only else report_files(study.title, blocks, progress)
     folder.keep_report_files([*files, *(f"{name}.csv" for name in chapter.files)])
-    for name, table in chapter.files.items():
+    for name, table in counting(chapter.files.items(), "Writing the tables", progress):
         write_csv(table, folder.path / f"{name}.csv")
     for name, content in files.items():
         with written(folder.path / name) as partial:
             partial.write_bytes(content)
+    progress("Writing the report", 1, 1)
     summaries = [dataclasses.replace(table, name="") for table in chapter.summaries]
     where = f"Tables: {folder.path}" if tables_only else f"Report: {folder.path / 'report.html'}"
     return StudyResult(folder.path, tuple(chapter.findings), chapter.files, (*summaries, *opening, Text(where)))

@@ -1,11 +1,11 @@
 """What a plan's jobs have produced so far, for its next round and for the report."""
 
 from collections.abc import Iterator
-from functools import cached_property
 from typing import Any, Generic, TypeVar
 
 from firth.engine.folder import JobEntry, PlanEntry, StudyFolder
 from firth.engine.jobs import Measure
+from firth.progress import Progress, counting
 from firth.records import from_plain
 
 D = TypeVar("D")
@@ -18,6 +18,8 @@ class Results(Generic[D]):
         self.design = from_plain(design, entry.design)
         self._by_tags = {frozenset(job.tags.items()): job for job in entry.jobs}
         self._read: dict[tuple[str, str], Any] = {}
+        self.made_with: dict[tuple[str, str], dict[str, str] | None] = {}
+        """For each result that exists, the versions and the CPU that it records."""
 
     def get(self, measure: type[Measure[R]], about: str = "", /, **tags: object) -> R | None:
         """One measure of the job with exactly these tags; None if it was not planned or is not done."""
@@ -31,11 +33,14 @@ class Results(Generic[D]):
         found: R | None = self._read[address]
         return found
 
-    @cached_property
-    def made_with(self) -> dict[tuple[str, str], dict[str, str] | None]:
-        """For each result that exists, the versions and the CPU that it records."""
-        addresses = {(job.key, name): None for job in self.entry.jobs for name in job.measures.values()}
-        return {address: stored.made_with for address in addresses if (stored := self.folder.read(*address))}
+    def survey(self, progress: Progress) -> None:
+        """Fill `made_with`."""
+        begun = self.folder.keys()
+        jobs = [job for job in self.entry.jobs if job.key in begun]
+        addresses = {(job.key, name): None for job in jobs for name in job.measures.values()}
+        for address in counting(addresses, "Reading the results", progress):
+            if stored := self.folder.read(*address):
+                self.made_with[address] = stored.made_with
 
     def unfinished(self) -> Iterator[JobEntry]:
         for job in self.entry.jobs:

@@ -13,7 +13,8 @@ from traceback import format_exception
 
 from firth.engine.folder import StudyFolder
 from firth.engine.jobs import Job
-from firth.errors import FirthError
+from firth.errors import FirthError, NoRoom, writing
+from firth.leftovers import own_name
 from firth.progress import Progress
 from firth.workers import local_pool
 
@@ -35,7 +36,8 @@ class Heartbeat:
         if time.monotonic() - self.last > _POLL_SECONDS:
             self.last = time.monotonic()
             try:
-                self.path.write_text(f"{done / total:.4f}")
+                with writing(self.path.parents[1]):
+                    self.path.write_text(f"{done / total:.4f}")
             except FileNotFoundError:
                 raise FirthError(f"Its worker does not see {self.path.parents[1]}. Use a shared folder.") from None
 
@@ -55,7 +57,7 @@ class Failure:
     @classmethod
     def of(cls, error: BaseException) -> "Failure":
         refused = isinstance(error, FirthError)
-        cause = str(error) if refused else f"{type(error).__name__}: {error}"
+        cause = str(error) if refused or isinstance(error, NoRoom) else f"{type(error).__name__}: {error}"
         return cls(cause, "".join(format_exception(error)), refused)
 
 
@@ -82,6 +84,8 @@ class Runner:
 
     def run(self, workers: int, executor: Executor | None) -> None:
         queue = deque(self.jobs)
+        if queue:
+            self._report(0)
         if executor is not None:
             lost = self._drain(executor, queue, len(queue))
             for job in [*lost, *queue]:
@@ -106,7 +110,7 @@ class Runner:
         """Run the queue until it is empty or the executor breaks; returns the jobs lost in that case."""
         running: dict[Future[Failure | None], tuple[Job, Heartbeat]] = {}
         lost: list[Job] = []
-        with tempfile.TemporaryDirectory(prefix=".partial-", dir=self.folder.path, ignore_cleanup_errors=True) as beats:
+        with tempfile.TemporaryDirectory(prefix=own_name(), dir=self.folder.path, ignore_cleanup_errors=True) as beats:
             try:
                 while running or (queue and not lost):
                     while queue and not lost and len(running) < at_once:

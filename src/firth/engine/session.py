@@ -1,7 +1,8 @@
 """One run of a study in its folder: lock it, read the corpora, plan, and do the missing jobs round by round."""
 
+import json
 import math
-import shutil
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import replace
@@ -12,7 +13,7 @@ import tomli_w
 
 from firth.engine import cluster
 from firth.engine.execution import Execution
-from firth.engine.folder import FAILURES, FORMAT_VERSION, KIND, Manifest, StudyFolder, versions
+from firth.engine.folder import FAILURES, RESOLVED, Manifest, StudyFolder, versions
 from firth.engine.inputs import Inputs
 from firth.engine.planning import Plan
 from firth.engine.runner import Failure, Runner
@@ -20,14 +21,14 @@ from firth.engine.settings import StudySettings
 from firth.engine.study import Study
 from firth.engine.study_file import resolve
 from firth.errors import FirthError, SettingsError
-from firth.files import MARKER
-from firth.output import check_output, written
+from firth.files import MARKER, visible
+from firth.leftovers import remove
+from firth.methods.costs import usable_memory
+from firth.output import check_folder, written
 from firth.progress import Progress
 from firth.workers import memory_limit, workers_for
 
-RESOLVED = "study.toml"
 _LOCK = ".lock"
-_OWN_PLACES = ("", *(f"{name}/**/" for name in ("corpora", "results", "models", "shared", "figures", "tables")))
 
 
 @contextmanager
@@ -45,52 +46,53 @@ def locked(path: Path) -> Iterator[None]:
 
 
 @contextmanager
-def claimed(path: Path, command: str) -> Iterator[StudyFolder]:
-    """The locked folder. If it is new and bad input ends the run before any work is done, it is removed."""
-    check_output(path, KIND, FORMAT_VERSION)
-    folder, existed = StudyFolder(path.resolve()), path.exists()
+def claimed(path: Path, command: str) -> Iterator[tuple[StudyFolder, Manifest]]:
+    """The locked folder, and what earlier runs left in its manifest.
+
+    If it is new and bad input ends the run before any work is done, it is removed.
+    """
+    if not (existed := os.path.lexists(path)) or not (path / _LOCK).exists():  # A lock file must not be left there.
+        StudyFolder(path).inherited(command)
     path.mkdir(parents=True, exist_ok=True)
+    check_folder(path)
     with locked(path):
-        new, before = not (path / MARKER).exists(), {child.name for child in path.iterdir()} - {_LOCK}
-        if new or not (manifest := folder.manifest()).parts:
-            folder.write_manifest(Manifest(command))
-        elif manifest.study != command:
-            raise SettingsError(f"{path} holds a study made by firth {manifest.study}. Choose another folder.")
-        for leftover in [file for place in _OWN_PLACES if not new for file in path.glob(f"{place}.partial-*")]:
-            _remove(leftover)
+        folder, before = StudyFolder(path.resolve()), {child.name for child in path.iterdir()} - {_LOCK}
+        manifest, new = StudyFolder(path).inherited(command), not any(map(visible, before))
+        if not manifest.parts:
+            folder.write_manifest(manifest)
+        folder.clear_leftovers(locked=not new)
         try:
-            yield folder
+            yield folder, manifest
         except FirthError:
             if new and not any(path.glob("results/*/*")) and not any(folder.corpora.glob(f"*/{MARKER}")):
                 for child in [each for each in path.iterdir() if each.name not in before] if existed else [path]:
-                    _remove(child)
+                    remove(child)
             raise
 
 
-def _remove(path: Path) -> None:
-    if path.is_dir():
-        shutil.rmtree(path, ignore_errors=True)
-    else:
-        path.unlink(missing_ok=True)
-
-
 def conduct(
-    study: Study, settings: StudySettings, folder: StudyFolder, execution: Execution, progress: Progress
+    study: Study,
+    settings: StudySettings,
+    folder: StudyFolder,
+    manifest: Manifest,
+    execution: Execution,
+    progress: Progress,
 ) -> dict[str, Failure]:
     """Bring the folder's results up to date. Returns the failed jobs by label; their plans go no further."""
     failures: dict[str, Failure] = {}
     with nullcontext() if execution.scheduler is None else cluster.connected(execution.scheduler) as client:
-        manifest = folder.manifest()
+        _protect_inputs(settings, folder)
         inputs = Inputs(settings, [folder.corpora], manifest.first_names, progress, execution.jobs)
-        plans = going = study.plans(settings, inputs)
+        plans = going = study.plans(settings, inputs, progress)
         while going:
-            due = [(plan, jobs) for plan in going if (jobs := plan.due(folder, execution.keep_models))]
-            memory, executor = math.inf if execution.executor else memory_limit(), execution.executor
+            due = [(plan, jobs) for plan in going if (jobs := plan.due(folder, execution.keep_models, progress))]
+            memory, executor = math.inf if execution.executor else usable_memory(memory_limit()), execution.executor
             if client is not None and due:
                 memory, executor = cluster.job_memory(client), client.get_executor(pure=False)
                 cluster.check_workers(client, folder.path, {each.path: each.digest for each in inputs.corpora.values()})
-            largest = max((plan.size(memory).memory for plan, _ in due), default=0)
-            manifest = _write_plans(manifest, settings, inputs, plans, folder)
+            progress("Estimating the memory", 0, 1)
+            largest = max((plan.memory(jobs, memory) for plan, jobs in due), default=0)
+            manifest = _write_plans(manifest, settings, inputs, plans, folder, progress)
 
             pending, planned = [job for _, jobs in due for job in jobs], sum(len(plan.jobs) for plan in plans)
             runner = Runner(pending, planned, folder, execution.keep_models, progress)
@@ -107,19 +109,33 @@ def conduct(
     return failures
 
 
+def _protect_inputs(settings: StudySettings, folder: StudyFolder) -> None:
+    """Refuse a study that reads a file which its report would replace."""
+    given = json.dumps(resolve(settings))
+    for file in folder.report_files():
+        if json.dumps(str(file)) in given:
+            raise SettingsError(f"{file} is an input, and the study's report would replace it. Copy it elsewhere.")
+
+
 def _write_plans(
-    before: Manifest, settings: StudySettings, inputs: Inputs, plans: list[Plan], folder: StudyFolder
+    before: Manifest,
+    settings: StudySettings,
+    inputs: Inputs,
+    plans: list[Plan],
+    folder: StudyFolder,
+    progress: Progress,
 ) -> Manifest:
     manifest = Manifest(
         study=settings.command,
         settings=resolve(settings),
         versions=before.versions or versions(),
         corpora={name: corpus.info() for name, corpus in inputs.corpora.items()},
-        parts=[plan.entry() for plan in plans],
+        parts=[plan.entry(progress) for plan in plans],
         first_names=inputs.first_names,
     )
     if manifest.parts != before.parts:
         folder.keep_report_files([])  # Else an interruption would leave old numbers beside the new settings.
+    progress("Writing the plan", 0, 1)
     folder.write_manifest(manifest)
     (folder.path / FAILURES).unlink(missing_ok=True)
     with written(folder.path / RESOLVED) as partial:

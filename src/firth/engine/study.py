@@ -9,6 +9,7 @@ from firth.engine.planning import Plan
 from firth.engine.results import Results
 from firth.engine.settings import StudySettings
 from firth.errors import SettingsError, warn
+from firth.progress import Progress
 from firth.report.blocks import Chapter
 
 
@@ -23,9 +24,10 @@ class Study:
     chapter: Callable[[Sequence[Results[Any]]], Chapter]
     """From the results of each method on one corpus, as far as they exist."""
 
-    def plans(self, settings: StudySettings, inputs: Inputs) -> list[Plan]:
+    def plans(self, settings: StudySettings, inputs: Inputs, progress: Progress) -> list[Plan]:
         if settings.trainers and not settings.corpora:
             raise SettingsError("Give a corpus to train on.")
+        progress("Planning", 0, 1)
         plans = list(self.plan(settings, inputs))
         for plan in plans:
             plan.warnings += inputs.warnings.get(plan.setup.corpus, [])

@@ -5,15 +5,16 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 
-from firth.methods.vocabulary import Vocabulary
+import psutil
+
 from firth.progress import Progress
 from firth.views.view import View
 
-PROCESS_BYTES = 600 << 20
-"""The interpreter, the libraries, and buffers of a fixed size."""
-CELL_BYTES = 56
-"""The peak for each non-zero cell, when counts, their weights and the trainer's own form all exist."""
-TRIAL_SECONDS = 3.0
+PROCESS_BYTES = 310_000_000
+"""The interpreter and the libraries."""
+UNTOUCHED_BYTES = 150_000_000
+"""Address space that training reserves and does not fill: buffers, threads' stacks and the allocator's arenas."""
+TRIAL_SECONDS = 2.0
 
 
 @dataclass(frozen=True)
@@ -21,14 +22,26 @@ class Size:
     """In bytes."""
 
     memory: int
-    model: int
+    """At the peak, without the store's mapped tokens, which processes share and the system can drop."""
     counts: int
+    """Of the work that a study's models share on disk."""
 
     @classmethod
-    def of(cls, view: View, vocabulary: Vocabulary, dim: int, floats_a_word: int, cells: int = 0) -> "Size":
-        store = 8 * view.corpus.sentence_count + 80 * len(vocabulary.rows)
-        memory = PROCESS_BYTES + store + 4 * (floats_a_word + 200) * len(vocabulary) + CELL_BYTES * cells
-        return cls(memory, 4 * dim * len(vocabulary), 12 * cells)
+    def of(cls, view: View, *stages: float, counts: int = 0) -> "Size":
+        """From the bytes that each stage of a training holds."""
+        store = 12 * view.corpus.sentence_count + 60 * len(view.corpus.counts)
+        return cls(int(PROCESS_BYTES + store + max(stages)), counts)
+
+
+def usable_memory(limit: float) -> float:
+    """The `Size.memory` that fits. ulimit counts address space, of which a process holds far more than it fills."""
+    if hasattr(psutil, "RLIMIT_AS"):
+        process = psutil.Process()
+        used = process.memory_info()
+        for kind, held in ((psutil.RLIMIT_AS, used.vms), (psutil.RLIMIT_DATA, used.data)):
+            if (allowed := process.rlimit(kind)[0]) > 0:
+                limit = min(limit, allowed - held - UNTOUCHED_BYTES + PROCESS_BYTES)
+    return limit
 
 
 def gigabytes(size: float) -> str:
@@ -62,4 +75,11 @@ def extrapolated(work: Callable[[Progress], object]) -> float:
     if not marks:  # Work that reports no progress has run to its end.
         return time.perf_counter() - began
     (start, before), (stop, after) = marks[(len(marks) - 1) // 2], marks[-1]
-    return (stop - start) / (after - before) if after > before else 0.0
+    began = time.perf_counter()
+    with suppress(_Enough):  # Now that all is compiled, the time until the first report is that of setting up.
+        work(_stop)
+    return time.perf_counter() - began + ((stop - start) / (after - before) if after > before else 0.0)
+
+
+def _stop(task: str, done: float, total: float) -> None:
+    raise _Enough

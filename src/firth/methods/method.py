@@ -2,6 +2,7 @@
 
 import hashlib
 from abc import abstractmethod
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Annotated, ClassVar
 
@@ -11,7 +12,7 @@ from pydantic import Field
 from firth.corpus.memory import Ingestible
 from firth.corpus.source import as_store
 from firth.errors import SettingsError, check_positive, warn
-from firth.methods.costs import PROCESS_BYTES, Size, extrapolated, gigabytes
+from firth.methods.costs import PROCESS_BYTES, Size, extrapolated, gigabytes, usable_memory
 from firth.methods.training import Model, Training
 from firth.methods.vocabulary import Vocabulary
 from firth.progress import Progress, silent
@@ -24,6 +25,8 @@ from firth.workers import memory_limit
 Epochs = Annotated[int, Field(ge=1, description="passes over the data")]
 Rate = Annotated[float, Field(gt=0, description="initial learning rate")]
 Sample = Annotated[float, Field(ge=0, lt=1, description="subsampling threshold for frequent words; 0 for none")]
+_ADVISED_SHARE = 0.85
+"""Of the memory that is left. Advice must hold even where the estimate is low."""
 
 
 class Method(Settings):
@@ -49,7 +52,10 @@ class Method(Settings):
             with as_store(corpus, progress) as store:
                 return self.train(View.whole(store), seed=seed, threads=threads, progress=progress)
         vocabulary = self._vocabulary(corpus)
-        self._size_within(memory_limit(), corpus, vocabulary)
+        progress("Estimating the memory", 0, 1)
+        self._memory_within(
+            usable_memory(memory_limit()), corpus, vocabulary, lambda own: self._size(corpus, own).memory
+        )
         vectors = self._train(Training(corpus, vocabulary, seed, threads, progress)).vectors
         for message in vectors.training.get("warnings", ()):
             warn(message)
@@ -81,27 +87,37 @@ class Method(Settings):
         return Vocabulary.of(view, self.min_count, self.max_words)
 
     def _size(self, view: View, vocabulary: Vocabulary) -> Size:
-        return Size.of(view, vocabulary, self.dim, floats_a_word=4 * self.dim)
+        return Size.of(view, 4 * (3 * self.dim + 100) * len(vocabulary))
 
     def _seconds(self, training: Training) -> float:
         """The time on one core of this machine, scaled up from a trial of a few seconds."""
         return extrapolated(lambda progress: self._fit(replace(training, progress=progress)))
 
-    def _size_within(self, limit: float, view: View, vocabulary: Vocabulary) -> Size:
-        """The size of a model of this view, or an error that names a vocabulary that would fit in `limit` bytes."""
-        whole = smaller = self._size(view, vocabulary)
-        if whole.memory <= limit:
+    def _shares_work(self, view: View) -> bool:
+        """Whether a study trains on this view with the help of `Training.shared_arrays`."""
+        return False
+
+    def _shared_seconds(self, training: Training) -> float:
+        """The time for those arrays, where `_seconds` leaves it out."""
+        return 0.0
+
+    def _memory_within(
+        self, limit: float, view: View, vocabulary: Vocabulary, memory: Callable[[Vocabulary], int]
+    ) -> int:
+        """The `memory` of this vocabulary, or an error that names one that would fit in `limit` bytes."""
+        whole = smaller = memory(vocabulary)
+        if whole <= limit:
             return whole
         problem = (
-            f"{self.name} on {len(vocabulary):,} words needs about {gigabytes(whole.memory)} of memory, "
-            f"and the limit is {gigabytes(limit)}."
+            f"{self.name} on {len(vocabulary):,} words needs about {gigabytes(whole)} of memory, "
+            f"and the limit leaves {gigabytes(max(limit, 0))}."
         )
-        words = len(vocabulary)
-        while smaller.memory > limit:
-            words = int(words * np.clip((limit - PROCESS_BYTES) / (smaller.memory - PROCESS_BYTES), 0.25, 0.8))
+        words, room = len(vocabulary), _ADVISED_SHARE * (limit - PROCESS_BYTES)
+        while smaller - PROCESS_BYTES > room:
+            words = int(words * np.clip(room / (smaller - PROCESS_BYTES), 0.25, 0.8))
             if words <= self.dim:
                 raise SettingsError(f"{problem} No useful vocabulary fits. Allow more memory, or lower --dim.")
-            smaller = self._size(view, Vocabulary.of(view, self.min_count, words))
+            smaller = memory(Vocabulary.of(view, self.min_count, words))
         min_count = view.reference.word_counts[vocabulary.ids[words]] + 1
         raise SettingsError(f"{problem} It fits with --min-count {min_count} or --max-words {words}.")
 

@@ -15,6 +15,7 @@ from firth.jit import kernel
 from firth.methods.simd import prefetch_row
 from firth.methods.training import Arrays, Training
 from firth.methods.vocabulary import Vocabulary
+from firth.views.view import View
 
 VERSION = 1
 """Raised whenever the same view would give other counts."""
@@ -39,11 +40,15 @@ def window_weights(window: int, weighting: str) -> NDArray[np.int64]:
     return distances[::-1].copy() if weighting == "linear" else np.ones_like(distances)
 
 
+def is_near_baseline(view: View) -> bool:
+    return bool(np.count_nonzero(view.repeats != view.reference.repeats) <= np.count_nonzero(view.repeats) // 2)
+
+
 def view_counts(training: Training, weights: NDArray[np.int64]) -> sparse.csr_array:
     """In a study: the baseline's counts, minus the removed sentences', plus the added ones', if that is less work."""
     view = training.view
     change = view.repeats.astype(np.int16) - view.reference.repeats
-    if training.shared is None or np.count_nonzero(change) > np.count_nonzero(view.repeats) // 2:
+    if training.shared is None or not is_near_baseline(view):
         return count(view.corpus, view.repeats, training.vocabulary, weights)
 
     def count_baseline() -> Arrays:

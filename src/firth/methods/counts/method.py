@@ -10,15 +10,19 @@ from pydantic import Field
 
 from firth.draws import chosen, key_of
 from firth.errors import SettingsError
-from firth.methods.costs import timed
+from firth.methods.costs import Size, timed
 from firth.methods.counts.cells import count_cells
-from firth.methods.counts.cooccurrence import view_counts, window_weights
+from firth.methods.counts.cooccurrence import STRETCH, is_near_baseline, view_counts, window_weights
 from firth.methods.method import Method, Sample
 from firth.methods.training import Training
+from firth.methods.vocabulary import Vocabulary
+from firth.views.view import View
 
 Weighting = Annotated[Literal["flat", "linear", "harmonic"], Field(description="how counts fall off in the window")]
 AddContext = Annotated[bool, Field(description="add each word's context vector to its word vector")]
 TRIAL_TOKENS = 2_000_000
+CELL_BYTES = 35
+"""The peak for each non-zero cell while it is counted and weighted."""
 
 
 class CountModel(Method):
@@ -42,6 +46,16 @@ class CountModel(Method):
             values *= kept[counts.indices]
         return sparse.csr_array((values, counts.indices, counts.indptr), counts.shape)
 
+    def _size(self, view: View, vocabulary: Vocabulary) -> Size:
+        cells = count_cells(view, vocabulary, self.window)
+        indexing = 10 * min(STRETCH, len(view.corpus.tokens)) + 12 * cells
+        return Size.of(
+            view, indexing, CELL_BYTES * cells, self._fitting_bytes(len(vocabulary), cells), counts=12 * cells
+        )
+
+    def _shares_work(self, view: View) -> bool:
+        return is_near_baseline(view)
+
     def _seconds(self, training: Training) -> float:
         view = training.view
         share = min(1, TRIAL_TOKENS / int(view.word_counts.sum()))
@@ -50,6 +64,10 @@ class CountModel(Method):
         growth = count_cells(view, training.vocabulary, self.window) / int(counts.nnz)
         counting = timed(lambda: self._counts(trial)) * (1 / share + growth) / 2
         return counting + self._fitting_seconds(trial, counts, growth)
+
+    @abstractmethod
+    def _fitting_bytes(self, words: int, cells: int) -> int:
+        """The peak after counting."""
 
     @abstractmethod
     def _fitting_seconds(self, trial: Training, counts: sparse.csr_array, growth: float) -> float:

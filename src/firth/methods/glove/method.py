@@ -8,14 +8,11 @@ import numpy as np
 import scipy.sparse as sparse
 from pydantic import Field
 
-from firth.methods.costs import Size, extrapolated
-from firth.methods.counts.cells import count_cells
+from firth.methods.costs import extrapolated
 from firth.methods.counts.method import AddContext, CountModel, Weighting
 from firth.methods.glove.tiles import cut_into_tiles, round_order, start_side, train_tiles
 from firth.methods.method import Descent, Epochs, Rate
 from firth.methods.training import Model, Training
-from firth.methods.vocabulary import Vocabulary
-from firth.views.view import View
 
 
 class Glove(Descent, CountModel):
@@ -67,8 +64,8 @@ class Glove(Descent, CountModel):
         word_vectors[untrained] = context_vectors[untrained] = 0
         return Model(vocabulary.words, word_vectors, context_vectors, {"losses": losses, "repeatable": True})
 
-    def _size(self, view: View, vocabulary: Vocabulary) -> Size:
-        return Size.of(view, vocabulary, self.dim, 7 * self.dim, count_cells(view, vocabulary, self.window))
+    def _fitting_bytes(self, words: int, cells: int) -> int:
+        return 28 * cells + 4 * 5 * self.dim * words
 
     def _fitting_seconds(self, trial: Training, counts: sparse.csr_array, growth: float) -> float:
         return growth * extrapolated(lambda progress: self._fit_counts(replace(trial, progress=progress), counts))

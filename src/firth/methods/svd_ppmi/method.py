@@ -15,7 +15,6 @@ from pydantic import Field
 from firth.draws import key_of
 from firth.errors import SettingsError
 from firth.methods.costs import Size, timed
-from firth.methods.counts.cells import count_cells
 from firth.methods.counts.method import AddContext, CountModel, Weighting
 from firth.methods.simd import Matrix
 from firth.methods.svd_ppmi.lanczos import Decomposition, basis_size, truncated_svd
@@ -90,9 +89,8 @@ class SvdPpmi(CountModel):
             warnings.append(f"The PPMI matrix has rank {rank}, so the vectors have {rank} dimensions, not {self.dim}.")
         return {"singular_values": values.tolist(), "converged": converged, "warnings": warnings, "repeatable": True}
 
-    def _size(self, view: View, vocabulary: Vocabulary) -> Size:
-        floats = basis_size(self.dim) + 5 * self.dim
-        return Size.of(view, vocabulary, self.dim, floats, count_cells(view, vocabulary, self.window))
+    def _fitting_bytes(self, words: int, cells: int) -> int:
+        return 16 * cells + 4 * (basis_size(self.dim) + 3 * self.dim) * words
 
     def _fitting_seconds(self, trial: Training, counts: sparse.csr_array, growth: float) -> float:
         blocks, words = basis_size(self.dim) // BLOCK, len(trial.vocabulary)
@@ -132,7 +130,18 @@ class Projected(SvdPpmi):
         return Model(training.vocabulary.words, words * scale, contexts, record)
 
     def _fitting_seconds(self, trial: Training, counts: sparse.csr_array, growth: float) -> float:
-        return growth * self._product_seconds(counts) * self.dim / BLOCK
+        product = self._product_seconds(counts) * self.dim / BLOCK * (1 + self.add_context)
+        return growth * (timed(lambda: self._ppmi(counts)) + product)
+
+    def _shares_work(self, view: View) -> bool:
+        return True
+
+    def _shared_seconds(self, training: Training) -> float:
+        return SvdPpmi(**self.model_dump())._seconds(training)
+
+    def _size(self, view: View, vocabulary: Vocabulary) -> Size:
+        size = super()._size(view, vocabulary)
+        return replace(size, counts=size.counts + 4 * self.dim * len(vocabulary) * (1 + self.add_context))
 
 
 def _without_noise(vectors: Matrix, found: Decomposition, matrix: sparse.sparray) -> Matrix:

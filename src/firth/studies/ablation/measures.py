@@ -4,7 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from firth.engine.analogy_costs import analogy_cost, questions
 from firth.engine.jobs import Measure, Workspace
+from firth.engine.sketch import Cost, Sketch
 from firth.probes.analogy import Analogies, Answers
 from firth.probes.scoring import Scoring
 from firth.relations.relation import Relation
@@ -20,6 +22,11 @@ class Ranks(Measure[Answers]):
 
     def take(self, work: Workspace) -> Answers:
         return Analogies((self.relation,), self.scoring, exact=True).answers(work.vectors)
+
+    def cost(self, sketch: Sketch) -> Cost:
+        asked, answered = questions(self.relation, self.scoring, sketch)
+        stored = Cost(sketch.steps(5 * asked + 30 * answered), disk=300 + 4 * answered)
+        return analogy_cost(Analogies((self.relation,), self.scoring), sketch) + stored
 
 
 @dataclass(frozen=True)
@@ -60,3 +67,7 @@ class Frequencies(Measure[Counts]):
         ]
         words = dict(zip(ban.words, ban.counts_in(work.view.word_counts).tolist(), strict=True))
         return Counts(words, list(map(len, shared)), sample_quotes(work.corpus, shared, 3))
+
+    def cost(self, sketch: Sketch) -> Cost:
+        pairs = len(self.relation.pairs)
+        return Cost(sketch.steps(sketch.tokens / 4 + 10_000 * pairs), disk=300 * pairs)

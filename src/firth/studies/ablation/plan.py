@@ -3,14 +3,17 @@
 import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
 
+from firth.engine.analogy_costs import questions
 from firth.engine.inputs import Inputs
 from firth.engine.jobs import Job, Measure, Setup
 from firth.engine.measures import Difference, TrainingRecord
-from firth.engine.planning import Plan
+from firth.engine.planning import Plan, usual_report
+from firth.engine.sketch import Cost, Sketch
 from firth.errors import SettingsError, some
 from firth.methods.method import Method
 from firth.probes.analogy import Analogies, Posed
@@ -63,7 +66,21 @@ def plan(study: Ablation, inputs: Inputs) -> Iterator[Plan]:
         )
         grid = _Grid(design, inputs.setup(name, method, metadata=()), inputs)
         jobs = [job for seed in range(1, study.seeds + 1) for job in grid.jobs(seed)]
-        yield Plan(design, jobs, [*_missing_words(design, known, method), *_long_sentences(text)])
+        warnings = [*_missing_words(design, known, method), *_long_sentences(text)]
+        yield Plan(design, jobs, warnings, report=partial(_report_cost, design, method.name))
+
+
+def _report_cost(design: Design, method: str, sketch: Sketch) -> Cost:
+    """ranks.csv has a row for each question and model, and each relation has figures of its own."""
+    rows = letters = 0.0
+    for relation in design.relations:
+        models = [BASELINE, *(design.strategies if relation.name in design.answerable else ())]
+        own = questions(relation, design.scoring, sketch)[0] * len(models) * design.seeds
+        words = 2 * np.mean([len("".join(pair).encode()) for pair in relation.pairs])
+        rows += own
+        letters += own * (len(method + relation.name) + np.mean([*map(len, models)]) + words + 36)
+    figures = Cost(sketch.steps(5e6), disk=100e3) * len(design.answerable)
+    return usual_report(sketch) + figures + Cost(sketch.steps(100 * rows), 60e6 + 300 * rows, letters)
 
 
 class _Grid:

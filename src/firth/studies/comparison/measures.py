@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from pydantic import PlainSerializer, PlainValidator
 
 from firth.engine.jobs import Measure, Workspace
+from firth.engine.sketch import Cost, Sketch
 from firth.methods.svd_ppmi.method import Projected
 from firth.records import Ints
 from firth.stats.agreement import agreement
@@ -78,6 +79,9 @@ class Change(Measure[Grouping]):
             change[sides.tested] = cosine_change(before, after, align=not isinstance(work.method, Projected))
         return Grouping(change, sides.counts)
 
+    def cost(self, sketch: Sketch) -> Cost:
+        return sketch.reading() * 3 + Cost(memory=5 * sketch.model_bytes, disk=5 * len(sketch.words))
+
 
 @dataclass(frozen=True)
 class Compared:
@@ -98,6 +102,11 @@ class Words(Measure[Compared]):
         nearest = np.array([model.nearest(rows, self.top)[0] for model in sides.neighbourhoods()])
         overlap[rows] = agreement(nearest)["reliability"]
         return Compared(list(sides.models[0].words), sides.counts, overlap.tolist())
+
+    def cost(self, sketch: Sketch) -> Cost:
+        """About half of the words are frequent on both sides."""
+        nearest = sketch.nearest(len(sketch.words) // 2) * 2
+        return nearest + Cost(memory=nearest.memory + 4 * sketch.model_bytes, disk=7 * len(sketch.words))
 
 
 @dataclass(frozen=True)
@@ -141,6 +150,10 @@ class Evidence(Measure[WordByWord]):
         words = list(dict.fromkeys([*self.words, *self.leading]))
         neighbours = [self._neighbours(_Sides(work, recipe), words) for recipe in self.observed]
         return WordByWord(words, neighbours, self._uses(work, words) if words else [])
+
+    def cost(self, sketch: Sketch) -> Cost:
+        sides = sketch.reading() * (4 * len(self.observed))
+        return sides + Cost(sketch.steps(sketch.tokens), 6 * sketch.model_bytes, 10_000 * len(self.observed))
 
     def _neighbours(self, sides: _Sides, words: list[str]) -> dict[str, list[list[str]]]:
         models = sides.neighbourhoods()

@@ -3,6 +3,7 @@
 import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,11 +13,13 @@ from firth.corpus.store import Corpus, is_store
 from firth.engine.inputs import Inputs
 from firth.engine.jobs import Job, Measure
 from firth.engine.measures import TrainingRecord
-from firth.engine.planning import Plan
+from firth.engine.planning import Expected, Plan, usual_report
 from firth.engine.results import Results
+from firth.engine.sketch import Cost, Sketch
 from firth.errors import SettingsError, some
 from firth.methods.method import Method
 from firth.methods.svd_ppmi.method import Projected, SvdPpmi
+from firth.progress import counting
 from firth.stats.change import FEWEST_WORDS, against_chance
 from firth.stats.intervals import ALPHA
 from firth.studies.comparison.measures import Change, Evidence, Grouping, Words, stacked
@@ -83,17 +86,23 @@ def _plan(study: Comparison, inputs: Inputs, name: str, text: View, method: Meth
     change: list[Measure[Any]] = [Change()]
     whole = [*change, Words(NEIGHBOURS), TrainingRecord()]
     jobs = []
-    for permutation, (index, recipe) in itertools.product(range(study.permutations + 1), enumerate(observed, 1)):
-        own, tags = recipe.regrouped(permutation), {"contrast": index, "regrouping": permutation}
-        measures = change if permutation else whole
-        jobs.append(Job(setup, own, SEED, tags, measures, companions=(own.other,), keep_model=not permutation))
+    for permutation in counting(range(study.permutations + 1), "Planning the regroupings", inputs._progress):
+        for index, recipe in enumerate(observed, 1):
+            own, tags = recipe.regrouped(permutation), {"contrast": index, "regrouping": permutation}
+            job = partial(Job, setup, own, SEED, tags, companions=(own.other,))
+            jobs.append(job(change, alike=index) if permutation else job(whole, keep_model=True))
 
-    def evidence(results: Results[Design]) -> list[Job]:
-        leading = _leading(results)
+    def evidence(leading: list[str]) -> list[Job]:
         shown = Evidence(
             tuple(observed), study.permutations, Change().name, tuple(words), SHOWN_WORDS, NEIGHBOURS, leading
         )
         return [Job(setup, observed[0], SEED, {"step": "evidence"}, [shown], trains=False)]
+
+    def report(sketch: Sketch) -> Cost:
+        """It holds each word's change in every grouping, and works on one contrast's at a time."""
+        values, rows = len(jobs) * len(sketch.words), len(observed) * len(sketch.words) / 2
+        memory = 60e6 + values * (12 + 80 / len(observed))
+        return usual_report(sketch) + Cost(sketch.steps(10 * values + 2000 * rows), memory, 200 * rows)
 
     design = Design(
         slices=list(_sizes(corpus, slices)),
@@ -107,7 +116,13 @@ def _plan(study: Comparison, inputs: Inputs, name: str, text: View, method: Meth
         note=slices.scale.note if slices.scale else "",
         **study.model_dump(include={"by", "group", "permutations"}),
     )
-    return Plan(design, jobs, warnings, later=[evidence])
+    return Plan(
+        design,
+        jobs,
+        warnings,
+        later=[Expected(lambda results: evidence(_leading(results)), evidence([]))],
+        report=report,
+    )
 
 
 def groupings(results: Results[Design], contrast: int) -> list[Grouping]:

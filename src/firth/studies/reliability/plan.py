@@ -12,7 +12,7 @@ from firth.corpus.store import Corpus
 from firth.engine.inputs import Inputs
 from firth.engine.jobs import Job, Measure, Setup
 from firth.engine.measures import TrainingRecord
-from firth.engine.planning import Plan
+from firth.engine.planning import Expected, Plan
 from firth.engine.vector_files import VectorFiles
 from firth.errors import SettingsError, some, suggest
 from firth.relations.loading import load_relations
@@ -90,9 +90,11 @@ def plan(study: Reliability, inputs: Inputs) -> Iterator[Plan]:
         if relations:
             measures.append(Accuracy(tuple(inputs.filed(relation.respelled(normalize)) for relation in relations)))
         runs = tuple((_recipe(study, seed), seed) for seed in range(1, (len(study.vectors) or study.runs) + 1))
-        jobs = [Job(setup, recipe, seed, {"run": seed}, measures, keep_model=True) for recipe, seed in runs]
+        jobs = [
+            Job(setup, recipe, seed, {"run": seed}, measures, keep_model=True, alike="run") for recipe, seed in runs
+        ]
         consensus = Consensus(Neighbours(tuple(dict.fromkeys([*anchors, *shown])), study.top), runs)
-        last = replace(jobs[0], tags={"run": "consensus"}, measures=[consensus], trains=False)
+        last = replace(jobs[0], tags={"run": "consensus"}, measures=[consensus], trains=False, alike=None)
         design = Design(
             words=words,
             counts=[counts[word] for word in words],
@@ -103,7 +105,7 @@ def plan(study: Reliability, inputs: Inputs) -> Iterator[Plan]:
             files=files,
             **study.model_dump(include={"top", "resample", "pos"}),
         )
-        return Plan(design, jobs, warnings, later=[lambda results: [last]])
+        return Plan(design, jobs, warnings, later=[Expected(lambda results: [last], [last])])
 
     if study.vectors:
         if study.corpora:
