@@ -102,7 +102,7 @@ def _text(value: object) -> str:
         text = f"[{_text(name)}, {{{', '.join(parts)}}}]"
     else:
         text = _encode(value)
-    if isinstance(value, str | tuple | Settings | None) and _is_frozen(value):
+    if _is_frozen(value):
         if len(_texts) > _MOST_TEXTS:
             _texts.clear()
         _texts[id(value)] = value, text
@@ -110,8 +110,10 @@ def _text(value: object) -> str:
 
 
 def _is_frozen(value: object) -> bool:
-    with suppress(TypeError):
-        return hash(value) is not None
+    if isinstance(value, (Settings, str)) or value is None:
+        return True
+    with suppress(TypeError):  # A tuple may hold a list.
+        return isinstance(value, tuple) and hash(value) is not None
     return False
 
 

@@ -1,15 +1,30 @@
+import hashlib
+import json
 import re
+import resource
+import subprocess
+import sys
+from dataclasses import dataclass
 
 import pytest
 
 import firth
 from firth import workers
-from firth.engine import session
+from firth.corpus.synthetic import TURN
+from firth.engine import pricing, session
+from firth.engine.folder import StudyFolder
+from firth.engine.jobs import Job, Measure, Setup
+from firth.engine.planning import Expected, Plan
+from firth.engine.sketch import Cost
 from firth.methods import costs
 from firth.methods.counts.cells import count_cells
 from firth.methods.training import Training
+from firth.progress import silent
+from firth.settings import fingerprint
+from firth.views.recipes import Baseline
+from firth.views.slices import Slice, Slicing
 from firth.views.view import View
-from tests.support import QUICK
+from tests.support import QUICK, command, random_sentences
 
 
 def test_a_dry_run_lists_what_the_real_one_does_and_writes_nothing(planted, tmp_path):
@@ -23,6 +38,79 @@ def test_a_dry_run_lists_what_the_real_one_does_and_writes_nothing(planted, tmp_
         assert sorted(filter(None, dry.table[column])) == sorted(filter(None, real[column]))
     again = firth.ablate(planted[0], tmp_path / "out", dry_run=True, seeds=2, **options).table
     assert again.to_train.tolist() == again.model.str.endswith("seed 2").tolist()
+
+
+def test_the_ranks_of_a_long_relation_are_counted(planted, tmp_path):
+    words = planted[0].words(list(range(400)))
+    relation = firth.Relation("long", tuple(zip(words[::2], words[1::2], strict=True)))
+    options = QUICK | {"relations": relation, "strategies": "remove"}
+    dry = firth.ablate(planted[0], tmp_path, dry_run=True, **options)
+    firth.ablate(planted[0], tmp_path, **options)
+    written = sum(file.stat().st_size for file in tmp_path.rglob("*") if file.is_file())
+    assert 1 / 1.5 < float(re.search(r"([\d.]+) MB", dry.findings[-1])[1]) * 1e6 / written < 1.5
+
+
+@dataclass(frozen=True)
+class Dear(Measure[int]):
+    def take(self, work):
+        return 0
+
+    def cost(self, sketch):
+        return Cost(seconds=1000, memory=5e9, disk=7e6)
+
+
+def test_jobs_that_only_measure_are_counted_in_later_rounds_too(planted, tmp_path):
+    setup = Setup(firth.Cbow(dim=8), "", planted[0].path, planted[0].digest, planted[0].digest)
+    jobs = [Job(setup, Baseline(), seed, {"seed": seed}, [Dear()], trains=False) for seed in range(5)]
+
+    def priced(limit):
+        plan = Plan({}, jobs[:2], later=[Expected(lambda results: [], jobs[2:])])
+        return pricing.Pricing(plan, StudyFolder(tmp_path), False, limit, silent)
+
+    price = priced(1e10)
+    assert (price.models, price.jobs, price.training, price.measuring.disk) == ([], 5, Cost(), 35e6)
+    assert price.measuring.seconds == pytest.approx(5000, abs=100) and 5e9 < price.memory < 5.5e9
+    with pytest.raises(firth.SettingsError, match=r"needs about 5\.3 GB"):
+        priced(4e9)
+
+
+def test_a_large_plan_builds_few_views_and_fits_a_screen(years, tmp_path, cli, monkeypatch):
+    built, apply = [], Slice.apply
+    monkeypatch.setattr(Slice, "apply", lambda *given: built.append(1) or apply(*given))
+    monkeypatch.setattr(pricing, "BUILT_JOBS", 10)
+    options = {"by": "year", "split": TURN, "permutations": 999, "dim": 8, "dry_run": True}
+    dry = firth.compare(years.path, tmp_path, **options)
+    assert list(dry.table) == ["model", "to_train", "tokens", "sentences_removed", "sentences_added", "seconds"]
+    assert len(dry.table) == 2000 and len(built) < 30
+    assert (dry.table.tokens.to_numpy().reshape(-1, 2).sum(axis=1) == len(years.tokens)).all()
+    said = cli("compare", years.path, "-o", tmp_path, "--by=year", f"--split={TURN}", "--dim=8", "--dry-run").out
+    assert sum(len(line) // 80 + 1 for line in said.splitlines()) < 24 and "not counted" not in said
+
+
+def test_a_fingerprint_is_that_of_the_plain_json():
+    recipe, changing = Slice(slicing=Slicing(by="år", split=("1",)), contrast=((0,), (1, 2))), ([1],)
+    slicing = ["Slicing", {"by": "år", "split": ["1"], "slices": [], "group": None}]
+    plain = ["Slice", {"slicing": slicing, "contrast": [[0], [1, 2]], "side": 0, "permutation": 0}]
+    for _ in range(2):
+        text = json.dumps([plain, 1, 1.0, True, None, changing], sort_keys=True)
+        assert fingerprint(recipe, 1, 1.0, True, None, changing) == hashlib.sha256(text.encode()).hexdigest()[:24]
+        changing[0].append(2)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Only Linux enforces ulimit -v")
+def test_the_advice_under_ulimit_works(tmp_path):
+    (text := tmp_path / "text.txt").write_text("\n".join(map(" ".join, random_sentences(6000, words=30_000))))
+    store = firth.ingest(text, tmp_path / "store", format="tokens").path
+
+    def train(*options):
+        arguments = command(
+            "train", store, "-o", tmp_path / "v.bin", "--dim=3000", "--epochs=1", "--window=1", *options
+        )
+        limited = lambda: resource.setrlimit(resource.RLIMIT_AS, (1_300_000_000,) * 2)  # noqa: E731
+        return subprocess.run(arguments, preexec_fn=limited, capture_output=True, text=True, check=False)
+
+    advice = re.search(r"--max-words \d+", train("--min-count=1").stderr)[0]
+    assert (followed := train("--min-count=1", *advice.split())).returncode == 0, followed.stderr
 
 
 def test_the_number_of_cells_is_estimated_well(wikipedia):

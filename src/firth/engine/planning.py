@@ -1,7 +1,9 @@
 """A plan is the jobs of one method on one corpus, in rounds."""
 
+import gc
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -31,6 +33,18 @@ class Expected:
 
     def __call__(self, results: Results[Any]) -> Sequence[Job]:
         return self.plan(results)
+
+
+@contextmanager
+def uncollected() -> Iterator[None]:
+    """A large plan is millions of objects that all stay, so searching them for garbage only takes time."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()
 
 
 def usual_report(sketch: Sketch) -> Cost:

@@ -15,7 +15,7 @@ from firth.engine import cluster
 from firth.engine.execution import Execution
 from firth.engine.folder import FAILURES, RESOLVED, Manifest, StudyFolder, versions
 from firth.engine.inputs import Inputs
-from firth.engine.planning import Plan
+from firth.engine.planning import Plan, uncollected
 from firth.engine.runner import Failure, Runner
 from firth.engine.settings import StudySettings
 from firth.engine.study import Study
@@ -117,6 +117,7 @@ def _protect_inputs(settings: StudySettings, folder: StudyFolder) -> None:
             raise SettingsError(f"{file} is an input, and the study's report would replace it. Copy it elsewhere.")
 
 
+@uncollected()
 def _write_plans(
     before: Manifest,
     settings: StudySettings,

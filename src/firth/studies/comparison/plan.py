@@ -13,7 +13,7 @@ from firth.corpus.store import Corpus, is_store
 from firth.engine.inputs import Inputs
 from firth.engine.jobs import Job, Measure
 from firth.engine.measures import TrainingRecord
-from firth.engine.planning import Expected, Plan, usual_report
+from firth.engine.planning import Expected, Plan, uncollected, usual_report
 from firth.engine.results import Results
 from firth.engine.sketch import Cost, Sketch
 from firth.errors import SettingsError, some
@@ -86,11 +86,12 @@ def _plan(study: Comparison, inputs: Inputs, name: str, text: View, method: Meth
     change: list[Measure[Any]] = [Change()]
     whole = [*change, Words(NEIGHBOURS), TrainingRecord()]
     jobs = []
-    for permutation in counting(range(study.permutations + 1), "Planning the regroupings", inputs._progress):
-        for index, recipe in enumerate(observed, 1):
-            own, tags = recipe.regrouped(permutation), {"contrast": index, "regrouping": permutation}
-            job = partial(Job, setup, own, SEED, tags, companions=(own.other,))
-            jobs.append(job(change, alike=index) if permutation else job(whole, keep_model=True))
+    with uncollected():
+        for permutation in counting(range(study.permutations + 1), "Planning the regroupings", inputs._progress):
+            for index, recipe in enumerate(observed, 1):
+                own, tags = recipe.regrouped(permutation), {"contrast": index, "regrouping": permutation}
+                job = partial(Job, setup, own, SEED, tags, companions=(own.other,))
+                jobs.append(job(change, alike=index) if permutation else job(whole, keep_model=True))
 
     def evidence(leading: list[str]) -> list[Job]:
         shown = Evidence(

@@ -1,0 +1,45 @@
+"""No step is silent for long."""
+
+import numba
+import numpy as np
+import pytest
+
+import firth
+from firth.cli import terminal
+from firth.corpus.synthetic import TURN
+from tests.support import wait_until
+
+
+@pytest.fixture
+def heard(monkeypatch):
+    lines = []
+    monkeypatch.setattr(terminal, "QUIET_SECONDS", 0)
+    monkeypatch.setattr(terminal, "_TICK_SECONDS", 0.005)
+    monkeypatch.setattr(terminal.Terminal, "remark", lambda self, text: lines.append(text))
+    return lines
+
+
+def test_a_log_hears_of_a_step_that_reports_once_or_never(heard):
+    with terminal.Terminal() as log:
+        wait_until(lambda: "Working..." in heard, 20)
+        log.progress("Thinking", 1, 4)
+        wait_until(lambda: heard.count("Thinking: 25%") > 1, 20)
+        numba.njit(lambda numbers: numbers.sum())(np.ones(3))
+    assert "Thinking (compiling for this machine): 25%" in heard
+
+
+def test_each_step_of_a_study_is_named(years, tmp_path):
+    tasks = {}
+    options = {"by": "year", "split": TURN, "permutations": 2, "dim": 8, "jobs": 1, "report": False}
+    with pytest.warns(firth.FirthWarning):
+        firth.compare(years.path, tmp_path, progress=lambda task, *_: tasks.setdefault(task), **options)
+    assert list(tasks)[:8] == [
+        *("Opening the study folder", "Planning", "Planning the regroupings", "Checking what is already done"),
+        *("Estimating the memory", "Naming the jobs", "Writing the plan", "Running 3 of 3 jobs"),
+    ]
+    assert list(tasks)[-4:] == [
+        "Reading the results",
+        "Working out the tables",
+        "Writing the tables",
+        "Writing the report",
+    ]
