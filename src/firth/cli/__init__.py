@@ -6,12 +6,14 @@ import os
 import sys
 import warnings
 from collections.abc import Sequence
+from contextlib import suppress
 
 from firth.cli.interrupt import INTERRUPTED, STOPPED, exit_soon_after_interrupt
 from firth.errors import FirthError, JobsFailed
 from firth.studies import STUDIES
 from firth.version import __version__
 
+_M_ARENA_MAX = -8
 COMMANDS = {
     "demo": ("studies", "run every study on a synthetic corpus"),
     "ingest": ("corpora", "read text into a corpus store"),
@@ -44,14 +46,17 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _spare_address_space() -> None:
-    """Arrow's own allocator reserves a gigabyte that it never fills, and `ulimit -v` counts that."""
-    if sys.platform != "win32":
+    """`ulimit -v` counts what allocators reserve and never fill: 1 GB for Arrow's, and 64 MB a thread for glibc's."""
+    if sys.platform == "linux":
+        import ctypes
         import resource
 
-        if any(
-            resource.getrlimit(kind)[0] != resource.RLIM_INFINITY for kind in (resource.RLIMIT_AS, resource.RLIMIT_DATA)
-        ):
+        limits = {resource.getrlimit(kind)[0] for kind in (resource.RLIMIT_AS, resource.RLIMIT_DATA)}
+        if limits != {resource.RLIM_INFINITY}:
             os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
+            os.environ.setdefault("MALLOC_ARENA_MAX", "1")  # For the workers. This process has read its own already.
+            with suppress(AttributeError):  # Another C library.
+                ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
 
 
 def _dispatch(arguments: list[str]) -> int:

@@ -58,6 +58,8 @@ class Failure:
     def of(cls, error: BaseException) -> "Failure":
         refused = isinstance(error, FirthError)
         cause = str(error) if refused or isinstance(error, NoRoom) else f"{type(error).__name__}: {error}"
+        if isinstance(error, MemoryError):
+            cause = "It ran out of memory. Try fewer --jobs or a higher --min-count."
         return cls(cause, "".join(format_exception(error)), refused)
 
 

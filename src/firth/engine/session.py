@@ -84,9 +84,10 @@ def conduct(
         _protect_inputs(settings, folder)
         inputs = Inputs(settings, [folder.corpora], manifest.first_names, progress, execution.jobs)
         plans = going = study.plans(settings, inputs, progress)
+        limit = usable_memory(memory_limit())  # Once, since what earlier rounds took can be used again.
         while going:
             due = [(plan, jobs) for plan in going if (jobs := plan.due(folder, execution.keep_models, progress))]
-            memory, executor = math.inf if execution.executor else usable_memory(memory_limit()), execution.executor
+            memory, executor = math.inf if execution.executor else limit, execution.executor
             if client is not None and due:
                 memory, executor = cluster.job_memory(client), client.get_executor(pure=False)
                 cluster.check_workers(client, folder.path, {each.path: each.digest for each in inputs.corpora.values()})

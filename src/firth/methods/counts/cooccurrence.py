@@ -21,8 +21,8 @@ VERSION = 1
 """Raised whenever the same view would give other counts."""
 STRETCH = 1 << 23
 """Tokens indexed at a time."""
-CELLS = 1 << 24
-"""Cells produced by one call of the kernel."""
+CELLS = 1 << 21
+"""Cells produced by one call of the kernel. Few, since `ulimit -v` counts the room for them even when it is empty."""
 _END = -1
 _AHEAD = 8
 _EXACT_WINDOW = 18
