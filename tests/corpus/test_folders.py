@@ -218,7 +218,8 @@ def test_a_store_described_by_version_0_1_accepts_its_own_options(write, tmp_pat
     marker = firth.ingest("a.txt", "store").path / MARKER
     described = json.loads(marker.read_text())
     old = {name: value for name, value in described["options"].items() if name not in ("keep_na", "name_pattern")}
-    marker.write_text(json.dumps(described | {"options": old | {"metadata": table}}))
+    del described["checksum"], described["sha256"]
+    marker.write_text(json.dumps(described | {"format_version": 2, "options": old | {"metadata": table}}))
     Source.of("store", {"metadata": table, "keep_na": False, "name_pattern": None}).open([], silent)
     with pytest.raises(firth.SettingsError, match="already read with metadata"):
         Source.of("store", {"metadata": "other.csv"}).open([], silent)

@@ -1,6 +1,5 @@
 """Past 2^31 tokens, on a sparse file whose unwritten part reads as the first word."""
 
-import json
 from collections import Counter
 
 import numpy as np
@@ -11,7 +10,9 @@ import pytest
 import firth
 from firth.corpus.encoding import Batch, encode
 from firth.corpus.items import Sentence
+from firth.corpus.manifest import write_manifest
 from firth.corpus.options import IngestOptions
+from firth.corpus.store import just_written
 from firth.corpus.writer import StoreWriter
 from firth.methods.training import Training
 from firth.views.view import View
@@ -37,11 +38,10 @@ def corpora(tmp_path_factory):
     pq.write_table(
         pa.table({"word": pa.array(small.words(), pa.large_string()), "count": counts}), path / "words.parquet"
     )
-    sizes = {name: (path / name).stat().st_size for name in small.description["sizes"]}
-    (path / "firth.json").write_text(
-        json.dumps(small.description | {"sizes": sizes, "longest_sentence_length": LENGTH})
-    )
-    huge = firth.Corpus(path)
+    with pytest.MonkeyPatch.context() as patch:  # Spares hashing the padding.
+        patch.setattr("firth.corpus.manifest.checksums_of", lambda *_: small.description["sha256"])
+        write_manifest(path, small.description | {"longest_sentence_length": LENGTH})
+    huge = just_written(path)
     yield small, View(huge, (huge.offsets[:-1] >= PADDING).view(np.uint8))
     (path / "tokens.bin").unlink()
 

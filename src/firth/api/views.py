@@ -32,7 +32,9 @@ def _phrased(corpus: Corpus, entries: Sequence[str]) -> Iterator[Corpus]:
 
 
 def _as_view(corpus: Corpus | View | PathLike) -> View:
-    return corpus if isinstance(corpus, View) else View.whole(Corpus(corpus))
+    view = corpus if isinstance(corpus, View) else View.whole(Corpus(corpus))
+    view.corpus._check()
+    return view
 
 
 def _holding(view: View, words: str | Sequence[str]) -> NDArray[np.bool_]:

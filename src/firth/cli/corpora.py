@@ -9,10 +9,11 @@ from firth.cli.reading import Text, add_text, info_of
 from firth.cli.terminal import Terminal
 from firth.corpus.options import IngestOptions
 from firth.errors import some
+from firth.output import check_writable
 
 
 def ingest(parser: Parser) -> Handler:
-    parser.add_argument("source", nargs="+", type=Path, metavar="PATH", help="files, folders or zips")
+    parser.add_argument("source", nargs="+", type=Path, metavar="PATH", help="files, folders, zips, or - for a pipe")
     add_output(parser, "CORPUS", "the store's folder")
     parser.add_argument("--jobs", type=int, metavar="N", help="processes (default: one for each core)")
     add_json(parser)
@@ -50,6 +51,7 @@ def export(parser: Parser) -> Handler:
         text, output = Text(options), options.pop("output")
         as_written = options.pop("as_written", False)
         text.source.protect(output)
+        check_writable(output)
         relations = _one_relation(options) if options else []
         with text.opened(terminal) as view:
             chosen = firth.strategy_view(view, relations[0], **options) if relations else view

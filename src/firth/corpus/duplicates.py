@@ -6,10 +6,12 @@ import numpy as np
 import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
+from firth.corpus.manifest import ARRAYS
 from firth.corpus.options import JOINED_BY
-from firth.corpus.store import ARRAYS, STRETCH
+from firth.corpus.store import STRETCH
 from firth.errors import warn
 from firth.jit import kernel
+from firth.meter import Meter
 
 IDENTICAL = "documents with the same words as an earlier one, kept"
 """The note that counts them."""
@@ -51,11 +53,13 @@ def _hashes(folder: Path) -> NDArray[np.uint64]:
     sentences, documents = (np.memmap(folder / name, ARRAYS[name], "r") for name in ("sentences.bin", "documents.bin"))
     ends = np.asarray(sentences[documents[1:]])
     hashes, document, done = np.full(len(ends), _ODD), 0, 0
+    meter = Meter("Looking for repeated documents", int(sentences[-1]))
     with (folder / "tokens.bin").open("rb") as file:
         while block := file.read(STRETCH):
             tokens = np.frombuffer(block, ARRAYS["tokens.bin"])
             document = _mix_in(tokens, done, ends, document, hashes)
             done += len(tokens)
+            meter.reach(done)
     return hashes
 
 

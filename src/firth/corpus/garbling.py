@@ -7,6 +7,7 @@ from typing import Literal
 
 from firth.errors import InputError, some, warn
 from firth.files import ENCODING_REMEDY, EncodingError, File, codec_name
+from firth.meter import Meter
 
 PART = 1 << 16
 _OWN_ENCODING = re.compile(rb"PK\x03\x04|PAR1|%PDF-|(?:\xef\xbb\xbf)?<\?xml[^>]*\sencoding\s*=")
@@ -21,7 +22,7 @@ def warn_of_garbling(files: Sequence[File], encoding: str | None, notes: Counter
     if name.startswith("utf-8"):
         return
     harmed = ["utf-8", "ascii"] if name.startswith(("utf-16", "utf-32")) else ["utf-8"]
-    if garbled := [file for file in files if _look(file) in harmed]:
+    if garbled := [file for file, look in _looks(files).items() if look in harmed]:
         notes[f"files that look like UTF-8, but were read as {encoding} (--encoding)"] += len(garbled)
         warn(
             f"--encoding {encoding} garbles the letters of files that are UTF-8: {some(garbled)}. "
@@ -31,7 +32,7 @@ def warn_of_garbling(files: Sequence[File], encoding: str | None, notes: Counter
 
 def advised(error: EncodingError, failed: File, files: Sequence[File], encoding: str | None) -> InputError:
     """The error for a file that could not be decoded, with other advice where another --encoding would do harm."""
-    looks = {file: _look(file) for file in files}
+    looks = _looks(files)
     sound = ("utf-8", "ascii") if "wide" in looks.values() else ("utf-8",)  # UTF-16 garbles even ASCII.
     utf8 = [file for file, look in looks.items() if look in sound]
     others = [file for file, look in looks.items() if look in ("wide", "other")]
@@ -47,6 +48,14 @@ def advised(error: EncodingError, failed: File, files: Sequence[File], encoding:
     else:
         return error
     return InputError(str(error).replace(ENCODING_REMEDY, remedy))
+
+
+def _looks(files: Sequence[File]) -> dict[File, Look]:
+    meter, looks = Meter("Checking the files' encodings", len(files)), {}
+    for file in files:
+        looks[file] = _look(file)
+        meter.add(1)
+    return looks
 
 
 def _look(file: File) -> Look:

@@ -4,7 +4,9 @@ import itertools
 import unicodedata
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import Future
+from concurrent.futures import BrokenExecutor, Future
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -14,17 +16,20 @@ from firth.corpus import readers
 from firth.corpus.encoding import Batch, Encoded, batches, encode
 from firth.corpus.garbling import advised, warn_of_garbling
 from firth.corpus.items import Document, Item, Reading
-from firth.corpus.listing import list_files
+from firth.corpus.listing import Listing, list_files
+from firth.corpus.manifest import FILES, FORMAT_VERSION, KIND
 from firth.corpus.memory import Ingestible, Texts, paths_or_texts, read_texts
 from firth.corpus.metadata import Metadata
 from firth.corpus.options import IngestOptions
-from firth.corpus.store import ARRAYS, FORMAT_VERSION, KIND, TABLES, Corpus
+from firth.corpus.store import Corpus, just_written
 from firth.corpus.tokens import UNSPACED
 from firth.corpus.writer import StoreWriter
-from firth.errors import InputError, SettingsError, check_positive, some
-from firth.files import MARKER, EncodingError, File, PathLike
+from firth.errors import DamagedMarker, InputError, JobsFailed, SettingsError, check_positive, some
+from firth.files import MARKER, EncodingError, File, PathLike, shallow
+from firth.meter import Meter
 from firth.options import options_of, takes
-from firth.output import check_output, written_folder
+from firth.output import check_folder, check_output, written_folder
+from firth.pipes import one_command
 from firth.progress import Progress, silent
 from firth.version import __version__
 from firth.workers import local_pool, usable_cores
@@ -38,26 +43,36 @@ SERIAL_BATCHES = 6
 def ingest(
     source: Ingestible, output: PathLike, *, jobs: int | None = None, progress: Progress = silent, **options: Any
 ) -> Corpus:
-    """Read files, folders, zips, strings, token lists or a DataFrame into a corpus store.
+    """Read files, folders, zips, pipes, strings, token lists or a DataFrame into a corpus store.
 
     A lone string is a path. Several are paths if all exist, and text if none does; where they look like paths
     and some are missing, that is an error. `jobs` is the number of processes.
     """
     settings = IngestOptions(**options)
     check_positive(jobs=jobs)
+    _check_replaceable(Path(output))
     given = paths_or_texts(source)
-    target = Path(output)
-    _check_replaceable(target)
-    listing = list_files([] if isinstance(given, Texts) else given, settings.metadata)
+    with one_command(progress):
+        listing = list_files([] if isinstance(given, Texts) else given, settings.metadata)
+        return write_store(given, listing, Path(output), settings, jobs)
+
+
+def write_store(
+    given: Sequence[Path] | Texts, listing: Listing, target: Path, settings: IngestOptions, jobs: int | None
+) -> Corpus:
     notes = listing.notes.copy()
-    metadata = Metadata(settings, listing.texts, notes)
-    with written_folder(target) as folder, StoreWriter(folder, notes) as writer:
+    metadata = Metadata(settings, listing, notes)
+    sizes = _sizes([file for _, file in listing.texts])
+    meter = Meter(TASK, sum(sizes))
+    meter.report()
+    with written_folder(target) as folder, StoreWriter(folder, notes) as writer, shallow("The source"):
         if isinstance(given, Texts):
             items = _joined(read_texts(given, settings, notes), metadata, None)
         else:
-            items = _read_files(listing.texts, settings, metadata, notes, progress)
+            items = _read_files(listing.texts, sizes, settings, metadata, notes, meter)
         for batch in _encode_all(batches(items), settings, jobs or usable_cores()):
             writer.add(batch)
+            meter.add()
         if not writer.tokens:
             if isinstance(given, Texts):
                 raise InputError("There is no word in the source. If it is a generator, it may be used up.")
@@ -67,10 +82,10 @@ def ingest(
             notes["characters of unspaced scripts, each taken as a word (segment first; --format tokens)"] += _unspaced(
                 writer
             )
-        sources = listing.digests()
+        meter.finish()
+        sources = listing.digests
         writer.finish({"firth": __version__, "options": settings.model_dump(mode="json"), "sources": sources})
-    progress(TASK, 1, 1)
-    return Corpus(target)
+    return just_written(target)
 
 
 def _unspaced(writer: StoreWriter) -> int:
@@ -83,30 +98,48 @@ def _unspaced(writer: StoreWriter) -> int:
 
 
 def _check_replaceable(target: Path) -> None:
-    check_output(target, KIND, FORMAT_VERSION)
-    own = {MARKER, *ARRAYS, *TABLES, ".DS_Store"}
+    try:
+        check_output(target, KIND, FORMAT_VERSION)
+    except DamagedMarker:
+        if not (target / FILES[0]).exists():  # It may be a study's folder.
+            raise
+        check_folder(target)
+    own = {MARKER, *FILES, ".DS_Store"}
     if target.is_dir() and (others := sorted({child.name for child in target.iterdir()} - own)):
         raise SettingsError(f"{target} holds {some(others)}, which a new store would delete. Choose another folder.")
 
 
+def _sizes(files: Sequence[File]) -> list[int]:
+    """What each file counts for in the progress. The members of a zip share its size."""
+    meter, sizes, members = Meter("Listing files"), [], Counter(file.path for file in files)
+    for file in files:
+        sizes.append(file.on_disk.stat().st_size // members[file.path] + 1)
+        meter.add()
+    return sizes
+
+
 def _read_files(
     files: Sequence[tuple[str, File]],
+    sizes: Sequence[int],
     options: IngestOptions,
     metadata: Metadata,
     notes: Counter[str],
-    progress: Progress,
+    meter: Meter,
 ) -> Iterator[Item]:
+    def watch(before: int, size: int, share: float) -> None:
+        meter.reach(before + share * size)
+
     every = [file for _, file in files]
     warn_of_garbling(every, options.encoding, notes)
-    sizes = [1 if file.member else file.path.stat().st_size for file in every]
-    total = sum(sizes) + 1
-    for (name, file), done in zip(files, itertools.accumulate([0, *sizes]), strict=False):
-        progress(TASK, done, total)
+    for (name, file), size, before in zip(files, sizes, itertools.accumulate([0, *sizes]), strict=False):
+        meter.reach(before)
         empty, own = True, {"file": unicodedata.normalize("NFC", name)}
+        reading = Reading(replace(file, watch=partial(watch, before, size)), options, notes)
         try:
-            for item in _joined(readers.read(Reading(file, options, notes)), metadata, file):
-                empty = False
-                yield Document(own | item.metadata) if isinstance(item, Document) else item
+            with shallow(file):
+                for item in _joined(readers.read(reading), metadata, file):
+                    empty = False
+                    yield Document(own | item.metadata) if isinstance(item, Document) else item
         except EncodingError as error:
             raise advised(error, file, every, options.encoding) from None
         notes["empty files, skipped"] += empty
@@ -129,9 +162,15 @@ def _encode_all(work: Iterable[Batch], options: IngestOptions, jobs: int) -> Ite
         return
     with local_pool(jobs) as pool:
         running: deque[Future[Encoded]] = deque()
-        for batch in work:
-            running.append(pool.submit(encode, batch, options))
-            if len(running) > jobs + 2:
-                yield running.popleft().result()
-        for future in running:
-            yield future.result()
+        try:
+            for batch in work:
+                running.append(pool.submit(encode, batch, options))
+                if len(running) > jobs + 2:
+                    yield running.popleft().result()
+            for future in running:
+                yield future.result()
+        except BrokenExecutor:
+            raise JobsFailed(
+                "A process that was reading the text was killed, most often for lack of memory, and no store was "
+                "written. Try again with fewer --jobs."
+            ) from None

@@ -9,9 +9,10 @@ import pyarrow as pa
 
 from firth.corpus.encoding import Encoded
 from firth.corpus.options import JOINED_BY
-from firth.corpus.store import Corpus, derived_name, is_whole_store, token_rule
+from firth.corpus.store import Corpus, derived_name, just_written, reusable, token_rule
 from firth.corpus.writer import StoreWriter
 from firth.errors import SettingsError, warn
+from firth.meter import Meter
 from firth.output import written_folder
 from firth.settings import fingerprint
 from firth.version import __version__
@@ -46,18 +47,26 @@ def joined(corpora: Mapping[str, Corpus], folder: Path) -> Corpus:
         )
     content = fingerprint([(name, corpus.digest) for name, corpus in corpora.items()], __version__)
     target = folder / derived_name(content, *corpora.values())
-    if not is_whole_store(target):
-        text = all(each["options"]["text"] for each in described)
-        notes = sum((Counter(each["notes"]) for each in described), Counter[str]())
-        with written_folder(target) as partial, StoreWriter(partial, notes) as writer:
-            for name, corpus in corpora.items():
-                for batch in _batches(name, corpus, text):
-                    writer.add(batch)
-            options = described[0]["options"] | {"text": text}
-            sources = [source for each in described for source in each["sources"]]
-            rule = described[0]["token_rule"]
-            writer.finish({"firth": __version__, "token_rule": rule, "options": options, "sources": sources})
-    return Corpus(target)
+    return reusable(target) or _write(corpora, target)
+
+
+def _write(corpora: Mapping[str, Corpus], target: Path) -> Corpus:
+    described = [corpus.description for corpus in corpora.values()]
+    text = all(each["options"]["text"] for each in described)
+    notes = sum((Counter(each["notes"]) for each in described), Counter[str]())
+    meter = Meter("Joining the corpora", sum(each["tokens"] for each in described))
+    with written_folder(target) as partial, StoreWriter(partial, notes) as writer:
+        for name, corpus in corpora.items():
+            confirm = corpus._watch()
+            for batch in _batches(name, corpus, text):
+                writer.add(batch)
+                meter.reach(writer.tokens)
+            confirm()
+        options = described[0]["options"] | {"text": text}
+        sources = [source for each in described for source in each["sources"]]
+        rule = described[0]["token_rule"]
+        writer.finish({"firth": __version__, "token_rule": rule, "options": options, "sources": sources})
+    return just_written(target)
 
 
 def _batches(name: str, corpus: Corpus, text: bool) -> Iterator[Encoded]:

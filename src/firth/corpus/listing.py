@@ -3,11 +3,14 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path, PurePath
-from typing import NamedTuple
 
 from firth.errors import InputError, some
-from firth.files import COMPRESSED, File, files_under, sha256
+from firth.files import COMPRESSED, File, files_under, name_of, sha256_of_all
+from firth.meter import Meter
+from firth.pipes import is_pipe, one_command
 
 _ABOUT = re.compile(
     r"(?i:[\d_-]*read[ _-]?me(?:[._-].*)?|.*[._-]readme(?:\.\w+)?|licen[cs]e(?:\.\w+)*)"
@@ -18,31 +21,41 @@ _SIDE_TABLE = re.compile(r"(.+)-meta(?:-en)?\.tsv")
 _DESCRIBED = (".txt", ".conllu")
 
 
-class Listing(NamedTuple):
+@dataclass(frozen=True)
+class Listing:
     texts: list[tuple[str, File]]
     found: list[tuple[str, File]]
     """The texts, the files that were skipped for their names, and tables beside a text that was named alone."""
-    tables: Sequence[Path]
+    tables: Sequence[File]
     notes: Counter[str]
 
+    @cached_property
     def digests(self) -> list[dict[str, str]]:
-        """The name and SHA-256 of each file as it lies on disk."""
-        names = {file.path: file.path.name if file.member else name for name, file in self.found}
-        tables = [{"file": table.name, "sha256": sha256(table), "role": "metadata"} for table in self.tables]
-        return [{"file": name, "sha256": sha256(path)} for path, name in names.items()] + tables
+        """The name and SHA-256 of each file as it lies on disk, or as its pipe gave it."""
+        files = {file.path: (name_of(file.path) if file.member else name, file) for name, file in self.found}
+        named = [*files.values(), *((name_of(table.path), table) for table in self.tables)]
+        roles: list[dict[str, str]] = [{}] * len(files) + [{"role": "metadata"}] * len(self.tables)
+        sums = iter(sha256_of_all([file.path for _, file in named if not file.copy], "Taking the files' checksums"))
+        return [
+            {"file": name, "sha256": file.copy.sha256 if file.copy else next(sums), **role}
+            for (name, file), role in zip(named, roles, strict=True)
+        ]
 
 
+@one_command()
 def list_files(paths: Sequence[Path], tables: Sequence[Path] = ()) -> Listing:
     """Tables of metadata are not text, and nor is a README or a licence, unless it is itself among `paths`."""
     notes: Counter[str] = Counter()
     for table in tables:
-        if not table.is_file():
+        if not (table.is_file() or is_pipe(table)):
             raise InputError(f"{table} does not exist or is not a file. Give --metadata a table.")
-    not_text = set(map(_inode, tables))
+    table_files = [File.of(table, shared=True) for table in tables]
+    not_text, meter = set(map(_identity, table_files)), Meter("Listing files")
     found, texts, about = [], [], {}
     for path in paths:
         for name, file in files_under(path, notes):
-            if not (not_text and _inode(file.path) in not_text):
+            meter.add()
+            if not (not_text and _identity(file) in not_text):
                 found.append((name, file))
                 if _ABOUT.fullmatch(file.plain_name.name) and file != File(path):
                     about[file] = name
@@ -53,18 +66,22 @@ def list_files(paths: Sequence[Path], tables: Sequence[Path] = ()) -> Listing:
     if paths and not texts:
         but = f" but {some(skipped, 3)}, which would be read only if named" if skipped else ""
         raise InputError(f"There is no file in {some(paths)}{but}. Give files or folders that hold text.")
-    seen = Counter(File(file.path.resolve(), file.member) for _, file in texts)
+    seen: Counter[File] = Counter()
+    for _, file in texts:
+        seen[File((file.copy.path if file.copy else file.path).resolve(), file.member)] += 1
+        meter.add()
     if twice := [file for file, count in seen.items() if count > 1]:
         raise InputError(f"Given twice, and so would count twice: {some(twice)}. Name each file once.")
     known = {path.absolute() for path in [*(file.path for _, file in found), *tables]}
     beside = filter(None, (table_beside(File(path)) for path in paths))
     found += [(table.path.name, table) for table in beside if table.path.absolute() not in known]
-    return Listing(_without_side_tables(texts, notes), found, tables, notes)
+    return Listing(_without_side_tables(texts, notes), found, table_files, notes)
 
 
-def _inode(path: Path) -> tuple[int, int]:
-    status = path.stat()
-    return status.st_dev, status.st_ino
+def _identity(file: File) -> object:
+    """Some of Windows' file systems give every file the number 0."""
+    status = file.on_disk.stat()
+    return (status.st_dev, status.st_ino) if status.st_ino else file.on_disk.resolve()
 
 
 def _without_side_tables(files: list[tuple[str, File]], notes: Counter[str]) -> list[tuple[str, File]]:

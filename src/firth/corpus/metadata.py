@@ -5,10 +5,11 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from pathlib import Path, PurePath
 
+from firth.corpus.listing import Listing
 from firth.corpus.names import NamePattern
 from firth.corpus.options import IngestOptions
 from firth.errors import InputError, some
-from firth.files import COMPRESSED, File, readable_path
+from firth.files import COMPRESSED, File, readable_path, shallow
 from firth.tables.records import SUFFIXES, column_key, metadata_row, read_records
 
 FILE_KEYS = ("file", "filename", "path", "filepath")
@@ -26,15 +27,15 @@ class Metadata:
     Tables with the same columns, such as one for each year, are parts of one.
     """
 
-    def __init__(self, options: IngestOptions, files: Sequence[tuple[str, File]], notes: Counter[str]) -> None:
-        self.notes = notes
+    def __init__(self, options: IngestOptions, listing: Listing, notes: Counter[str]) -> None:
+        self.notes, files = notes, listing.texts
         self.named: dict[File, dict[str, str]] = {}
         if options.name_pattern and files:
             self.named = NamePattern(options.name_pattern).values([file for _, file in files], notes)
         alike: defaultdict[frozenset[str], dict[Path, Rows]] = defaultdict(dict)
-        for path in options.metadata:
-            rows = _read(File(path), options.keep_na, notes)
-            alike[frozenset(column_key(name) for _, row in rows for name in row)][path] = rows
+        for table in listing.tables:
+            rows = _read(table, options.keep_na, notes)
+            alike[frozenset(column_key(name) for _, row in rows for name in row)][table.path] = rows
         self.tables = [MetadataTable(parts, files, notes, alone=len(alike) == 1) for parts in alike.values()]
 
     def joined(self, document: dict[str, str], file: File | None) -> dict[str, str]:
@@ -52,7 +53,8 @@ class Metadata:
 def _read(file: File, keep_na: bool, notes: Counter[str]) -> Rows:
     format = SUFFIXES.get(file.plain_name.suffix.lower(), "csv")
     records = read_records(file, format, notes, KEYS, remedy="Save it as UTF-8.")
-    return [(f"{file}, {place}", metadata_row(values, notes, keep_na)) for place, values in records]
+    with shallow(file):
+        return [(f"{file}, {place}", metadata_row(values, notes, keep_na)) for place, values in records]
 
 
 def _overlaid(document: dict[str, str], values: Mapping[str, str], whose: str, notes: Counter[str]) -> dict[str, str]:

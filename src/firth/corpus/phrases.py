@@ -1,6 +1,5 @@
 """Entries of several words, such as new_york, need a token of their own to have a vector."""
 
-import shutil
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -9,10 +8,12 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
-from firth.corpus.store import ARRAYS, Corpus, derived_name, is_whole_store
+from firth.corpus.checking import PHRASE_NOTE
+from firth.corpus.manifest import ARRAYS, FILES, write_manifest
+from firth.corpus.store import Corpus, derived_name, just_written, reusable
 from firth.corpus.writer import PARQUET
-from firth.files import MARKER
-from firth.output import write_json, written_folder
+from firth.meter import Meter
+from firth.output import written_folder
 from firth.settings import fingerprint
 
 Phrases = dict[str, NDArray[np.int64]]
@@ -28,16 +29,27 @@ def with_phrases(corpus: Corpus, entries: Iterable[str], folder: Path) -> Corpus
     parts = iter(corpus.ids([part for name in names for part in name.split("_")]))
     phrases = {name: np.array([next(parts) for _ in name.split("_")]) for name in names}
     phrases = {name: ids for name, ids in sorted(phrases.items(), key=lambda each: -len(each[1])) if ids.min() >= 0}
-    stretches = corpus.stretches() if phrases else ()
+    confirm = corpus._watch()
+    stretches = _stretches(corpus, "Looking for phrases") if phrases else ()
     found = {name for first, last in stretches for name, _ in _occurrences(corpus, first, last, phrases)}
     if not found:
         return corpus
     digest = fingerprint(corpus.digest, sorted(found))
     target = folder / derived_name(digest, corpus)
-    if not is_whole_store(target):
-        with written_folder(target) as partial:
-            _write(corpus, {name: ids for name, ids in phrases.items() if name in found}, partial, digest)
-    return Corpus(target)
+    if (kept := reusable(target)) and "checksum" in kept.description:  # Nothing vouches for one of an older format.
+        return kept
+    del kept  # Windows cannot replace files that are mapped.
+    with written_folder(target) as partial:
+        _write(corpus, {name: ids for name, ids in phrases.items() if name in found}, partial, digest)
+        confirm()
+    return just_written(target)
+
+
+def _stretches(corpus: Corpus, task: str) -> Iterator[tuple[int, int]]:
+    meter = Meter(task, corpus.sentence_count)
+    for first, last in corpus.stretches():
+        yield first, last
+        meter.reach(last)
 
 
 def _occurrences(corpus: Corpus, first: int, last: int, phrases: Phrases) -> Iterator[tuple[str, NDArray[np.int64]]]:
@@ -66,7 +78,7 @@ def _write(corpus: Corpus, phrases: Phrases, folder: Path, digest: str) -> None:
     ids = {word: index for index, word in enumerate(words) if word in phrases}
     counts, size, joined = np.zeros(len(words), np.int64), 0, 0
     with (folder / "tokens.bin").open("wb") as token_file, (folder / "sentences.bin").open("wb") as offset_file:
-        for first, last in corpus.stretches():
+        for first, last in _stretches(corpus, "Joining phrases"):
             tokens = np.array(corpus.tokens[corpus.offsets[first] : corpus.offsets[last]])
             kept = np.ones(len(tokens), np.bool_)
             for name, spans in _occurrences(corpus, first, last, phrases):
@@ -80,15 +92,14 @@ def _write(corpus: Corpus, phrases: Phrases, folder: Path, digest: str) -> None:
         offset_file.write(np.array([size], ARRAYS["sentences.bin"]).tobytes())
     table = pa.table({"word": pa.array(words, pa.large_string()), "count": counts})
     pq.write_table(table, folder / "words.parquet", **PARQUET)
-    for name in corpus.description["sizes"]:
-        if not (folder / name).exists():
-            shutil.copyfile(corpus.path / name, folder / name)
-    changes = {
-        "tokens": size,
-        "words": len(words),
-        "digest": digest,
-        "notes": corpus.description["notes"]
-        | {f"occurrences of {len(phrases)} phrase(s), each read as one token": joined},
-        "sizes": {name: (folder / name).stat().st_size for name in corpus.description["sizes"]},
-    }
-    write_json(folder / MARKER, corpus.description | changes)
+    _copy([corpus.path / name for name in FILES if not (folder / name).exists()], folder)
+    notes = corpus.description["notes"] | {f"occurrences of {len(phrases)} {PHRASE_NOTE}": joined}
+    write_manifest(folder, corpus.description | {"tokens": size, "words": len(words), "digest": digest, "notes": notes})
+
+
+def _copy(files: list[Path], folder: Path) -> None:
+    meter = Meter("Copying the text", sum(file.stat().st_size for file in files))
+    for file in files:
+        with file.open("rb") as source, (folder / file.name).open("wb") as target:
+            while block := source.read(1 << 20):
+                meter.add(target.write(block))

@@ -7,15 +7,18 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from firth.corpus.ingest import ingest
-from firth.corpus.listing import list_files
+from firth.corpus.ingest import ingest, write_store
+from firth.corpus.listing import Listing, list_files
+from firth.corpus.manifest import read_manifest
 from firth.corpus.memory import Ingestible
 from firth.corpus.names import NamePattern
 from firth.corpus.options import IngestOptions
-from firth.corpus.store import Corpus, is_store, is_whole_store
-from firth.errors import SettingsError, some, warn
-from firth.files import PathLike
+from firth.corpus.store import Corpus, is_store, reusable
+from firth.errors import InputError, SettingsError, some, warn
+from firth.files import PathLike, name_of
+from firth.meter import metered
 from firth.output import scratch_folder
+from firth.pipes import full_path, one_command
 from firth.progress import Progress, silent
 from firth.settings import fingerprint, take_options
 from firth.version import __version__
@@ -27,7 +30,9 @@ Paths = PathLike | Sequence[PathLike]
 def as_store(corpus: Ingestible, progress: Progress = silent) -> Iterator[Corpus]:
     """A store as it is. Anything else is ingested with the default options, for as long as the block lasts."""
     if isinstance(corpus, str | os.PathLike) and is_store(corpus):
-        yield Corpus(corpus)
+        with metered(progress):
+            store = Corpus(corpus)
+        yield store
     else:
         with scratch_folder() as folder:
             yield ingest(corpus, folder / "store", progress=progress)
@@ -50,45 +55,47 @@ class Source:
             or not all(isinstance(path, str | os.PathLike) for path in paths)
         ):
             raise SettingsError("A corpus is a store, a path or a list of paths. Pass other text to ingest first.")
-        usual = Path(paths[0]).resolve().name if len(paths) == 1 else "corpus"
+        usual = name_of(full_path(Path(paths[0]))) if len(paths) == 1 else "corpus"
         return cls(name or usual, tuple(map(Path, paths)), IngestOptions(**own))
 
     def open(self, folders: Sequence[Path], progress: Progress, jobs: int | None = None) -> Corpus:
         """The store. Raw files are ingested under the first folder, unless one has the same bytes, read alike."""
-        if len(self.paths) == 1 and is_store(self.paths[0]):
-            return self._existing_store()
-        name = self._store_name()
+        with one_command(progress):
+            if len(self.paths) == 1 and is_store(self.paths[0]):
+                return self._existing_store()
+            return self._own_store(folders, jobs)
+
+    def _own_store(self, folders: Sequence[Path], jobs: int | None) -> Corpus:
+        listing = list_files(self.paths, self.options.metadata)
+        name = self._store_name(listing)
         for folder in folders:
-            if is_whole_store(folder / name):
-                corpus = Corpus(folder / name)
+            if corpus := reusable(folder / name):
                 if corpus.description["token_rule"] == 1:
                     warn(
                         "The study keeps its text as an earlier release read it, and so keeps its figures. That split "
                         "no sentence inside quotation marks, among other faults. A new folder reads the text again."
                     )
                 return corpus
-        earlier = [store for folder in folders for store in folder.glob("[!.]*") if is_whole_store(store)]
-        if any(Corpus(store).description["token_rule"] == 1 for store in earlier):
+        if any(_has_first_rule(store) for folder in folders for store in folder.glob("[!.]*")):
             warn(
                 "The text is read anew, by other rules than an earlier release used in this folder. Figures may differ."
             )
-        given = self.options.model_dump(exclude_unset=True)
-        return ingest(self.paths, folders[0] / name, jobs=jobs, progress=progress, **given)
+        return write_store(self.paths, listing, folders[0] / name, self.options, jobs)
 
-    def _store_name(self) -> str:
-        listing = list_files(self.paths, self.options.metadata)
+    def _store_name(self, listing: Listing) -> str:
         options = self.options.model_copy(update={"metadata": ()})  # Their bytes count, and not where they lie.
-        named: list[object] = [listing.digests(), options, __version__]
+        named: list[object] = [listing.digests, options, __version__]
         if options.name_pattern:  # It may read folders above those that were given.
             named.append(NamePattern(options.name_pattern).endings([file for _, file in listing.texts]))
         return fingerprint(*named)
 
     def apart(self) -> list["Source"]:
         """Each path as a corpus of its own."""
-        if len({path.resolve() for path in self.paths}) < len(self.paths):
+        if len(set(map(full_path, self.paths))) < len(self.paths):
             raise SettingsError(f"A corpus is given twice among {some(self.paths)}. Name each once.")
-        distinct = len({path.resolve().name for path in self.paths}) == len(self.paths)
-        return [Source(path.resolve().name if distinct else str(path), (path,), self.options) for path in self.paths]
+        names = [name_of(full_path(path)) for path in self.paths]
+        names = names if len(set(names)) == len(names) else list(map(str, self.paths))
+        return [Source(name, (path,), self.options) for name, path in zip(names, self.paths, strict=True)]
 
     @contextmanager
     def opened(self, progress: Progress) -> Iterator[Corpus]:
@@ -114,3 +121,10 @@ class Source:
                     "cannot apply. Leave it out, or ingest the text again."
                 )
         return corpus
+
+
+def _has_first_rule(store: Path) -> bool:
+    try:
+        return bool(read_manifest(store)["token_rule"] == 1)
+    except InputError:
+        return False

@@ -1,7 +1,7 @@
 """The corpus store: text read once, and kept as memory-mapped word ids."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -13,36 +13,36 @@ import pyarrow.parquet as pq
 from numpy.typing import NDArray
 from xopen import xopen
 
+from firth.corpus.checking import Checked, Stamp, check, settled_stamp, stamp_of
 from firth.corpus.lemmas import lemmatize
+from firth.corpus.manifest import ARRAYS, REMEDY, read_manifest
 from firth.corpus.tokens import TokenRule
-from firth.errors import InputError, SettingsError, suggest
-from firth.files import MARKER, PathLike, sha256
-from firth.output import read_marker, written
+from firth.errors import InputError, SettingsError, suggest, warn
+from firth.files import MARKER, PathLike
+from firth.meter import Meter
+from firth.output import written
 from firth.settings import fingerprint
 from firth.tables.records import column_key
 
 if TYPE_CHECKING:
     import pandas as pd
 
-KIND, FORMAT_VERSION = "corpus", 2
-ARRAYS = {"tokens.bin": "<u4", "sentences.bin": "<i8", "documents.bin": "<i8"}
-TABLES = ("words.parquet", "tags.parquet", "metadata.parquet", "text.parquet")
 STRETCH = 1 << 22
 """Tokens or sentences handled at a time by passes over a whole store."""
+_CHECKED_HERE: dict[tuple[Path, Stamp], Checked] = {}
+"""For a worker that sees other stamps than the process that checked the store, as on another machine's disk."""
 
 
 class Corpus:
-    """A store written by `ingest`, opened read-only."""
+    """A store written by `ingest`, opened read-only. Opening checks its files against their checksums."""
 
-    def __init__(self, path: PathLike) -> None:
+    def __init__(self, path: PathLike, _checked: Checked | None = None) -> None:
         if not isinstance(path, str | os.PathLike):
             raise SettingsError(f"This needs a corpus store, not a {type(path).__name__}. firth.ingest makes one.")
         self.path = Path(path).resolve()
-        self.description = read_marker(Path(path), KIND, FORMAT_VERSION)
-        self.description.setdefault("token_rule", 1)  # Format 1 knew no other.
-        for name, size in self.description["sizes"].items():
-            if not (self.path / name).is_file() or (self.path / name).stat().st_size != size:
-                raise InputError(f"{self.path / name} is missing or damaged. Ingest the text again.")
+        self.description = read_manifest(Path(path))
+        known = path._checked if isinstance(path, Corpus) else _checked
+        self._checked: Checked = self._rechecked(known) if known else check(self.path, self.description)
         arrays = [np.asarray(np.memmap(self.path / name, kind, "r")) for name, kind in ARRAYS.items()]
         self.tokens: NDArray[np.uint32] = arrays[0]
         """Word ids, most frequent word first."""
@@ -57,12 +57,39 @@ class Corpus:
     def __repr__(self) -> str:
         return f"<Corpus {self.path}: {self.sentence_count:,} sentences, {len(self.tokens):,} tokens>"
 
-    def __reduce__(self) -> tuple[type["Corpus"], tuple[Path]]:
-        """Another process maps the same files, and is sent no text."""
-        return Corpus, (self.path,)
+    def __reduce__(self) -> tuple[type["Corpus"], tuple[Path, Checked]]:
+        """Another process maps the same files. It is sent no text, and need not check them again."""
+        return Corpus, (self.path, self._checked)
 
     def __fspath__(self) -> str:
         return str(self.path)
+
+    def _rechecked(self, known: Checked) -> Checked:
+        """The files are read again only if they were touched since."""
+        if (stamp := stamp_of(self.path)) == known.stamp:
+            return known
+        if (self.path, stamp) not in _CHECKED_HERE:
+            _CHECKED_HERE[self.path, stamp] = check(self.path, read_manifest(self.path))
+        found = _CHECKED_HERE[self.path, stamp]
+        if any(found.checksums[name] != checksum for name, checksum in known.checksums.items()):
+            raise InputError(f"{self.path} was replaced while it was in use. Open it again, or run the study again.")
+        return found
+
+    def _check(self) -> None:
+        """Before the files are trusted, some time after they were opened."""
+        self._checked = self._rechecked(self._checked)
+
+    def _watch(self) -> Callable[[], None]:
+        """Check the files before some work. Call the result before keeping what came of it."""
+        self._check()
+        before = self._checked.stamp
+
+        def confirm() -> None:
+            if stamp_of(self.path) != before:  # Even if they are sound now, they may not have been all the while.
+                self._check()
+                raise InputError(f"The files of {self.path} were touched while they were read. Run this again.")
+
+        return confirm
 
     @cached_property
     def _spellings(self) -> pa.Array:
@@ -115,6 +142,7 @@ class Corpus:
     def _texts(self, sentences: Sequence[int]) -> list[str]:
         if not self.description["options"]["text"]:
             return [" ".join(self.sentence(sentence)) for sentence in sentences]
+        self._check()
         texts = {}
         with pq.ParquetFile(self.path / "text.parquet") as file:
             firsts = np.cumsum([0, *(file.metadata.row_group(i).num_rows for i in range(file.num_row_groups))])
@@ -165,7 +193,7 @@ class Corpus:
                 self._texts(places), self.offsets[places], self.offsets[1:][places], strict=True
             )
         ]
-        internal = ("kind", "sizes", "raw_text")
+        internal = ("kind", "sizes", "sha256", "checksum", "raw_text")
         return {key: value for key, value in self.description.items() if key not in internal} | {"samples": samples}
 
     def export(self, path: PathLike, as_written: bool = False) -> None:
@@ -176,12 +204,14 @@ class Corpus:
         """`export`, with each sentence written the given number of times."""
         if as_written and not self.description["options"]["text"]:
             raise SettingsError("This store was made with --no-text, so it has only tokens to export.")
-        first = 0
+        first, confirm, meter = 0, self._watch(), Meter("Writing sentences", self.sentence_count)
         with written(path) as partial, xopen(partial, "wb", threads=0) as out:
             for lines in self.written_lines() if as_written else self.token_lines():
                 chosen = lines.take(np.repeat(np.arange(len(lines)), repeats[first : first + len(lines)]))
                 out.write("\n".join([*chosen.to_pylist(), ""]).encode())
                 first += len(lines)
+                meter.reach(first)
+            confirm()
 
     def token_lines(self) -> Iterator[pa.Array]:
         for first, last in self.stretches():
@@ -196,6 +226,7 @@ class Corpus:
 
     def stretches(self, tokens: int = STRETCH) -> Iterator[tuple[int, int]]:
         """Consecutive ranges of sentences with about this many tokens each."""
+        self._check()
         first = 0
         while first < self.sentence_count:
             last = min(int(np.searchsorted(self.offsets, self.offsets[first] + tokens)), self.sentence_count)
@@ -203,13 +234,14 @@ class Corpus:
             first = last
 
     def _table(self, name: str, columns: list[str] | None = None, filters: Any = None) -> pa.Table:
+        self._check()
         try:
             if filters:  # This imports and starts much more, which most jobs can do without.
                 return pq.read_table(self.path / name, filters=filters, page_checksum_verification=True)
             with pq.ParquetFile(self.path / name, page_checksum_verification=True) as file:
                 return file.read(columns, use_threads=False)
         except (pa.ArrowInvalid, OSError):
-            raise InputError(f"{self.path / name} is damaged. Ingest the text again.") from None
+            raise InputError(f"{self.path / name} is damaged. {REMEDY}") from None
 
 
 def token_rule(corpus: Corpus) -> TokenRule:
@@ -228,15 +260,21 @@ def derived_name(name: str, *parents: Corpus) -> str:
 
 def token_digest(corpus: Corpus) -> list[str]:
     """All that training reads of a store. Unlike its digest, it does not depend on names or other metadata."""
-    return [sha256(corpus.path / name) for name in (*ARRAYS, "words.parquet")]
+    return [corpus._checked.checksums[name] for name in (*ARRAYS, "words.parquet")]
 
 
-def is_whole_store(path: Path) -> bool:
+def just_written(path: Path) -> Corpus:
+    """A store whose checksums were taken a moment ago."""
+    return Corpus(path, Checked(settled_stamp(path), read_manifest(path)["sha256"]))
+
+
+def reusable(path: Path) -> Corpus | None:
+    """A store that a study made for itself, unless it is missing or damaged and so has to be made again."""
     try:
-        Corpus(path)
-    except InputError:
-        return False
-    return True
+        return Corpus(path) if path.exists() else None
+    except InputError as error:
+        warn(f"{str(error).removesuffix(REMEDY)}The study makes this store again.")
+        return None
 
 
 def is_store(path: PathLike) -> bool:

@@ -107,4 +107,4 @@ def _write_documents(path: Path, documents: list[list[str]]) -> None:
 
 def _write(path: Path, lines: list[str]) -> None:
     with written(path) as partial:
-        partial.write_text("\n".join(lines) + "\n", encoding="utf-8")
+        partial.write_text("\n".join(lines) + "\n", encoding="utf-8", newline="\n")

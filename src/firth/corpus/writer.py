@@ -13,12 +13,11 @@ from numpy.typing import NDArray
 
 from firth.corpus.duplicates import IDENTICAL, check_identical
 from firth.corpus.encoding import Encoded
+from firth.corpus.manifest import ARRAYS, write_manifest
 from firth.corpus.splitting import Splitter
-from firth.corpus.store import ARRAYS, FORMAT_VERSION, KIND, STRETCH, TABLES
+from firth.corpus.store import STRETCH
 from firth.corpus.tokens import TokenRule
-from firth.files import MARKER, sha256
-from firth.output import write_json
-from firth.settings import fingerprint
+from firth.meter import Meter
 
 PARQUET = {"compression": "zstd", "write_page_checksum": True}
 _TEXT = pa.schema({"text": pa.large_string()})
@@ -88,9 +87,11 @@ class StoreWriter(ExitStack[None]):
         self._append("sentences.bin", [self.tokens])
         self._append("documents.bin", [self.sentences])
         self.close()
+        meter = Meter("Numbering the words", self.tokens)
         words = pa.table({"word": self.vocabulary.strings(), "count": self.counts})
         order = pc.sort_indices(words, [("count", "descending"), ("word", "ascending")]).to_numpy()
         pq.write_table(words.take(order), self.folder / "words.parquet", **PARQUET)
+        meter.add()
         renumbered = np.argsort(order).astype(ARRAYS["tokens.bin"])
         tags = sorted((int(renumbered[word]), tag, count) for (word, tag), count in self.tags.items())
         rows = [dict(zip(_TAGS.names, row, strict=True)) for row in tags]
@@ -99,12 +100,10 @@ class StoreWriter(ExitStack[None]):
             while block := file.read(4 * STRETCH):
                 file.seek(-len(block), 1)
                 file.write(renumbered[np.frombuffer(block, renumbered.dtype)].data)
+                meter.add(len(block) // 4)
 
         self.notes[IDENTICAL] = check_identical(self.folder)
-        files = [self.folder / name for name in (*ARRAYS, *TABLES)]
         marker = {
-            "kind": KIND,
-            "format_version": FORMAT_VERSION,
             "token_rule": TokenRule.version,
             "documents": self.documents,
             "sentences": self.sentences,
@@ -115,10 +114,8 @@ class StoreWriter(ExitStack[None]):
             "tags": sorted({tag for _, tag, _ in tags}),
             "raw_text": self.raw_text,
             "notes": dict(sorted((+self.notes).items())),
-            "digest": fingerprint(*map(sha256, files)),
-            "sizes": {file.name: file.stat().st_size for file in files},
         }
-        write_json(self.folder / MARKER, marker | description)
+        write_manifest(self.folder, marker | description)
 
 
 def _sentence_lengths(offsets: NDArray[np.int64]) -> dict[str, float]:

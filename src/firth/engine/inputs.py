@@ -13,6 +13,7 @@ from firth.corpus.store import Corpus, token_digest
 from firth.engine.jobs import Setup
 from firth.errors import some
 from firth.methods.method import Method
+from firth.pipes import one_command
 from firth.progress import Progress
 from firth.relations.relation import Relation
 from firth.settings import fingerprint
@@ -41,6 +42,10 @@ class Inputs:
 
     def open(self, sources: Sequence[Source], phrases: Sequence[str] = (), join: bool = False) -> dict[str, View]:
         """Each corpus's selected documents by name, or with `join` all as one. Each phrase becomes one token."""
+        with one_command(self._progress):
+            return self._open(sources, phrases, join)
+
+    def _open(self, sources: Sequence[Source], phrases: Sequence[str], join: bool) -> dict[str, View]:
         corpora = {source.name: source.open(self._folders, self._progress, self._jobs) for source in sources}
         if join and len(corpora) > 1:
             corpora = {" + ".join(corpora): joined(corpora, self._folders[0])}
@@ -81,8 +86,7 @@ class Inputs:
         documents = [selected.bits.hex()] if selected else []
         filed_under = fingerprint(corpus.digest, documents) if selected else corpus.digest
         if metadata is not None:
-            if corpus.digest not in self.first_names:  # Spares reading all the tokens at each run.
-                self.first_names[corpus.digest] = token_digest(corpus)
+            self.first_names.setdefault(corpus.digest, token_digest(corpus))
             filed_under = self.first_name([self.first_names[corpus.digest], metadata, *documents], filed_under)
         label = name if len(self.corpora) > 1 else ""
         return Setup(method, name, corpus.path, corpus.digest, filed_under, label, selected)

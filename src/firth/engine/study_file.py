@@ -4,34 +4,51 @@
 options for that method alone, and a table under `corpora` one corpus with its options for reading.
 """
 
+import json
 import os
 import tomllib
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+import tomli_w
+
 from firth.corpus.options import IngestOptions
 from firth.corpus.source import Source
 from firth.engine.execution import Execution
 from firth.engine.settings import InFile, StudySettings
 from firth.errors import InputError, SettingsError, suggest
-from firth.files import File
+from firth.files import File, shallow
 from firth.methods.listed import METHODS, configure, owners_of
+from firth.pipes import STDIN, copies_made, full_path, is_pipe
 from firth.settings import as_list, take_options
+
+_DEEPEST = 20
 
 
 def read_study(path: Path, kind_of: Callable[[str], type[StudySettings]]) -> tuple[StudySettings, dict[str, Any]]:
     """The study, and the file's defaults for where and how it runs."""
     with File(path).text(remedy="Save it as UTF-8.") as stream:
         text = stream.read()
+    base = Path.cwd() if is_pipe(path) else path.resolve().parent
     try:
-        options = tomllib.loads(text)
-        execution = take_options(options, Execution.model_fields)
-        return _interpret(kind_of(str(options.pop("study", ""))), options, path.resolve().parent), execution
+        with shallow(path):
+            options = tomllib.loads(text)
+            _refuse_deep(options, _DEEPEST)
+            execution = take_options(options, Execution.model_fields)
+            return _interpret(kind_of(str(options.pop("study", ""))), options, base), execution
     except tomllib.TOMLDecodeError as error:
         raise InputError(f"{path} is not valid TOML: {error}. Text needs quotes, and paths forward slashes.") from None
     except SettingsError as error:
         raise SettingsError(f"{path}: {error}") from None
+
+
+def _refuse_deep(value: object, levels: int) -> None:
+    """The parser takes hundreds of levels, which would fill a message about the value."""
+    if not levels:
+        raise RecursionError
+    for inner in value.values() if isinstance(value, dict) else value if isinstance(value, list) else ():
+        _refuse_deep(inner, levels - 1)
 
 
 def _interpret(kind: type[StudySettings], options: dict[str, Any], base: Path) -> StudySettings:
@@ -96,6 +113,8 @@ def names(key: str, value: object, base: Path) -> list[str]:
 
 
 def located(text: str, base: Path) -> Path:
+    if text == str(STDIN):
+        return STDIN
     return base / os.path.expanduser(text)  # noqa: PTH111  pathlib raises for an unknown user.
 
 
@@ -119,9 +138,18 @@ def resolve(study: StudySettings) -> dict[str, Any]:
     return dict(_plain(options))
 
 
+def study_text(options: dict[str, Any]) -> str:
+    """The file for resolved options. It says which of them were pipes, since their names do not give the text again."""
+    text = tomli_w.dumps(options)
+    piped = {json.dumps(str(full_path(copy.pipe)), ensure_ascii=False): copy.sha256 for copy in copies_made()}
+    lines = [f"#   {name} gave bytes with the SHA-256 {digest}\n" for name, digest in piped.items() if name in text]
+    remark = "# Some inputs were pipes. To repeat the study, feed them the same bytes, or name files in their place.\n"
+    return "".join([remark, *lines, text]) if lines else text
+
+
 def _plain(value: Any) -> Any:
     if isinstance(value, dict):
         return {name: _plain(each) for name, each in value.items() if each is not None}
     if isinstance(value, list | tuple):
         return [_plain(each) for each in value]
-    return str(value.resolve()) if isinstance(value, Path) else value
+    return str(full_path(value)) if isinstance(value, Path) else value

@@ -2,13 +2,16 @@
 
 import warnings
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from firth.errors import FirthWarning, InputError
-from firth.files import sha256
-from firth.vectors.reading import load_vectors
+from firth.files import File, sha256_of_all
+from firth.pipes import full_path
+from firth.vectors.reading import read_vectors, vector_file
 from firth.vectors.vectors import Vectors
+
+_TASK = "Taking the files' checksums"
 
 
 @dataclass(frozen=True)
@@ -23,6 +26,8 @@ class VectorFiles:
     sizes: tuple[int, ...]
     words: tuple[str, ...]
     """In the first file's order."""
+    files: tuple[File, ...] = field(compare=False, repr=False)
+    """These keep the copy of a pipe for the jobs."""
     name: str = "vectors"
     version: int = 1
 
@@ -30,20 +35,25 @@ class VectorFiles:
     def read(cls, paths: Sequence[Path], limit: int | None) -> "VectorFiles":
         shared: list[str] = []
         sizes: list[int] = []
-        for path in paths:
-            vectors = load_vectors(path, limit=limit)
+        files = [vector_file(path) for path in paths]
+        digests = sha256_of_all([file.on_disk for file in files], _TASK)
+        for path, file in zip(paths, files, strict=True):
+            vectors = read_vectors(file, limit)
             own = dict.fromkeys(vectors._present_words())
             shared = [word for word in shared if word in own] if sizes else list(own)
             sizes.append(len(vectors))
             if not shared:
                 raise InputError(f"No word has a vector both in {path} and in the files before it. Check the files.")
-        places = tuple(str(path.resolve()) for path in paths)
-        return cls(places, places, tuple(map(sha256, paths)), limit, tuple(sizes), tuple(shared))
+        places = tuple(str(full_path(path)) for path in paths)
+        absolute = tuple(file if file.copy else replace(file, path=file.path.absolute()) for file in files)
+        return cls(places, places, tuple(digests), limit, tuple(sizes), tuple(shared), absolute)
 
     def load(self, run: int) -> Vectors:
-        path = Path(self.places[run - 1])
-        if sha256(path) != self.digests[run - 1]:
+        path, file = self.places[run - 1], self.files[run - 1]
+        if file.copy and not file.on_disk.exists():
+            raise InputError(f"Its worker does not see the copy of the pipe {path}. Give a file on a shared disk.")
+        if sha256_of_all([file.on_disk], _TASK) != [self.digests[run - 1]]:
             raise InputError(f"{path} was replaced while the study ran. Run the study again.")
         with warnings.catch_warnings(action="ignore", category=FirthWarning):  # They were given at the first reading.
-            vectors = load_vectors(path, limit=self.limit)
+            vectors = read_vectors(file, self.limit)
         return Vectors(self.words, vectors._over(self.words).matrix, copy=False)

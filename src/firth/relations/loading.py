@@ -7,6 +7,7 @@ from pathlib import Path
 
 from firth.errors import InputError, SettingsError, some, suggest, warn
 from firth.files import File, PathLike, files_under
+from firth.pipes import is_pipe, one_command
 from firth.relations.builtin import BUILTIN
 from firth.relations.google import google_file
 from firth.relations.readers import BATS_NAME, read_relations
@@ -32,7 +33,8 @@ def load_relations(
 
     `only` selects by name; "chiang2020" stands for the 26 relations of Chiang et al. (2020).
     """
-    relations = [relation for source in source_list(sources) for relation in _load(source)]
+    with one_command():
+        relations = [relation for source in source_list(sources) for relation in _load(source)]
     if twice := [name for name, count in Counter(relation.name for relation in relations).items() if count > 1]:
         raise InputError(f"Two relations are named {some(twice)}. Rename one, or give its source once.")
     return _select(relations, as_list(only)) if only else relations
@@ -54,7 +56,7 @@ def _load(source: RelationSource) -> list[Relation]:
     if source == "builtin":
         return BUILTIN
     path = google_file() if source == "google" else Path(source)
-    if not path.exists():
+    if not (path.exists() or is_pipe(path)):
         raise InputError(f"{path} does not exist. Give the path of a relation file, 'google' or 'builtin'.")
     files = [file for _, file in files_under(path)]
     bats = [file for file in files if BATS_NAME.fullmatch(file.plain_name.stem)]

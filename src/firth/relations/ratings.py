@@ -7,6 +7,7 @@ from pathlib import Path
 
 from firth.errors import InputError, SettingsError, some, warn
 from firth.files import File, PathLike, files_under
+from firth.pipes import one_command
 from firth.tables.layout import Layout, warn_of_titles
 from firth.tables.rows import Row
 
@@ -23,6 +24,7 @@ class Ratings:
     scores: tuple[float, ...]
 
 
+@one_command()
 def load_ratings(paths: Sequence[PathLike]) -> list[Ratings]:
     """One dataset for each file, named as the file is. A folder or a zip gives all its files."""
     if not paths:

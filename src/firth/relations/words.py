@@ -13,7 +13,8 @@ _LIST = Layout(lambda cells: False, lambda cells: len(cells) > 1, "\t;,", by_lin
 
 def read_words(path: Path) -> tuple[str, ...]:
     """An entry may be a phrase, so spaces separate nothing."""
-    rows, words = _LIST.read(File(path)), []
+    file = File.of(path)
+    rows, words = _LIST.read(file), []
     for place, cells in rows:
         if len(filled := [cell for cell in cells if cell]) > 1:
             raise InputError(
@@ -22,7 +23,7 @@ def read_words(path: Path) -> tuple[str, ...]:
         words.append(" ".join(filled[0].split()))
     top = next((index for index, word in enumerate(words[: MOST_TITLE_ROWS + 1]) if " " not in word), 0)
     if words and words[top].lower() in _HEADERS:
-        warn_of_titles(File(path), rows[:top])
+        warn_of_titles(file, rows[:top])
         warn(f"{path}, {rows[top].place}: {words[top]!r} is skipped as a header. To keep it, move it down.")
         del words[: top + 1]
     if not words:

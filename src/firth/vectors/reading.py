@@ -31,9 +31,12 @@ def load_vectors(
     """
     check_positive(limit=limit)
     encoding = codec_name(encoding)
-    file = _only_file(Path(path))
-    if file.path.suffix == ".npz":
-        return read_archive(file.path, limit)
+    return read_vectors(vector_file(Path(path)), limit, encoding, header)
+
+
+def read_vectors(file: File, limit: int | None, encoding: str = "utf-8", header: bool | None = None) -> Vectors:
+    if (file.implied_suffix or file.path.suffix) == ".npz":
+        return read_archive(file, limit)
     with file.binary() as stream:
         sample = stream.peek()
         refuse_foreign(file, sample)
@@ -58,7 +61,7 @@ def _text(lines: Iterator[str], file: File, limit: int | None, header: bool | No
     return read(itertools.chain(start, lines), file, limit, header)
 
 
-def _only_file(path: Path) -> File:
+def vector_file(path: Path) -> File:
     if path.is_dir():
         raise InputError(f"{path} is a folder. Give one file of word vectors.")
     found = files_under(path)

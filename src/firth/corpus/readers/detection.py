@@ -1,7 +1,9 @@
 """A file's format, by its name or first bytes. Each test asks for more than prose ever shows by chance."""
 
 import codecs
+import csv
 import re
+from contextlib import suppress
 
 from firth.corpus.items import Reading
 from firth.corpus.listing import table_beside
@@ -101,6 +103,8 @@ def detect(reading: Reading) -> Format:
         )
     if root:
         reading.notes["files that start with a tag, read as plain text"] += 1
+    if file.copy and not suffix:
+        reading.notes["pipes with no suffix to name their format, read as plain text (--format overrules)"] += 1
     return "jsonl" if _JSON_OBJECT.match(text) else "text"
 
 
@@ -125,6 +129,8 @@ def _by_content(text: str, cut: bool, file: File, text_column: str | None) -> Fo
         return "text"
     if table := _table_format(lines, text_column):
         return table
+    if file.copy and file.plain_name.suffix.lower() != ".txt" and _is_piped_table(lines):
+        return "csv"
     if _is_leipzig(lines, file.plain_name.name):
         return "leipzig"
     numbered = [re.sub(r'^"?(\d+)"?[,;]', r"\1\t", line) for line in lines]
@@ -165,6 +171,19 @@ def _table_format(lines: list[str], text_column: str | None) -> Format | None:
         return "tsv"
     piped = "|" in header and 2 * sum("|" in line for line in lines) > len(lines)
     return "csv" if text_column or piped else None
+
+
+def _is_piped_table(lines: list[str]) -> bool:
+    """A pipe has no suffix to say so. A header near the top names the text, and most rows below are as wide."""
+    for delimiter in ",;\t":
+        with suppress(csv.Error):
+            rows = list(csv.reader(lines[:200], delimiter=delimiter))
+            for index, header in enumerate(rows[:5]):
+                below = [len(row) == len(header) for row in rows[index + 1 :]]
+                is_header = len(header) > 1 or (index == 0 and "".join(header).islower())  # "Contents" is a title.
+                if is_header and set(map(column_key, header)) & set(TEXT_NAMES) and 2 * sum(below) > len(below):
+                    return True
+    return False
 
 
 def _is_leipzig(lines: list[str], name: str) -> bool:
