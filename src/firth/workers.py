@@ -1,17 +1,23 @@
 """The local process pool, and what this process may use of the machine."""
 
+import ctypes
 import os
 import signal
+import sys
 import threading
 import time
 from collections.abc import Iterator
 from concurrent.futures import Executor
 from contextlib import ExitStack, contextmanager, suppress
+from functools import cache
 from pathlib import Path
 
 import loky
 import psutil
 from threadpoolctl import threadpool_limits
+
+_ACCELERATE = "/System/Library/Frameworks/Accelerate.framework/Accelerate"
+_SINGLE_THREADED = 1
 
 
 def usable_cores() -> int:
@@ -68,8 +74,22 @@ class _OneThread:
 _ONE_THREAD = _OneThread()
 
 
-def one_thread() -> _OneThread:
-    return _ONE_THREAD
+@cache
+def _accelerate() -> ctypes.CDLL | None:
+    """Apple's BLAS, which threadpoolctl does not know, if its threads can be set: that is from macOS 15 on."""
+    with suppress(OSError):
+        if sys.platform == "darwin" and hasattr(library := ctypes.CDLL(_ACCELERATE), "BLASSetThreading"):
+            return library
+    return None
+
+
+@contextmanager
+def one_thread() -> Iterator[None]:
+    with _ONE_THREAD, ExitStack() as stack:
+        if library := _accelerate():  # Its setting is the calling thread's own.
+            stack.callback(library.BLASSetThreading, library.BLASGetThreading())
+            library.BLASSetThreading(_SINGLE_THREADED)
+        yield
 
 
 @contextmanager
@@ -78,7 +98,8 @@ def local_pool(workers: int) -> Iterator[Executor]:
 
     They do not import the caller's script, so it needs no `__main__` guard and may be a notebook.
     """
-    pool = loky.ProcessPoolExecutor(workers, initializer=_follow_parent, initargs=(os.getpid(),))
+    limits = {"VECLIB_MAXIMUM_THREADS": "1"}  # For Accelerate before macOS 15, which reads it as it loads.
+    pool = loky.ProcessPoolExecutor(workers, initializer=_follow_parent, initargs=(os.getpid(),), env=limits)
     try:
         yield pool
     finally:
@@ -89,8 +110,10 @@ def _follow_parent(parent: int) -> None:
     """Leave Ctrl-C to the parent, and exit if the parent is killed."""
 
     def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.5)
+        with suppress(psutil.NoSuchProcess):  # `os.getppid` will not do: on Windows it goes on naming a dead parent.
+            process = psutil.Process(parent)
+            while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+                time.sleep(0.5)
         os._exit(1)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
