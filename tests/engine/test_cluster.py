@@ -1,18 +1,22 @@
 """A real scheduler and two workers, each a process of its own, on the loopback interface."""
 
 import json
+import mmap
 import shutil
 import subprocess
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
 import pytest
-from distributed import Client
+from distributed import Client, LocalCluster
 
 import firth
 from firth.engine import cluster
 from tests.support import assert_same_results, in_new_process, wait_until
+
+LOOPBACK = {"host": "127.0.0.1", "protocol": "tcp", "dashboard_address": "127.0.0.1:0", "threads_per_worker": 1}
 
 
 @pytest.fixture(scope="module")
@@ -76,3 +80,52 @@ def test_a_worker_killed_in_mid_study_changes_no_result(dask, long_study, tmp_pa
 def test_jobs_and_a_scheduler_do_not_go_together(cli, long_study, tmp_path):
     arguments = "run", long_study[0], "-o", tmp_path / "out", "--jobs", 2, "--scheduler", "tcp://127.0.0.1:1"
     assert "each say where the jobs run" in cli(*arguments, status=2).err
+
+
+@pytest.mark.skipif(sys.platform == "darwin", reason="macOS does not tell mapped memory from the rest")
+def test_a_nanny_spares_a_job_that_maps_more_than_its_limit_but_not_one_that_allocates_it(tmp_path):
+    (tmp_path / "tokens").write_bytes(bytes(10_000_000))
+
+    def hold(mapped):
+        with (tmp_path / "tokens").open("rb") as file:
+            held = [mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) if mapped else b"x" * 10**7 for _ in range(60)]
+        pages = sum(len(each[::4000]) for each in held)
+        time.sleep(0.5 if mapped else 60)
+        return pages
+
+    with LocalCluster(n_workers=0, memory_limit="500MB", **LOOPBACK) as local, Client(local) as client:
+        cluster.check_workers(client, tmp_path, {})
+        local.scale(1)  # So it joins after the study has begun.
+        assert client.submit(hold, True).result(120) == 150_000
+        assert "paused" not in str(client.get_events())
+        greedy = client.submit(hold, False)
+        wait_until(lambda: client.get_events("worker-restart-memory"), 50)
+        greedy.cancel()
+
+
+def test_a_study_says_so_whenever_it_has_no_worker(long_study, tmp_path, monkeypatch):
+    """The cluster starts empty and loses its worker after the first job. Each warning is answered with a new one."""
+    folder, warnings, tasks = shutil.copytree(long_study[1], tmp_path / "copy"), [], []
+    for job in sorted(folder.glob("results/*"))[:3]:
+        shutil.rmtree(job)
+    with LocalCluster(n_workers=0, processes=False, **LOOPBACK) as local, Client(local) as client:
+
+        def progress(task, done, total):
+            if task.startswith("Running") and done >= 1 and len(warnings) == 1:
+                local.scale(0)
+                wait_until(lambda: not client.nthreads())
+            tasks.append(task)
+
+        monkeypatch.setattr(cluster, "LOOK_SECONDS", 0)
+        monkeypatch.setattr(cluster, "warn", lambda message: warnings.append(message) or local.scale(1))
+        firth.run(long_study[0], folder, scheduler=client, progress=progress)
+    assert len(warnings) == 2 and all("has no worker" in each for each in warnings)
+    assert cluster.WAITING in tasks
+    assert_same_results(folder, long_study[1])
+
+
+def test_a_cluster_that_adapts_from_no_workers_is_asked_for_one():
+    with LocalCluster(n_workers=0, processes=False, memory_limit="4GB", **LOOPBACK) as local, Client(local) as client:
+        local.adapt(minimum=0, maximum=1, interval="50ms", wait_count=100)
+        with pytest.warns(firth.FirthWarning, match="no worker"):
+            assert cluster.job_memory(client) == 4e9

@@ -1,9 +1,10 @@
 """Dask as an executor. Workers must see the study folder and the stores under the same paths."""
 
 import tempfile
+import time
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -11,9 +12,12 @@ from llvmlite.binding import get_host_cpu_name
 
 from firth.corpus.store import Corpus
 from firth.errors import FirthError, SettingsError, some, warn
+from firth.progress import Progress, silent
 from firth.version import __version__
 
 CONNECT_SECONDS = 10
+LOOK_SECONDS, WARN_SECONDS = 2.0, 600.0
+WAITING = "Waiting for a Dask worker"
 
 
 @contextmanager
@@ -36,17 +40,61 @@ def connected(scheduler: Any) -> Iterator[Any]:
         yield client
 
 
-def job_memory(client: Any) -> float:
+class Watch:
+    """Passes progress on, and says so while no worker can take a job, as when batch jobs reach their wall time.
+
+    It never gives up, since a batch system's queue may take days.
+    """
+
+    def __init__(self, client: Any, progress: Progress) -> None:
+        self._client, self._progress = client, progress
+        self._next_look = self._next_warning = 0.0
+        self._idle_since: float | None = None
+
+    def __call__(self, task: str, done: float, total: float) -> None:
+        if (now := time.monotonic()) >= self._next_look:
+            self._next_look = now + LOOK_SECONDS
+            with suppress(OSError):  # The scheduler has gone, which the jobs will tell.
+                self._look(now)
+        self._progress(task if self._idle_since is None else WAITING, done, total)
+
+    def _look(self, now: float) -> None:
+        states = [worker["status"] for worker in _workers(self._client)]
+        if "running" in states or ("paused" in states and any(self._client.processing().values())):
+            self._idle_since = None
+            return
+        if self._idle_since is None:
+            self._idle_since = self._next_warning = now
+        if now >= self._next_warning:
+            self._next_warning = now + WARN_SECONDS
+            state = "only workers that are paused for lack of memory" if "paused" in states else "no worker"
+            warn(
+                f"The scheduler has {state} at {time.strftime('%H:%M:%S')}, so the study waits. Start one with `dask "
+                "worker`, or look at the batch queue and its logs. Ctrl-C stops, and finished jobs are kept."
+            )
+
+
+def _workers(client: Any) -> list[dict[str, Any]]:
+    return list(client.scheduler_info(n_workers=-1).get("workers", {}).values())
+
+
+def job_memory(client: Any, progress: Progress = silent) -> float:
     """The bytes that a job may use on the smallest worker, once there is one."""
-    if not client.nthreads():
-        warn("The scheduler has no worker yet. Waiting for one; Ctrl-C stops.")
-        client.wait_for_workers(1)
-    workers = client.scheduler_info(n_workers=-1)["workers"].values()
+    watch, request = Watch(client, progress), None
+    while not (workers := _workers(client)):
+        if request is None or request.status == "finished":
+            request = client.submit(int, pure=False)  # A cluster that adapts starts no worker until there is a task.
+        if request.cancelled():
+            raise SettingsError("The Dask scheduler stopped before a worker came. Start it, and run this again.")
+        watch(WAITING, 0, 1)
+        time.sleep(0.1)
     return min(float(worker["memory_limit"] or "inf") / int(worker["nthreads"]) for worker in workers)
 
 
 def check_workers(client: Any, folder: Path, stores: Mapping[Path, str]) -> None:
-    """Refuse a cluster on which some worker could not do a job. `stores` gives each one's digest."""
+    """Refuse a cluster on which some worker could not do a job, and make it ready. `stores` gives their digests."""
+    from firth.engine.mapped_memory import InNanny, InWorker
+
     with tempfile.TemporaryDirectory(prefix=".partial-", dir=folder) as probe:
         replies = client.run(_inspect, Path(probe), dict(stores), __version__, on_error="return")
     faults = {worker: reply for worker, reply in replies.items() if isinstance(reply, BaseException)}
@@ -57,6 +105,8 @@ def check_workers(client: Any, folder: Path, stores: Mapping[Path, str]) -> None
         )
     if len(kinds := Counter(replies.values())) > 1:
         warn(f"The workers have different CPUs ({some(list(kinds))}), so twins and reruns may differ by rounding.")
+    for plugin in (InWorker(), InNanny()):  # They reach the workers that join later too.
+        client.register_plugin(plugin)
 
 
 def _inspect(probe: Path, stores: Mapping[Path, str], version: str) -> str:
