@@ -1,6 +1,9 @@
 import gc
-import hashlib
+import inspect
 import os
+import re
+import sys
+from importlib.metadata import version
 from pathlib import Path
 
 import pytest
@@ -9,9 +12,7 @@ from hypothesis import HealthCheck, settings
 
 ROOT = Path(__file__).parent.parent
 
-# Numba's cache misses an edit to a step in another file, so each state of the kernels gets its own.
-_kernels = [text for path in sorted(ROOT.glob("src/**/*.py")) if b"jit" in (text := path.read_bytes())]
-os.environ["NUMBA_CACHE_DIR"] = str(ROOT / ".cache" / hashlib.sha256(b"".join(_kernels)).hexdigest()[:16])
+os.environ.setdefault("NUMBA_CACHE_DIR", str(ROOT / ".cache" / f"numba-{version('numba')}"))
 os.environ["OPENBLAS_NUM_THREADS"] = "1"  # Tests run side by side.
 os.environ["LOKY_MAX_CPU_COUNT"] = "1"  # So a pool only costs time. The tests of pools ask for several jobs.
 gc.set_threshold(100_000)  # Drawing and compiling make so many objects that collecting took a tenth of the time.
@@ -19,6 +20,24 @@ gc.set_threshold(100_000)  # Drawing and compiling make so many objects that col
 settings.register_profile("seeded", derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
 settings.load_profile("seeded")
 pytest.register_assert_rewrite("tests.support")
+
+UNIX_IMPORT = re.compile(r"^import (fcntl|pty|resource|termios)$", re.MULTILINE)
+LACKING = {
+    "win32": re.compile(r"/dev/|/proc/|RLIMIT|SIGKILL|chmod|gete?uid|killpg|mkfifo|preexec_fn|symlink|ulimit"),
+    "darwin": re.compile(r"/dev/full|/proc/|RLIMIT_(AS|DATA)|ulimit"),
+}
+"""A test that names something that this system lacks is skipped."""
+
+
+def pytest_ignore_collect(collection_path):
+    if sys.platform == "win32" and collection_path.match("test_*.py"):
+        return bool(UNIX_IMPORT.search(collection_path.read_text(encoding="utf-8"))) or None
+    return None
+
+
+def pytest_runtest_setup(item):
+    if sys.platform in LACKING and (found := LACKING[sys.platform].search(inspect.getsource(item.function))):
+        pytest.skip(f"{sys.platform} has no {found[0]}")
 
 
 def pytest_collection_modifyitems(items):
