@@ -52,6 +52,14 @@ def test_train_checks_its_record_too(planted, tmp_path, cli, trained):
     assert not trained
 
 
+def test_another_users_file_in_a_shared_folder(tmp_path, monkeypatch):
+    tmp_path.chmod(0o1777)
+    (tmp_path / "theirs.bin").touch()
+    monkeypatch.setattr(os, "geteuid", lambda: os.getuid() + 1)
+    with pytest.raises(firth.SettingsError, match="another user's"):
+        check_writable(tmp_path / "theirs.bin")
+
+
 def test_a_pipe_is_not_replaced_and_the_longest_name_can_be_written(tmp_path):
     os.mkfifo(tmp_path / "pipe")
     with pytest.raises(firth.SettingsError, match="a device or a pipe"):

@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import stat
 import tempfile
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
@@ -37,6 +38,7 @@ def written_folder(target: Path) -> Iterator[Path]:
     """A temporary folder that takes the place of `target` once the block succeeds."""
     with _preparing(target):
         target = target.resolve()
+        _check_replaceable(target)
         partial, previous = _partial(target), _partial(target)
         partial.mkdir()
     try:
@@ -92,6 +94,17 @@ def _check_file_name(target: Path) -> None:
         raise SettingsError(f"{target} is a folder. Give the name of a file to write.")
     if (target.exists() and not target.is_file()) or target.parent == Path("/dev"):  # Renaming would replace it.
         raise SettingsError(f"{target} is a device or a pipe. Give the name of a file to write.")
+    _check_replaceable(target)
+
+
+def _check_replaceable(target: Path) -> None:
+    """Where a new file can be made, the old one may still refuse to give way."""
+    if os.path.ismount(target):
+        raise OSError(0, "it is a mount point, which cannot be replaced")
+    if target.exists() and (parent := target.parent.stat()).st_mode & stat.S_ISVTX:  # As /tmp has.
+        owners = 0, parent.st_uid, target.lstat().st_uid
+        if os.geteuid() not in owners:
+            raise PermissionError(0, "it is another user's")
 
 
 def _try_writing(file: Path, target: Path) -> None:

@@ -15,6 +15,7 @@ import rich.progress
 import rich.table
 from rich.console import Console
 
+from firth.errors import writing
 from firth.report.blocks import Table, Text
 from firth.report.escaping import printable
 
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
 QUIET_SECONDS = 3.0
 """The longest silence. A line in a log follows it."""
 _TICK_SECONDS = 0.25
+_OUTPUT = "Standard output"
 
 
 class Terminal:
@@ -109,11 +111,13 @@ class Terminal:
 
     def say(self, text: str = "", style: str | None = None) -> None:
         self._end_progress()
-        self._out.print(printable(text), style=style, soft_wrap=True)
+        with writing(_OUTPUT):
+            self._out.print(printable(text), style=style, soft_wrap=True)
 
     def json(self, value: object) -> None:
         self._end_progress()
-        print(json.dumps(value, allow_nan=False))
+        with writing(_OUTPUT):
+            print(json.dumps(value, allow_nan=False), flush=True)
 
     def json_rows(self, table: "pd.DataFrame") -> None:
         """An object for each row, with null for NaN."""
