@@ -90,9 +90,9 @@ def check_positive(**options: int | None) -> None:
             )
 
 
-def some(items: Sequence[object], most: int = 8) -> str:
+def some(items: Sequence[object], most: int = 8, between: str = ", ") -> str:
     """The first few items, and how many more there are."""
-    shown = ", ".join(map(str, items[:most]))
+    shown = between.join(map(str, items[:most]))
     return shown if len(items) <= most else f"{shown} and {len(items) - most:,} more"
 
 

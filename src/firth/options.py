@@ -24,6 +24,10 @@ class Repeated:
     """Marks a field whose flag may be given several times."""
 
 
+class PythonOnly:
+    """Marks a field whose values cannot be typed, so that it has no flag."""
+
+
 @dataclass(frozen=True)
 class Option:
     name: str

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from firth.api.studies import ablate, compare, reliability
+from firth.api.studies import ablate, associate, compare, reliability
 from firth.corpus.synthetic import TURN, write_demo_inputs, write_demo_years
 from firth.errors import check_positive
 from firth.files import MARKER, PathLike
@@ -26,8 +26,10 @@ def demo(
     years = write_demo_years(folder / "inputs")
     common: dict[str, Any] = {"dim": 48, "jobs": jobs, "progress": progress}
     scored: dict[str, Any] = common | {"relations": relations}
+    pairs = "changed:former,changed:latter,thinned:latter"
     return {
         "ablate": ablate(text, folder / "ablate", epochs=20, seeds=3, strategies="remove,replace,placebo", **scored),
         "reliability": reliability(text, folder / "reliability", anchors=500, **scored),
         "compare": compare(years, folder / "compare", by="year", split=TURN, words="changed,thinned", **common),
+        "associate": associate(years, folder / "associate", by="year", every=10, pairs=pairs, **common),
     }

@@ -23,6 +23,7 @@ from firth.report.writing import StudyResult
 from firth.settings import take_options
 from firth.studies import study_named
 from firth.studies.ablation.settings import Ablation
+from firth.studies.association.settings import Association
 from firth.studies.comparison.settings import Comparison
 from firth.studies.reliability.settings import Reliability
 from firth.views.where import Selection
@@ -113,6 +114,12 @@ def reliability(
 def compare(corpus: Corpora, output: PathLike, *, progress: Progress = silent, **options: Any) -> StudyResult:
     """Did a word differ between parts of a corpus? Runs a `Comparison`. Several corpora get a column `corpus`."""
     return run_flat(Comparison, corpus, output, progress, options)
+
+
+@takes(_flat(Association))
+def associate(corpus: Corpora | None, output: PathLike, *, progress: Progress = silent, **options: Any) -> StudyResult:
+    """How close are these words in each slice? Runs an `Association`. To score only `vectors`, the corpus is None."""
+    return run_flat(Association, corpus, output, progress, options)
 
 
 def write_report(path: PathLike, *, progress: Progress = silent) -> StudyResult:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from firth.corpus.options import IngestOptions
-from firth.options import Option, Repeated, options_of, shown
+from firth.options import Option, PythonOnly, Repeated, options_of, shown
 from firth.settings import Settings
 
 if TYPE_CHECKING:
@@ -41,7 +41,7 @@ def add_json(parser: Parser) -> None:
 
 def _add_flags(parser: Parser, title: str, options: Iterable[Option]) -> None:
     group = parser.add_argument_group(title)
-    for option in options:
+    for option in [option for option in options if PythonOnly not in option.field.metadata]:
         flag, field, text = "--" + option.name.replace("_", "-"), option.field, option.meaning.replace("%", "%%")
         if field.annotation is bool:
             group.add_argument(flag, action=argparse.BooleanOptionalAction if option.shown else "store_true", help=text)

@@ -16,7 +16,7 @@ def demo(parser: Parser) -> Handler:
 
     def handle(options: Options, terminal: Terminal) -> None:
         terminal.say("In this synthetic corpus, only the relation co-occurrence-only needs its pairs in one sentence,")
-        terminal.say("and only the word “changed” changes its meaning over the years.")
+        terminal.say("and only the word “changed” changes its meaning over the years, from “former” to “latter”.")
         for name, result in firth.demo(**options, progress=terminal.progress).items():
             terminal.say()
             terminal.say(f"firth {name}", "bold underline")

@@ -6,8 +6,8 @@ the relation has its own role words. They differ in where the topic words occur:
 - separate-contexts: beside each word on its own, so the pair can be learned without ever being seen together;
 - co-occurrence-only: only in the sentences that hold both words, so removing those leaves nothing to link them.
 
-In the second, each document has a year. From `TURN` on, the word `changed` belongs to another topic, and `thinned` only
-becomes rarer.
+In the second, each document has a year. From `TURN` on, the word `changed` leaves the topic of `former` for that
+of `latter`, and `thinned` only becomes rarer.
 """
 
 import itertools
@@ -75,6 +75,7 @@ def write_demo_inputs(folder: Path) -> tuple[Path, list[Path]]:
 def write_demo_years(folder: Path) -> Path:
     language = _Language(1)
     topics = [language.new_words(TOPIC_WORDS) for _ in range(TOPICS)]
+    topics[0][0], topics[1][0] = "former", "latter"
     years = range(FIRST_YEAR, FIRST_YEAR + DOCUMENTS)
     _write_documents(folder / YEARS_NAME, [list(_topic_sentences(language, topics, year >= TURN)) for year in years])
     return folder / YEARS_NAME

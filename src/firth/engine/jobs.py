@@ -177,7 +177,7 @@ class Workspace:
     """A job under way. Its view and its model are made when a measure first asks for them."""
 
     def __init__(self, job: Job, folder: StudyFolder, keep_models: bool, progress: Progress) -> None:
-        self.job, self._folder, self._keep_models, self._progress = job, folder, keep_models, progress
+        self.job, self._folder, self._keep_models, self.progress = job, folder, keep_models, progress
         self._expanded: dict[Recipe, tuple[View, Facts]] = {}
 
     @cached_property
@@ -225,7 +225,7 @@ class Workspace:
 
     def _train(self, recipe: Recipe, seed: int) -> Model:
         view, facts = self.expanded(recipe)
-        training = Training(view, self.method._vocabulary(view), seed, 1, self._progress, self._folder.path / "shared")
+        training = Training(view, self.method._vocabulary(view), seed, 1, self.progress, self._folder.path / "shared")
         selected = self.job.setup.selected
         description = f"{selected.summary} {facts.description}".strip() if selected else facts.description
         model = self.method._train(training, description)

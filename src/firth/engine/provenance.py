@@ -117,7 +117,8 @@ def _losses(losses: Sequence[float | None]) -> list[str]:
 
 def _value(value: Any) -> str:
     if isinstance(value, dict):
-        return value["name"] if "pairs" in value else ", ".join(f"{key}={_value(each)}" for key, each in value.items())
+        is_relation = "pairs" in value and isinstance(value.get("name"), str)
+        return value["name"] if is_relation else ", ".join(f"{key}={_value(each)}" for key, each in value.items())
     if isinstance(value, list):
         return some(list(map(_value, value)), 30) or NO_VALUE
     if value is None:

@@ -12,7 +12,7 @@ from firth.engine.folder import Manifest, StudyFolder
 from firth.engine.provenance import kept_models, provenance, status
 from firth.engine.results import Results
 from firth.engine.study import Study
-from firth.errors import InputError
+from firth.errors import InputError, warn
 from firth.output import written
 from firth.progress import Progress, counting
 from firth.report.blocks import Block, Chapter, Fold, Heading, Text
@@ -38,15 +38,16 @@ def write_report(
     opening: list[Block] = [
         *status(manifest, plans),
         *(Text(finding, "finding") for finding in chapter.findings),
-        *(Text(condition, "note") for condition in dict.fromkeys(chapter.conditions)),
     ]
+    conditions = [Text(condition, "note") for condition in dict.fromkeys(chapter.conditions)]
     if list(manifest.corpora) in ([CORPUS_NAME], [YEARS_NAME]):
         opening.insert(0, Text(SYNTHETIC, "warning"))
     texts = dict.fromkeys(text for entry in manifest.parts for text in entry.warnings)
-    warnings: list[Block] = [Text(text, "warning") for text in texts]
-    if len(warnings) > 2:
-        warnings = [Fold(f"{len(warnings)} warnings", warnings)]
-    blocks = [*opening, *warnings, *chapter.blocks, *provenance(manifest, plans)]
+    planned: list[Block] = [Text(text, "warning") for text in texts]
+    if len(planned) > 2:
+        planned = [Fold(f"{len(planned)} warnings", planned)]
+    found = [Text(text, "warning") for text in dict.fromkeys(chapter.warnings)]
+    blocks = [*opening, *chapter.figures, *found, *planned, *conditions, *chapter.blocks, *provenance(manifest, plans)]
 
     files = {} if tables_only else report_files(study.title, blocks, progress)
     folder.keep_report_files([*files, *(f"{name}.csv" for name in chapter.files)])
@@ -56,9 +57,13 @@ def write_report(
         with written(folder.path / name) as partial:
             partial.write_bytes(content)
     progress("Writing the report", 1, 1)
+    for each in found:
+        warn(each.text)
     summaries = [dataclasses.replace(table, name="") for table in chapter.summaries]
     where = f"Tables: {folder.path}" if tables_only else f"Report: {folder.path / 'report.html'}"
-    return StudyResult(folder.path, tuple(chapter.findings), chapter.files, (*summaries, *opening, Text(where)))
+    return StudyResult(
+        folder.path, tuple(chapter.findings), chapter.files, (*summaries, *opening, *conditions, Text(where))
+    )
 
 
 def _over_corpora(study: Study, plans: Sequence[Results[Any]]) -> Chapter:
@@ -71,6 +76,8 @@ def _over_corpora(study: Study, plans: Sequence[Results[Any]]) -> Chapter:
         whole.findings += [prefix + finding for finding in chapter.findings]
         selections = [plan.entry.selection for plan in plans if plan.entry.corpus == name and plan.entry.selection]
         whole.conditions += [prefix + condition for condition in [*selections, *chapter.conditions]]
+        whole.warnings += [prefix + warning for warning in chapter.warnings]
+        whole.figures += chapter.figures
         whole.blocks += [Heading(f"Corpus {name}", 1), *chapter.blocks] if prefix else chapter.blocks
         whole.summaries += [dataclasses.replace(table, caption=prefix + table.caption) for table in chapter.summaries]
     for file in dict.fromkeys(file for chapter in chapters.values() for file in chapter.files):

@@ -49,6 +49,11 @@ class StudySettings(Selection):
         """The options that cannot go with these, and why."""
         return {}
 
+    @classmethod
+    def completed(cls, given: dict[str, Any]) -> tuple[dict[str, Any], Mapping[str, Any]]:
+        """These options with the defaults that depend on them, and the training options' defaults."""
+        return given, cls.training_defaults
+
     @property
     def trainers(self) -> tuple[Method, ...]:
         return tuple(getattr(self, self.method_option))
@@ -59,6 +64,7 @@ class StudySettings(Selection):
     @model_validator(mode="before")
     @classmethod
     def _from_flat_options(cls, given: dict[str, Any]) -> dict[str, Any]:
+        given, defaults = cls.completed(given)
         known = [*cls.model_fields, *training_names()]
         for name in given:
             if name in BESIDE_A_STUDY and name not in known:
@@ -70,4 +76,4 @@ class StudySettings(Selection):
         own = {name: value for name, value in given.items() if name in cls.model_fields}
         training = {name: value for name, value in given.items() if name not in own}
         methods = as_list(own.get(cls.method_option, cls.model_fields[cls.method_option].default))
-        return own | {cls.method_option: configure(methods, training, cls.training_defaults)}
+        return own | {cls.method_option: configure(methods, training, defaults)}

@@ -55,7 +55,7 @@ def _interpret(kind: type[StudySettings], options: dict[str, Any], base: Path) -
     sources = _sources(options, base)
     tables = {key: _table(key, options.pop(key)) for key in METHODS if key in options}
     for key, value in options.items():
-        if isinstance(value, dict):
+        if isinstance(value, dict) and key not in _in_file(kind):
             raise SettingsError(f"Unknown table [{key}]. {suggest(key, [*METHODS, 'corpora'])}")
     if tables:
         default = [method.name for method in kind.model_fields[kind.method_option].default]
@@ -128,6 +128,8 @@ def resolve(study: StudySettings) -> dict[str, Any]:
     options |= {name: mark.write(options[name]) for name, mark in _in_file(type(study)).items()}
     options["where"] = study.where or None
     options[study.method_option] = [method.name for method in study.trainers]
+    if not study.trainers:  # A training option may still apply, as min_count does to given vectors.
+        options |= getattr(study, study.method_option)[0].model_dump(exclude_unset=True)
     for name in ["corpora", *study.ruled_out(options)]:
         options.pop(name, None)
     options |= {method.name: method.model_dump() for method in study.trainers}

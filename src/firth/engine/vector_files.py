@@ -9,9 +9,26 @@ from firth.errors import FirthWarning, InputError
 from firth.files import File, sha256_of_all
 from firth.pipes import full_path
 from firth.vectors.reading import read_vectors, vector_file
+from firth.vectors.spellings import Spellings
 from firth.vectors.vectors import Vectors
 
 _TASK = "Taking the files' checksums"
+
+
+def pinned(paths: Sequence[Path]) -> tuple[list[File], list[str]]:
+    """The files as any worker finds them, and their digests."""
+    files = [file if file.copy else replace(file, path=file.path.absolute()) for file in map(vector_file, paths)]
+    return files, sha256_of_all([file.on_disk for file in files], _TASK)
+
+
+def read_again(file: File, digest: str, limit: int | None) -> tuple[Vectors, list[str]]:
+    """In a job: the vectors, and the warnings about their file."""
+    if file.copy and not file.on_disk.exists():
+        raise InputError(f"Its worker does not see the copy of the pipe {file}. Give a file on a shared disk.")
+    if sha256_of_all([file.on_disk], _TASK) != [digest]:
+        raise InputError(f"{file} was replaced while the study ran. Run the study again.")
+    with warnings.catch_warnings(record=True, action="always", category=FirthWarning) as caught:
+        return read_vectors(file, limit), [str(each.message) for each in caught]
 
 
 @dataclass(frozen=True)
@@ -35,8 +52,7 @@ class VectorFiles:
     def read(cls, paths: Sequence[Path], limit: int | None) -> "VectorFiles":
         shared: list[str] = []
         sizes: list[int] = []
-        files = [vector_file(path) for path in paths]
-        digests = sha256_of_all([file.on_disk for file in files], _TASK)
+        files, digests = pinned(paths)
         for path, file in zip(paths, files, strict=True):
             vectors = read_vectors(file, limit)
             own = dict.fromkeys(vectors._present_words())
@@ -45,15 +61,17 @@ class VectorFiles:
             if not shared:
                 raise InputError(f"No word has a vector both in {path} and in the files before it. Check the files.")
         places = tuple(str(full_path(path)) for path in paths)
-        absolute = tuple(file if file.copy else replace(file, path=file.path.absolute()) for file in files)
-        return cls(places, places, tuple(digests), limit, tuple(sizes), tuple(shared), absolute)
+        return cls(places, places, tuple(digests), limit, tuple(sizes), tuple(shared), tuple(files))
+
+    def spelled(self, entries: Sequence[str]) -> list[str]:
+        """Words from a user, as the files spell them."""
+        known, spellings = set(self.words), Spellings(self.words)
+        rows = [
+            [] if entry in known else spellings.rows(entry) or spellings.rows("_".join(entry.split()))
+            for entry in entries
+        ]
+        return [self.words[own[0]] if own else entry for entry, own in zip(entries, rows, strict=True)]
 
     def load(self, run: int) -> Vectors:
-        path, file = self.places[run - 1], self.files[run - 1]
-        if file.copy and not file.on_disk.exists():
-            raise InputError(f"Its worker does not see the copy of the pipe {path}. Give a file on a shared disk.")
-        if sha256_of_all([file.on_disk], _TASK) != [self.digests[run - 1]]:
-            raise InputError(f"{path} was replaced while the study ran. Run the study again.")
-        with warnings.catch_warnings(action="ignore", category=FirthWarning):  # They were given at the first reading.
-            vectors = read_vectors(file, self.limit)
+        vectors, _ = read_again(self.files[run - 1], self.digests[run - 1], self.limit)
         return Vectors(self.words, vectors._over(self.words).matrix, copy=False)

@@ -74,6 +74,10 @@ class Chapter:
     findings: list[str] = field(default_factory=list)
     conditions: list[str] = field(default_factory=list)
     """What a reader must know before trusting the findings."""
+    warnings: list[str] = field(default_factory=list)
+    """Those that only the results can show. A run gives them as it does a plan's."""
+    figures: list[Block] = field(default_factory=list)
+    """Shown straight after the findings."""
     blocks: list[Block] = field(default_factory=list)
     summaries: list[Table] = field(default_factory=list)
     """For the terminal."""
@@ -98,6 +102,11 @@ def number(value: Any, form: str = ",.0f") -> str:
 def percent(value: Any, form: str = ".1f") -> str:
     """A fraction in percent, without the sign."""
     return number(None if value is None else 100 * value, form)
+
+
+def chance(value: float) -> str:
+    """A p-value or a q-value."""
+    return "< 0.001" if value < 0.001 else number(value, ".3f")
 
 
 def counted(count: float, noun: str) -> str:

@@ -19,6 +19,7 @@ STUDIES = {
     "ablate": Listed("firth.studies.ablation.study", "which text taught the model a relation?"),
     "reliability": Listed("firth.studies.reliability.study", "would another run give the same neighbours?"),
     "compare": Listed("firth.studies.comparison.study", "did a word differ between parts of a corpus, or is it noise?"),
+    "associate": Listed("firth.studies.association.study", "how close are these words, over time or between groups?"),
 }
 
 

@@ -23,6 +23,10 @@ class Quote:
 def sample_quotes(corpus: Corpus, groups: Sequence[NDArray[np.int64]], most: int) -> list[list[Quote]]:
     """A few sentences from each group, chosen by a hash rather than by their place in the corpus."""
     chosen = [np.sort(group[np.argsort(draws(key_of("examples"), group))[:most]]).tolist() for group in groups]
+    return quotes_of(corpus, chosen)
+
+
+def quotes_of(corpus: Corpus, chosen: Sequence[Sequence[int]]) -> list[list[Quote]]:
     quotes = iter(corpus.quote([sentence for group in chosen for sentence in group]))
     return [[_shortened(**next(quotes)) for _ in group] for group in chosen]
 

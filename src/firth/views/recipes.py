@@ -37,7 +37,7 @@ class Recipe(Settings):
     stands_alone: ClassVar[bool] = False
     """Whether users take its model by itself and not as a twin, so that a kept one should hold only its own words."""
 
-    _added_later = ("parent",)
+    _added_later: ClassVar[tuple[str, ...]] = ("parent",)
 
     parent: "Recipe | None" = None
 

@@ -150,6 +150,15 @@ class _Reader:
         return date.replace(tzinfo=date.tzinfo or UTC).timestamp() if date.year > 1 else np.nan
 
 
+def calendar_places(values: Sequence[str], language: str) -> list[int] | None:
+    """Each value's place in the year or the week, if they all name months or all name weekdays."""
+    names = _names(language, 2000)
+    for place_of in (names.month, names.weekday):
+        if len(places := [place for value in values if (place := place_of(value)) is not None]) == len(values):
+            return places
+    return None
+
+
 @cache
 def _names(language: str, first_year: int) -> parserinfo:
     """English months and the language's own, and a century that does not depend on today's date."""

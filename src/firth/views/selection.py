@@ -36,6 +36,15 @@ def documents_in(view: View) -> NDArray[np.bool_]:
     return np.asarray(np.maximum.reduceat(view.repeats, view.corpus.document_offsets[:-1]) > 0)
 
 
+def groups_of(corpus: Corpus, column: str | None) -> NDArray[np.int64]:
+    """A number for each document, shared by those that have one value in the column. A blank is a group of its own."""
+    own = np.arange(corpus.document_count)
+    if column is None:
+        return own
+    named = corpus.column(column)[1]
+    return np.where(named < 0, own, corpus.document_count + named)
+
+
 def satisfying(corpus: Corpus, rule: Callable[[list[str]], bool], among: NDArray[np.bool_]) -> NDArray[np.bool_]:
     """Those of the marked sentences whose words satisfy the rule."""
     words = np.array(corpus.words(), object)

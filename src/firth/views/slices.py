@@ -1,139 +1,205 @@
 """Parts of a corpus, chosen by its documents' metadata, and random regroupings of those documents."""
 
 import itertools
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import comb
 
+from firth.corpus.options import JOINED_BY
 from firth.corpus.store import Corpus
 from firth.draws import draws, key_of
-from firth.errors import SettingsError, some, suggest
-from firth.settings import Settings
+from firth.errors import SettingsError, some
+from firth.settings import Settings, as_list
+from firth.tables.records import column_key
+from firth.views.cuts import BLANK, UNLISTED, Column, Levels
+from firth.views.exchange import Exchange, exchange
 from firth.views.recipes import Facts, Recipe
-from firth.views.scales import Dates, NoScale, Scale, scale_of
-from firth.views.selection import documents_in
+from firth.views.scales import Dates, Scale
+from firth.views.selection import documents_in, groups_of
 from firth.views.view import View
 
-BLANK, UNLISTED, UNSELECTED = -1, -2, -3
-MOST_SLICES = 30
+UNSELECTED = -3
+WHOLE = "all"
+"""The name of the only slice of a corpus that is not cut."""
 Contrast = tuple[tuple[int, ...], tuple[int, ...]]
 """The slices on each side of a comparison."""
+_WITH_WIDTH = re.compile(r"(.+):([0-9]{1,15}(?:\.[0-9]{1,15})?)")
+
+
+@dataclass(frozen=True)
+class Series:
+    """Slices that differ in one column alone."""
+
+    name: str
+    """What they share; empty if there is only one column."""
+    column: str
+    members: list[int]
+    labels: list[str]
+    places: list[float] | None
+    """Where each lies, if they have an order."""
+    unit: str
+
+    @property
+    def contrasts(self) -> list[Contrast]:
+        """Consecutive pairs, or the rest against each slice where there is no order."""
+        if self.places or len(self.members) == 2:
+            return [((first,), (second,)) for first, second in itertools.pairwise(self.members)]
+        return [(tuple(other for other in self.members if other != own), (own,)) for own in self.members]
 
 
 @dataclass(frozen=True)
 class Slices:
     names: list[str]
-    ordered: bool
+    series: list[Series]
     of_document: NDArray[np.int64]
     """Each document's slice, or BLANK, UNLISTED or UNSELECTED."""
     groups: NDArray[np.int64]
     """Documents with the same number move together."""
-    scale: Scale | None = None
+    strata: Levels
+    """Only documents of one level are set against each other."""
+    scales: list[Scale]
+
+    @property
+    def ordered(self) -> bool:
+        return len(self.series) == 1 and self.series[0].places is not None
 
     @property
     def contrasts(self) -> list[Contrast]:
-        """Consecutive pairs, or the rest against each slice where there is no order."""
-        every = range(len(self.names))
-        if self.ordered or len(every) == 2:
-            return [((first,), (second,)) for first, second in itertools.pairwise(every)]
-        return [(tuple(other for other in every if other != own), (own,)) for own in every]
+        return [contrast for series in self.series for contrast in series.contrasts]
+
+    def labels(self, sides: Sequence[Sequence[int]]) -> NDArray[np.int64]:
+        """For each document the side that holds its slice, or -1."""
+        return np.select([np.isin(self.of_document, side) for side in sides], range(len(sides)), -1)
+
+    def exchange(self, sides: Sequence[Sequence[int]]) -> Exchange:
+        return exchange(self.labels(sides), self.groups, self.strata.of_document)
 
     def sides(self, contrast: Contrast, permutation: int = 0) -> NDArray[np.int64]:
-        """0 or 1 for each document, and -1 outside the contrast. Permutation 0 is the grouping as observed.
-
-        Groups that lie on one side exchange their sides. A group that spans both exchanges its documents'.
-        """
-        sides = np.select([np.isin(self.of_document, side) for side in contrast], [0, 1], -1)
-        if permutation:
-            inside, group, sizes, later = self._tally(sides)
-            keys = [key_of("regrouping", purpose, permutation, str(contrast)) for purpose in ("groups", "within")]
-            whole = np.flatnonzero((later == 0) | (later == sizes))
-            moved = np.full(len(sizes), -1)
-            moved[whole] = (later > 0)[whole[np.argsort(draws(keys[0], whole))]]
-            within = np.empty(len(inside), np.int64)
-            within[np.lexsort([draws(keys[1], inside), group])] = sides[inside][np.argsort(group, kind="stable")]
-            sides[inside] = np.where(moved[group] < 0, within, moved[group])
-        return sides
+        """0 or 1 for each document, and -1 outside the contrast. Permutation 0 is the grouping as observed."""
+        if not permutation:
+            return self.labels(contrast)
+        own = self.exchange(contrast)
+        keys = [key_of("regrouping", purpose, permutation, str(contrast)) for purpose in ("groups", "within")]
+        lots = np.where(own.whole, draws(keys[0], own.groups), draws(keys[1], own.first_documents))
+        order, places = np.lexsort([lots, own.blocks]), np.argsort(own.blocks, kind="stable")
+        moved, whole = np.empty_like(own.labels), own.whole[places]
+        moved[places[whole]] = own.labels[order[whole]]
+        moved[order[~whole]] = own.labels[places[~whole]]
+        return np.append(moved, -1)[own.of_document]
 
     def ways(self, contrast: Contrast) -> float:
         """How many different divisions the regroupings can reach. One and its mirror image count once."""
-        _, _, sizes, later = self._tally(self.sides(contrast))
-        spans = (later > 0) & (later < sizes)
-        among, chosen = np.append(sizes[spans], (~spans).sum()), np.append(later[spans], (later == sizes).sum())
+        own = self.exchange(contrast)
+        among, chosen = np.bincount(own.blocks), np.bincount(own.blocks, own.labels)
         with np.errstate(over="ignore"):
             return float(np.prod(comb(among, chosen)).round()) / (2 if (among == 2 * chosen).all() else 1)
 
-    def _tally(self, sides: NDArray[np.int64]) -> tuple[NDArray[np.int64], ...]:
-        """The documents in the contrast, their groups, and each group's documents in all and on the second side."""
-        inside = np.flatnonzero(sides >= 0)
-        _, group, sizes = np.unique(self.groups[inside], return_inverse=True, return_counts=True)
-        return inside, group, sizes, np.bincount(group[sides[inside] == 1], minlength=len(sizes))
-
 
 class Slicing(Settings):
-    _added_later = ("dates",)
+    _added_later = ("dates", "every", "within", "natural")
 
     by: str
+    """Columns with commas between, each with or without a width such as :40. Empty for the whole as one slice."""
     split: tuple[str, ...] = ()
     slices: tuple[str, ...] = ()
     group: str | None = None
     dates: Dates | None = None
     """Left out for numbers, ISO dates and plain values, whose results have been filed without it."""
+    every: float | None = None
+    within: str | None = None
+    natural: bool = False
+    """Whether text is put in its natural order, and not in the corpus's."""
 
     def cut(self, corpus: Corpus, among: NDArray[np.bool_] | bool = True) -> Slices:
         """Of the documents that are `among` those marked."""
-        values, codes = corpus.column(self.by)
-        used = np.unique(codes[(codes >= 0) & among])
-        if not len(used):
-            raise SettingsError(f"No document has a value for {self.by!r}. Choose another column for --by.")
-        values, scale = [values[code] for code in used], None
-        try:
-            if not self.slices:
-                language = corpus.description["options"]["language"]
-                scale = scale_of(self.by, tuple(values), self.split, self.dates or Dates(), language)
-        except NoScale:
-            if self.split:
-                raise
-        names, of_value = self._by_cuts(values, scale) if scale and self.split else self._by_values(values, scale)
-        if len(names) < 2:
-            raise SettingsError(f"{self.by!r} gives only the slice {names[0]!r}, and a comparison needs two.")
-        if len(names) > MOST_SLICES:
-            raise SettingsError(
-                f"{self.by!r} gives {len(names):,} slices, and at most {MOST_SLICES} are compared. Cut numbers or "
-                "dates with --split, or name a few values with --slices."
-            )
-        groups = np.arange(corpus.document_count)
-        if self.group is not None:
-            named = corpus.column(self.group)[1]
-            groups = np.where(named < 0, groups, corpus.document_count + named)
-        of_code = np.full(codes.max() + 2, BLANK)
-        of_code[used] = of_value
-        of_document = np.where(among, of_code[codes], UNSELECTED)
-        return Slices(names, bool(scale or self.slices), of_document, groups, scale)
+        whole = Levels("", [WHOLE], np.zeros(corpus.document_count, np.int64))
+        columns, strata = list(self._levels(corpus, among)), whole
+        if self.within:
+            column, width = self._column(corpus, self.within, among)
+            strata = column.every(width) if width else column.as_they_are(natural=True)
+        levels = np.array([each.of_document for each in columns or [whole]])
+        outside = [~np.broadcast_to(among, levels.shape[1]), (levels == UNLISTED).any(axis=0)]
+        outside.append((levels == BLANK).any(axis=0) | (strata.of_document == BLANK))
+        of_document = np.select(outside, [UNSELECTED, UNLISTED, BLANK], 0)
+        if not (inside := of_document == 0).any():
+            raise SettingsError(f"No document has a value for all of {self.by}, {self.within or ''}".rstrip(", ") + ".")
+        cells, of_document[inside] = _distinct(levels[:, inside])
+        names = [_joined(columns or [whole], cell) for cell in cells]
+        scales = [each.scale for each in [*columns, strata] if each.scale]
+        return Slices(names, list(_series(columns, cells)), of_document, groups_of(corpus, self.group), strata, scales)
 
-    def _by_values(self, values: list[str], scale: Scale | None) -> tuple[list[str], Sequence[int]]:
-        for name in self.slices:
-            if name not in values:
-                raise SettingsError(f"No document has {self.by} = {name!r}. {suggest(name, values)}")
-        names = [values[i] for i in np.argsort(scale.values, kind="stable")] if scale else list(self.slices or values)
-        places = {name: place for place, name in enumerate(names)}
-        return names, [places.get(value, UNLISTED) for value in values]
+    def column_names(self, corpus: Corpus) -> list[str]:
+        return [self.by] if _has_column(corpus, self.by) else as_list(self.by)
 
-    def _by_cuts(self, values: list[str], scale: Scale) -> tuple[list[str], Sequence[int]]:
-        cuts, order = np.unique(scale.firsts, return_index=True)
-        bounds, places = [self.split[i] for i in order], scale.values
-        between = (f"{low} to before {high}" for low, high in itertools.pairwise(bounds))
-        names = [f"before {bounds[0]}", *between, f"from {bounds[-1]}"]
-        of_value = np.searchsorted(cuts, places, "right").tolist()
-        if empty := [repr(names[index]) for index in sorted(set(range(len(names))) - set(of_value))]:
+    def _column(self, corpus: Corpus, name: str, among: NDArray[np.bool_] | bool) -> tuple[Column, float | None]:
+        found = None if _has_column(corpus, name) else _WITH_WIDTH.fullmatch(name)
+        if found and not float(found[2]):
+            raise SettingsError(f"{name} is not allowed: the width should be greater than 0.")
+        column = Column.of(corpus, found[1] if found else name, among, self.dates or Dates())
+        return column, float(found[2]) if found else None
+
+    def _levels(self, corpus: Corpus, among: NDArray[np.bool_] | bool) -> Iterator[Levels]:
+        """Among several columns, `slices` goes to the one that has its values, and a cut to the one with a scale."""
+        columns = [self._column(corpus, name, among) for name in self.column_names(corpus)]
+        free, listed, cut = [column for column, width in columns if not width], None, None
+        if self.slices and free:
+            listed = max(free, key=lambda column: len(set(self.slices) & set(column.values)))
+            free = [column for column in free if column is not listed]
+        if self.split or self.every:
+            scaled = [column for column in free if column.scale_if_any()] if len(free) > 1 else free
+            if len(scaled) > 1:
+                raise SettingsError(
+                    f"It is unclear which of {some([column.name for column in scaled])} is to be cut. Give the width "
+                    f"with its column, as in --by {scaled[0].name}:20,{scaled[1].name}."
+                )
+            cut = next(iter(scaled), None)
+        if (self.slices and not listed) or ((self.split or self.every) and not cut):
             raise SettingsError(
-                f"No document falls in the slice {some(empty)}: {self.by} runs from {values[places.argmin()]} to "
-                f"{values[places.argmax()]}. Move --split."
+                f"by={self.by} has no column left for split, every or slices. Each column takes one of them, and "
+                "split and every need numbers or dates."
             )
-        return names, of_value
+        for column, width in columns:
+            if column is listed:
+                yield column.listed(self.slices)
+            elif column is cut:
+                yield column.every(self.every) if self.every else column.split(self.split)
+            elif width:
+                yield column.every(width)
+            else:  # Several corpora stay in the order in which they were given.
+                yield column.as_they_are(self.natural and column_key(column.name) != JOINED_BY)
+
+
+def _has_column(corpus: Corpus, name: str) -> bool:
+    return name.casefold() in map(str.casefold, corpus.description["columns"])
+
+
+def _distinct(levels: NDArray[np.int64]) -> tuple[list[list[int]], NDArray[np.int64]]:
+    """The combinations that occur, in order, and each document's. `np.unique` is many times slower along an axis."""
+    codes = np.zeros(levels.shape[1], np.int64)
+    for row in levels:
+        _, firsts, codes = np.unique(codes * (row.max() + 1) + row, return_index=True, return_inverse=True)
+    return levels[:, firsts].T.tolist(), codes
+
+
+def _joined(columns: Sequence[Levels], cell: Sequence[int]) -> str:
+    return " / ".join(column.names[level] for column, level in zip(columns, cell, strict=True))
+
+
+def _series(columns: list[Levels], cells: list[list[int]]) -> Iterator[Series]:
+    for index, column in enumerate(columns):
+        alike: dict[tuple[int, ...], list[int]] = {}
+        for number, cell in enumerate(cells):
+            alike.setdefault((*cell[:index], *cell[index + 1 :]), []).append(number)
+        for shared, members in sorted(alike.items()):
+            if len(members) > 1:
+                levels = [cells[member][index] for member in members]
+                name = _joined([*columns[:index], *columns[index + 1 :]], shared)
+                places = column.places and [column.places[level] for level in levels]
+                yield Series(name, column.column, members, [column.names[i] for i in levels], places, column.unit)
 
 
 class Slice(Recipe):
@@ -167,3 +233,22 @@ class Slice(Recipe):
         if self.permutation:
             description = f"regrouping {self.permutation} in the place of {description}"
         return View(corpus, parent.repeats * own, baseline), Facts(description)
+
+
+class Part(Recipe):
+    """One slice, or its documents in one stratum, as a corpus of its own with its own vocabulary."""
+
+    stands_alone = True
+
+    slicing: Slicing
+    slice: int
+    stratum: int | None = None
+
+    def apply(self, parent: View, facts: Facts) -> tuple[View, Facts]:
+        slices = self.slicing.cut(parent.corpus, documents_in(facts.start or parent.reference))
+        own, description = slices.of_document == self.slice, slices.names[self.slice]
+        if self.stratum is not None:
+            own &= slices.strata.of_document == self.stratum
+            description += f" within {slices.strata.names[self.stratum]}"
+        repeats = parent.repeats * np.repeat(own, np.diff(parent.corpus.document_offsets))
+        return View(parent.corpus, repeats), Facts(f"{self.slicing.by or 'slice'}: {description}")

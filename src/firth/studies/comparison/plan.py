@@ -1,6 +1,5 @@
 """The jobs of a comparison: for each contrast the observed grouping and its regroupings, and then the evidence."""
 
-import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -8,8 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from firth.corpus.options import JOINED_BY
-from firth.corpus.store import Corpus, is_store
 from firth.engine.inputs import Inputs
 from firth.engine.jobs import Job, Measure
 from firth.engine.measures import TrainingRecord
@@ -24,65 +21,44 @@ from firth.stats.change import FEWEST_WORDS, against_chance
 from firth.stats.intervals import ALPHA
 from firth.studies.comparison.measures import Change, Evidence, Grouping, Words, stacked
 from firth.studies.comparison.settings import Comparison
-from firth.tables.records import column_key
-from firth.views.selection import documents_in
-from firth.views.slices import BLANK, UNLISTED, Contrast, Slice, Slices, Slicing
+from firth.studies.slicing import Cut, Described
+from firth.views.slices import Contrast, Slice, Slices
 from firth.views.view import View
 
 FEWEST_REGROUPINGS = round(1 / ALPHA)
 """One changed word among any number has a q-value of at least 1 in the number of different regroupings."""
 SHOWN_WORDS, NEIGHBOURS, SEED = 10, 10, 1
-_GROUPING_COLUMNS = """author authors authorid autor creator writer verfasser speaker speakerid user userid username
-    newspaper journal publication publisher outlet source"""
+MOST_SLICES = 30
 
 
-@dataclass(frozen=True)
-class SliceSize:
-    name: str
-    documents: int
-    groups: int
-    tokens: int
-
-
-@dataclass(frozen=True)
-class Design:
-    slices: list[SliceSize]
+@dataclass(frozen=True, kw_only=True)
+class Design(Described):
     ordered: bool
     contrasts: list[list[str]]
-    blank: int
-    unlisted: int
     words: list[str]
     bar: str
     """What a word needs to be compared."""
     top: int
-    by: str
-    group: str | None
     permutations: int
-    note: str = ""
 
 
 def plan(study: Comparison, inputs: Inputs) -> Iterator[Plan]:
-    sources = study.corpora
-    paths = sources[0].paths
-    if len(sources) == 1 and len(paths) > 1 and (column_key(study.by) == JOINED_BY or any(map(is_store, paths))):
-        sources = tuple(sources[0].apart())
-    for (name, text), method in itertools.product(inputs.open(sources, study.words, join=True).items(), study.method):
+    name, text = study._open(inputs, study.words)
+    cut = study._cut(text, MOST_SLICES, natural="," in study.by)
+    for method in study.method:
         own = Projected(**method.model_dump()) if isinstance(method, SvdPpmi) else method
-        yield _plan(study, inputs, name, text, own)
+        yield _plan(study, inputs, name, cut, own)
 
 
-def _plan(study: Comparison, inputs: Inputs, name: str, text: View, method: Method) -> Plan:
-    corpus = text.corpus
-    slicing = Slicing(by=study.by, split=study.split, slices=study.slices, group=study.group, dates=study._dates())
-    slices = slicing.cut(corpus, documents_in(text))
-    if not slices.scale or slices.scale.kind != "dates":
-        slicing = slicing.model_copy(update={"dates": None})
+def _plan(study: Comparison, inputs: Inputs, name: str, cut: Cut, method: Method) -> Plan:
+    text, corpus, slicing, slices = cut.text, cut.text.corpus, cut.slicing, cut.slices
     observed = [Slice(slicing=slicing, contrast=contrast) for contrast in slices.contrasts]
     words = list(dict.fromkeys(corpus.normalize(study.words)))
-    warnings = [*_check_power(study, slices), *_suggest_group(study, corpus, slices)]
+    warnings = [*_check_power(study, slices), *cut.warnings]
     warnings += [each for recipe in observed for each in _check_words(text, method, slices, recipe, words)]
 
-    setup = inputs.setup(name, method, metadata=(slicing, slices.of_document.tolist(), slices.groups.tolist()))
+    strata = [slices.strata.of_document.tolist()] if slicing.within else []
+    setup = inputs.setup(name, method, metadata=(slicing, slices.of_document.tolist(), slices.groups.tolist(), *strata))
     change: list[Measure[Any]] = [Change()]
     whole = [*change, Words(NEIGHBOURS), TrainingRecord()]
     jobs = []
@@ -106,16 +82,13 @@ def _plan(study: Comparison, inputs: Inputs, name: str, text: View, method: Meth
         return usual_report(sketch) + Cost(sketch.steps(10 * values + 2000 * rows), memory, 200 * rows)
 
     design = Design(
-        slices=list(_sizes(corpus, slices)),
         ordered=slices.ordered,
         contrasts=[side_names(slices, contrast) for contrast in slices.contrasts],
-        blank=int((slices.of_document == BLANK).sum()),
-        unlisted=int((slices.of_document == UNLISTED).sum()),
         words=words,
         bar=_bar(method),
         top=NEIGHBOURS,
-        note=slices.scale.note if slices.scale else "",
-        **study.model_dump(include={"by", "group", "permutations"}),
+        permutations=study.permutations,
+        **cut.described,
     )
     return Plan(
         design,
@@ -141,13 +114,6 @@ def _leading(results: Results[Design]) -> list[str]:
     return [compared.words[row] for row in np.argsort(-best, kind="stable")[:SHOWN_WORDS] if np.isfinite(best[row])]
 
 
-def _sizes(corpus: Corpus, slices: Slices) -> Iterator[SliceSize]:
-    tokens = np.diff(corpus.offsets[corpus.document_offsets])
-    for index, name in enumerate(slices.names):
-        own = slices.of_document == index
-        yield SliceSize(name, int(own.sum()), len(np.unique(slices.groups[own])), int(tokens[own].sum()))
-
-
 def _check_power(study: Comparison, slices: Slices) -> Iterator[str]:
     remedy = "Use more documents. Cutting one up does not help: its parts share its style and topics."
     if study.group is not None:
@@ -167,29 +133,6 @@ def _check_power(study: Comparison, slices: Slices) -> Iterator[str]:
             f"{study.permutations} permutations are too few to find a single changed word: q < {ALPHA} needs "
             f"at least {needed}. Raise --permutations; those that are done are reused."
         )
-
-
-def _suggest_group(study: Comparison, corpus: Corpus, slices: Slices) -> Iterator[str]:
-    cut_up = corpus.description["options"]["documents"] in ("blocks", "lines")
-    telling = {*_GROUPING_COLUMNS.split()} - {column_key(study.by)} | ({"file"} if cut_up else set())
-    for column in corpus.description["columns"] if study.group is None else ():
-        if column_key(column) not in telling:
-            continue
-        codes = corpus.column(column)[1]
-        known = (slices.of_document >= 0) & (codes >= 0)
-        values, cells = len(np.unique(codes[known])), np.unique([codes[known], slices.of_document[known]], axis=1)
-        if values == known.sum():
-            continue
-        if values > len(slices.names):
-            yield (
-                f"Some documents share their {column}, whose style can pass for change. "
-                f"--group {column} moves them together."
-            )
-        elif cells.shape[1] == values > 1:
-            yield (
-                f"No {column} has documents in two slices, and there are only {values}. Their documents are taken "
-                "as independent, so style and topic will pass for change."
-            )
 
 
 def side_names(slices: Slices, contrast: Contrast) -> list[str]:

@@ -19,6 +19,7 @@ from firth.report.blocks import (
     Heading,
     Table,
     Text,
+    chance,
     counted,
     labels,
     number,
@@ -47,7 +48,7 @@ def chapter(plans: Sequence[Results[Design]]) -> Chapter:
     return Chapter(
         findings=[finding for results in measured for finding in _findings(results)],
         conditions=list(_conditions(methods)),
-        blocks=[*blocks, Heading("The slices"), _slices(methods[0].design)],
+        blocks=[*blocks, Heading("The slices"), methods[0].design.table()],
         summaries=[_ranking(results, LABELLED, brief=True) for results in measured],
         files={
             "results": pd.concat(results.table for results in methods),
@@ -58,10 +59,6 @@ def chapter(plans: Sequence[Results[Design]]) -> Chapter:
 
 def _between(first: str, second: str) -> str:
     return f"“{first}” and “{second}”"
-
-
-def _chance(value: float) -> str:
-    return "< 0.001" if value < 0.001 else number(value, ".3f")
 
 
 def _findings(results: ComparisonResults) -> Iterator[str]:
@@ -91,12 +88,7 @@ def _conditions(methods: Sequence[ComparisonResults]) -> Iterator[str]:
         f"Chance is {done} of whole documents{moved}. A high score says that a "
         "word changed more than others of its frequency. A new topic or genre does that as well as a new meaning."
     )
-    if design.note:
-        yield design.note
-    if design.blank:
-        yield f"Left out: {counted(design.blank, 'document')} with no value for {design.by}."
-    if design.unlisted:
-        yield f"Left out: {counted(design.unlisted, 'document')} whose {design.by} is not among --slices."
+    yield from design.left_out()
     for results in methods:
         if shifted := _flagged_with_another_frequency(results):
             yield (
@@ -168,8 +160,8 @@ def _numbers(results: ComparisonResults, table: pd.DataFrame, name: str, caption
             row.word,
             *([row.first, row.second] if several else []),
             number(row.score, ".2f"),
-            _chance(row.p_value),
-            _chance(row.q_value),
+            chance(row.p_value),
+            chance(row.q_value),
             number(row.change, ".3f"),
             f"{number(row.null_mean, '.3f')} ± {number(row.null_sd, '.3f')}",
             percent(row.neighbour_overlap, ".0f") + "%",
@@ -274,10 +266,3 @@ def _drift(results: ComparisonResults) -> Iterator[Block]:
         "the observed one included, whose median word moved as far."
     )
     yield Table(f"drift-{results.method}", caption, columns, rows)
-
-
-def _slices(design: Design) -> Table:
-    sizes = ["documents", "groups", "tokens"] if design.group else ["documents", "tokens"]
-    rows = [[part.name, *(number(getattr(part, size)) for size in sizes)] for part in design.slices]
-    columns = [*labels("Slice"), *(Column(size.title()) for size in sizes)]
-    return Table("slices", f"The slices by {design.by}.", columns, rows)

@@ -19,7 +19,6 @@ from firth.relations.loading import load_relations
 from firth.relations.words import read_words
 from firth.studies.reliability.measures import Accuracy, Consensus, Neighbours
 from firth.studies.reliability.settings import Reliability
-from firth.vectors.spellings import Spellings
 from firth.views.bootstrap import Bootstrap
 from firth.views.recipes import Baseline, Recipe
 from firth.views.selection import documents_in
@@ -114,7 +113,7 @@ def plan(study: Reliability, inputs: Inputs) -> Iterator[Plan]:
         setup = Setup(replace(files, paths=tuple(inputs.first_name(files.digests, list(files.paths)))))
         digests = dict(zip(files.places, files.digests, strict=True))
         yield plan_runs(
-            setup, dict.fromkeys(files.words), list(files.words), _speller(files), _check_files(files), digests
+            setup, dict.fromkeys(files.words), list(files.words), files.spelled, _check_files(files), digests
         )
     phrases = [*(() if isinstance(wanted, int) else wanted), *study.words, *(w for r in relations for w in r.words)]
     for (name, text), method in itertools.product(inputs.open(study.corpora, phrases).items(), study.trainers):
@@ -130,16 +129,6 @@ def plan(study: Reliability, inputs: Inputs) -> Iterator[Plan]:
 
 def _recipe(study: Reliability, seed: int) -> Recipe:
     return Baseline() if study.resample == "none" else Bootstrap(unit=study.resample, seed=seed)
-
-
-def _speller(files: VectorFiles) -> Callable[[Sequence[str]], list[str]]:
-    known, spellings = set(files.words), Spellings(files.words)
-
-    def spelled(entry: str) -> str:
-        rows = [] if entry in known else spellings.rows(entry)
-        return files.words[rows[0]] if rows else entry
-
-    return lambda entries: list(map(spelled, entries))
 
 
 def _check_files(files: VectorFiles) -> list[str]:

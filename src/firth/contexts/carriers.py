@@ -1,0 +1,67 @@
+"""What carries a difference between two sets of uses. A context vector is a sum, so each term has its share of it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from firth.contexts.space import Floats, Space
+from firth.contexts.uses import Ints, Uses
+
+_USES_AT_ONCE = 100_000
+
+
+@dataclass(frozen=True)
+class Carrier:
+    """A context word, and how often it stands near the word on each side."""
+
+    word: str
+    counts: tuple[int, int]
+    effect: float
+
+
+class Along:
+    """Contexts, measured along one direction of the space."""
+
+    def __init__(self, space: Space, direction: Floats) -> None:
+        self.space = space
+        self._pulls = np.append(space.table[:, : space.dim] @ direction.astype(np.float32), 0)
+
+    def carriers(self, first: Uses, second: Uses, most: int) -> tuple[list[Carrier], list[Carrier]]:
+        """The words that move the mean context furthest along: those that it loses, and those that it gains."""
+        counts = np.array([self._counts(uses) for uses in (first, second)])
+        weights = counts @ self.space.table[:, self.space.dim].astype(float)
+        shifts = np.diff(counts / np.where(weights, weights, 1)[:, None], axis=0)[0]
+        effects = shifts * self._pulls[:-1]
+
+        def leading(marked: NDArray[np.bool_]) -> list[Carrier]:
+            rows = np.flatnonzero(marked & (effects > 0))
+            return [
+                Carrier(self.space.vectors.words[row], (int(counts[0, row]), int(counts[1, row])), float(effects[row]))
+                for row in rows[np.argsort(-effects[rows], kind="stable")[:most]]
+            ]
+
+        return leading(shifts < 0), leading(shifts > 0)
+
+    def places(self, uses: Uses) -> Floats:
+        """How far along each use's context lies."""
+        return np.concatenate(
+            [self._pulls[self.space.around(batch)].sum(axis=1, dtype=float) for batch in _batches(uses)]
+        )
+
+    def _counts(self, uses: Uses) -> Ints:
+        counts = np.zeros(len(self._pulls), np.int64)
+        for batch in _batches(uses):
+            counts += np.bincount(self.space.around(batch).ravel() + 1, minlength=len(counts))
+        return counts[1:]
+
+
+def furthest(uses: Uses, places: Floats, groups: Ints, most: int) -> list[int]:
+    """The sentences of the uses with the highest places, from different groups as far as there are any."""
+    ranked = uses[np.argsort(-places, kind="stable")]
+    leaders = np.sort(np.unique(groups[ranked.documents], return_index=True)[1])[:most]
+    return list(dict.fromkeys([*ranked.sentences[leaders].tolist(), *ranked.sentences[: 2 * most].tolist()]))[:most]
+
+
+def _batches(uses: Uses) -> list[Uses]:
+    return list(map(Uses, np.array_split(uses.rows, 1 + len(uses) // _USES_AT_ONCE)))

@@ -1,0 +1,150 @@
+"""Sums of context vectors, close to the "à la carte" embeddings of Khodak et al. (2018) without their linear map.
+
+A word c within `WINDOW` tokens of a use, in its sentence, weighs a(c) = min(1, sqrt(0.0001 / f(c))) and contributes
+a(c) (v(c) - centre). v is its unit vector, and the centre is the corpus's mean of v under those weights.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from firth.contexts.uses import Ints, Uses
+from firth.jit import kernel, step
+from firth.methods.simd import WIDTH, Matrix, aligned_rows, load, row, store, zeros
+from firth.vectors.vectors import Vectors
+from firth.views.view import View
+
+WINDOW, THRESHOLD = 10, 1e-4
+SHRINKING_TOKENS = 1000
+"""A text's own mean counts half if it is this long. A much shorter one's would cancel the contexts themselves."""
+Floats = NDArray[np.float64]
+
+
+@dataclass(frozen=True)
+class Space:
+    text: View
+    vectors: Vectors
+    rows: NDArray[np.int32]
+    """For each word of the store, its row in `vectors` and `table`, or -1."""
+    table: Matrix
+    """What each word contributes, and then its weight in the column `dim`, so that one sum gives both."""
+    mean_weight: float
+
+    @classmethod
+    def of(cls, text: View, vectors: Vectors) -> "Space":
+        """The vectors' words are spelled as in the store."""
+        ids, dim = text.corpus.ids(vectors.words), vectors.matrix.shape[1]
+        counts = np.where((ids >= 0) & vectors.present, text.word_counts[ids], 0)
+        rows = np.full(len(text.word_counts), -1, np.int32)
+        rows[ids[counts > 0]] = np.flatnonzero(counts)
+        tokens = text.word_counts.sum()
+        weights = np.minimum(1, np.sqrt(THRESHOLD * tokens / np.maximum(counts, 1)))
+        lengths = np.sqrt(np.einsum("ij,ij->i", vectors.matrix, vectors.matrix, dtype=np.float64))
+        table = aligned_rows(len(vectors), dim + 1)
+        np.divide(vectors.matrix, np.where(lengths, lengths, 1)[:, None], out=table[:, :dim], casting="same_kind")
+        table[:, :dim] -= np.einsum("i,ij->j", counts * weights / (counts @ weights), table[:, :dim])
+        table[:, dim] = 1
+        table *= weights.astype(np.float32)[:, None]
+        return cls(text, vectors, rows, table, float(counts @ weights / tokens))
+
+    @property
+    def dim(self) -> int:
+        return int(self.vectors.matrix.shape[1])
+
+    def sums(self, uses: Uses, of_document: Ints) -> tuple[Ints, Floats, Floats]:
+        """For the units that the documents lie in: which have a context of these uses, its sum S and its weight N.
+
+        Documents in the unit -1 are passed over.
+        """
+        units = of_document[uses.documents]
+        met = np.bincount(units + 1, minlength=1)[1:] > 0
+        places = np.append(np.cumsum(met) - 1, -1)[units]
+        sums, corpus = np.zeros((met.sum(), self.table.shape[1])), self.text.corpus
+        scratch = np.empty(2 * WINDOW, np.int64), aligned_rows(1, self.table.shape[1])
+        _add_windows(corpus.tokens, corpus.offsets, self.rows, self.table, uses.rows, places, *scratch, sums)
+        kept = sums[:, self.dim] > 0
+        return np.flatnonzero(met)[kept], sums[kept, : self.dim], sums[kept, self.dim]
+
+    def own_means(self, of_document: Ints) -> Floats:
+        """Each unit's mean over all its tokens, which is its style, shrunk toward the corpus's."""
+        corpus, sums = self.text.corpus, np.zeros((of_document.max() + 1, self.table.shape[1]))
+        starts, scratch = corpus.offsets[corpus.document_offsets], np.zeros((2, len(self.table)), np.int64)
+        _add_documents(corpus.tokens, starts, self.rows, self.table, of_document, *scratch, sums)
+        return np.asarray(sums[:, : self.dim] / (sums[:, [self.dim]] + SHRINKING_TOKENS * self.mean_weight))
+
+    def around(self, uses: Uses) -> NDArray[np.int32]:
+        """The rows of each use's context words, filled up with -1."""
+        corpus = self.text.corpus
+        positions = uses.rows[:, :1] + np.delete(np.arange(-WINDOW, WINDOW + 1), WINDOW)
+        starts, stops = (corpus.offsets[uses.sentences + shift][:, None] for shift in (0, 1))
+        inside = (positions >= starts) & (positions < stops)
+        return np.where(inside, self.rows[corpus.tokens[positions * inside]], -1)
+
+
+@step
+def _context(
+    tokens: NDArray[np.uint32], offsets: Ints, rows: NDArray[np.int32], position: int, sentence: int, found: Ints
+) -> int:
+    count = 0
+    for other in range(max(position - WINDOW, offsets[sentence]), min(position + WINDOW + 1, offsets[sentence + 1])):
+        if other != position and rows[tokens[other]] >= 0:
+            found[count] = rows[tokens[other]]
+            count += 1
+    return count
+
+
+@kernel
+def _add_windows(
+    tokens: NDArray[np.uint32],
+    offsets: Ints,
+    rows: NDArray[np.int32],
+    table: Matrix,
+    uses: Ints,
+    places: Ints,
+    found: Ints,
+    window: Matrix,
+    sums: Floats,
+) -> None:
+    for use in range(len(uses)):
+        place = places[use]
+        if place < 0:
+            continue
+        count = _context(tokens, offsets, rows, uses[use, 0], uses[use, 1], found)
+        for column in range(0, table.shape[1], WIDTH):
+            lanes = zeros()
+            for index in range(count):
+                lanes = lanes + load(row(table, found[index]), column)
+            store(row(window, 0), column, lanes)
+        for column in range(table.shape[1]):
+            sums[place, column] += window[0, column]
+
+
+@kernel
+def _add_documents(
+    tokens: NDArray[np.uint32],
+    starts: Ints,
+    rows: NDArray[np.int32],
+    table: Matrix,
+    units: Ints,
+    counts: Ints,
+    met: Ints,
+    sums: Floats,
+) -> None:
+    """A document's words are counted first, so that each row is read once."""
+    for document in range(len(units)):
+        unit, distinct = units[document], 0
+        if unit < 0:
+            continue
+        for position in range(starts[document], starts[document + 1]):
+            word = rows[tokens[position]]
+            if word >= 0:
+                if counts[word] == 0:
+                    met[distinct] = word
+                    distinct += 1
+                counts[word] += 1
+        for index in range(distinct):
+            word, times = met[index], np.float64(counts[met[index]])
+            for column in range(table.shape[1]):
+                sums[unit, column] += times * table[word, column]
+            counts[word] = 0

@@ -1,0 +1,72 @@
+"""Where words occur."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from firth.jit import kernel
+from firth.views.view import View
+
+Ints = NDArray[np.int64]
+
+
+@dataclass(frozen=True)
+class Uses:
+    """Occurrences, as a row each with the token's position, its sentence and its document."""
+
+    rows: Ints
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __getitem__(self, chosen: NDArray[np.bool_] | Ints) -> "Uses":
+        return Uses(self.rows[chosen])
+
+    def __add__(self, other: "Uses") -> "Uses":
+        return Uses(np.concatenate([self.rows, other.rows]))
+
+    @property
+    def sentences(self) -> Ints:
+        return self.rows[:, 1]
+
+    @property
+    def documents(self) -> Ints:
+        return self.rows[:, 2]
+
+
+def find_uses(text: View, words: Sequence[str]) -> dict[str, Uses]:
+    """In one pass, and in the corpus's order. Words are spelled as in the store; one that it lacks has no uses."""
+    corpus, words = text.corpus, list(dict.fromkeys(words))
+    ids = corpus.ids(words)
+    slots = np.full(len(corpus.counts), -1, np.int32)
+    slots[ids[ids >= 0]] = np.flatnonzero(ids >= 0)
+    counts = np.where(ids >= 0, text.word_counts[ids], 0)
+    starts = np.cumsum(counts) - counts
+    rows, ends = np.empty((counts.sum(), 3), np.int64), starts.copy()
+    _collect(corpus.tokens, corpus.offsets, corpus.document_offsets, text.repeats, slots, ends, rows)
+    return {word: Uses(rows[start:end]) for word, start, end in zip(words, starts, ends, strict=True)}
+
+
+@kernel
+def _collect(
+    tokens: NDArray[np.uint32],
+    offsets: Ints,
+    document_offsets: Ints,
+    repeats: NDArray[np.uint8],
+    slots: NDArray[np.int32],
+    ends: Ints,
+    rows: Ints,
+) -> None:
+    for document in range(len(document_offsets) - 1):
+        for sentence in range(document_offsets[document], document_offsets[document + 1]):
+            if not repeats[sentence]:
+                continue
+            for position in range(offsets[sentence], offsets[sentence + 1]):
+                slot = slots[tokens[position]]
+                if slot >= 0:
+                    rows[ends[slot], 0] = position
+                    rows[ends[slot], 1] = sentence
+                    rows[ends[slot], 2] = document
+                    ends[slot] += 1

@@ -1,0 +1,130 @@
+"""A user's own probe, in the place of a built-in one."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, fields, is_dataclass
+from functools import cached_property
+from typing import Any, NoReturn, Self, cast
+
+import numpy as np
+
+from firth.errors import FirthError, SettingsError
+from firth.probes.association import Floats, OfCosines, WordList, word_list
+from firth.probes.probe import Probe
+from firth.vectors.vectors import Vectors
+
+
+class NeedsVectors(SettingsError):
+    """A probe asked for more than the cosines of its own words."""
+
+
+class _Cosines:
+    """Stands in for vectors where there are only cosines."""
+
+    def __init__(self, name: str, places: Mapping[str, int], table: Floats) -> None:
+        self._name, self._places, self._table = name, places, table
+
+    def cosine(self, first: str, second: str) -> float:
+        return float(self._table[self._place(first), self._place(second)])
+
+    def __contains__(self, word: str) -> bool:
+        return word in self._places
+
+    def __getitem__(self, word: str) -> NoReturn:
+        self._refuse("a word's vector")
+
+    def __getattr__(self, name: str) -> NoReturn:
+        self._refuse(name)
+
+    def _place(self, word: str) -> int:
+        if word not in self._places:
+            self._refuse(f"the word {word!r}, which is not among its words")
+        return self._places[word]
+
+    def _refuse(self, wanted: str) -> NoReturn:
+        raise NeedsVectors(
+            f"The probe {self._name} asks for {wanted}. Context vectors give only vectors.cosine(a, b), for the "
+            "probe's own words. Keep to that, or use --measure vectors."
+        )
+
+
+@dataclass(frozen=True)
+class Own(OfCosines):
+    """It is a black box, so it needs all its words, and none can be left out."""
+
+    probe: Probe
+    spelled: tuple[str, ...] = ()
+    """Its words as the corpus spells them."""
+
+    def __post_init__(self) -> None:
+        if not callable(self.probe) or isinstance(self.probe, type) or not hasattr(self.probe, "words"):
+            raise SettingsError(
+                f"{self.probe!r} is not a probe. A probe has `words`, and is called with vectors to give a number or "
+                "several by name."
+            )
+        object.__setattr__(self, "spelled", self.spelled or self._typed)
+
+    @property
+    def _typed(self) -> tuple[str, ...]:
+        return word_list(self.probe.words).words
+
+    @property
+    def lists(self) -> tuple[WordList, ...]:
+        return tuple(WordList(typed, (word,)) for typed, word in zip(self._typed, self.spelled, strict=True))
+
+    @property
+    def name(self) -> str:
+        return str(getattr(self.probe, "name", None) or getattr(self.probe, "__name__", type(self.probe).__name__))
+
+    @property
+    def sides(self) -> tuple[tuple[str, ...], tuple[str, ...]]:
+        return self.spelled, self.spelled
+
+    def over(self, lists: Iterable[WordList]) -> Self:
+        return type(self)(self.probe, tuple(each.words[0] for each in lists))
+
+    def without_each(self, cosines: Floats) -> Iterator[tuple[str, dict[str, float]]]:
+        yield from ()
+
+    def scores(self, cosines: Floats) -> dict[str, Floats]:
+        places, whole = {word: place for place, word in enumerate(self._typed)}, np.isfinite(cosines).all(axis=(1, 2))
+        found = [
+            self._named(self.probe(cast(Vectors, _Cosines(self.name, places, table)))) if usable else {}
+            for table, usable in zip(cosines, np.atleast_1d(whole), strict=True)
+        ]
+        names = dict.fromkeys(name for numbers in found for name in numbers)
+        return {name: np.array([numbers.get(name, np.nan) for numbers in found]) for name in names}
+
+    def __call__(self, vectors: Vectors) -> dict[str, float]:
+        """A phrase or another spelling gets a row under the name that the probe asks for."""
+        if renamed := {
+            typed: word for typed, word in zip(self._typed, self.spelled, strict=True) if typed not in vectors
+        }:
+            rows = [vectors[word] for word in renamed.values()]
+            vectors = Vectors([*vectors.words, *renamed], np.vstack([vectors.matrix, *rows]), vectors.training)
+        return self._named(self.probe(vectors))
+
+    def _named(self, found: float | Mapping[str, float]) -> dict[str, float]:
+        if isinstance(found, Mapping):
+            return {f"{self.name}: {name}": float(value) for name, value in found.items()}
+        return {self.name: float(found)}
+
+    @cached_property
+    def trial(self) -> Vectors:
+        """Made-up vectors for its words."""
+        return Vectors(self._typed, np.random.default_rng(0).normal(0.5, size=(len(self._typed), 16)))
+
+    def _identity(self) -> object:
+        """What it gives on made-up vectors is part of its name, so that an edit to its code is not missed."""
+        probe: Any = self.probe
+        try:
+            behaviour = [f"{name} {value:.5g}" for name, value in self._named(probe(self.trial)).items()]
+        except (FirthError, LookupError, ValueError):  # It reads other words too.
+            behaviour = []
+        if not behaviour and not is_dataclass(probe):
+            raise SettingsError(f"A study files the numbers of {self.name} under its fields. Make it a dataclass.")
+        values = [_stable(getattr(probe, field.name)) for field in fields(probe)] if is_dataclass(probe) else []
+        return self.name, self._typed, self.spelled, values, getattr(probe, "version", 1), behaviour
+
+
+def _stable(value: Any) -> str:
+    return repr(sorted(value) if isinstance(value, set | frozenset) else getattr(value, "tolist", lambda: value)())

@@ -1,0 +1,99 @@
+"""Named lists of words, in JSON, in TOML or as a table."""
+
+import json
+import tomllib
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from firth.errors import InputError, warn
+from firth.files import File
+from firth.tables.layout import Layout, warn_of_titles
+from firth.tables.rows import Row, cell_text
+
+Lists = dict[str, tuple[str, ...]]
+_NAMES = frozenset({"list", "lists", "name", "list_name", "category", "group", "set", "label", "concept"})
+_WORDS = frozenset({"word", "words", "term", "terms", "entry", "item", "token"})
+
+
+def read_lists(path: Path) -> Lists:
+    """A table has a column for each list under its name, or else two columns that are headed list and word."""
+    file = File(path)
+    suffix = file.plain_name.suffix.lower()
+    if suffix not in (".json", ".toml"):
+        return checked_lists(_table(file).items(), str(path))
+    with file.text(remedy="Save it as UTF-8.") as stream:
+        text = stream.read()
+    try:
+        found = json.loads(text, object_pairs_hook=tuple) if suffix == ".json" else tuple(tomllib.loads(text).items())
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path} is not valid {suffix[1:].upper()}: {error}.") from None
+    if not isinstance(found, tuple):
+        raise InputError(f'{path} should give each list a name, as in {{"kin": ["aunt", "uncle"]}}.')
+    return checked_lists(found, str(path))
+
+
+def checked_lists(named: Iterable[tuple[str, Any]], source: str) -> Lists:
+    lists: Lists = {}
+    for name, entries in named:
+        listed = entries if isinstance(entries, Iterable) and not isinstance(entries, str | Mapping) else [None]
+        if not all(isinstance(entry, str | int) and not isinstance(entry, bool) for entry in listed):
+            raise InputError(f'{source}: {name!r} should be a list of words, such as ["aunt", "uncle"].')
+        if name.strip() in lists:
+            raise InputError(f"{source} has two lists named {name!r}. Rename one.")
+        words = tuple(dict.fromkeys(filter(None, (" ".join(cell_text(entry).split()) for entry in listed))))
+        if not words:
+            raise InputError(f"{source}: the list {name!r} is empty. Give it words, or remove it.")
+        lists[name.strip()] = words
+    if not lists:
+        raise InputError(f"{source} holds no list of words.")
+    return lists
+
+
+def _long_columns(cells: Sequence[str]) -> tuple[int, int] | None:
+    """The columns of the list's name and of the word, if this is such a header."""
+    lowered = [cell.lower() for cell in cells]
+    names, words = ([index for index, cell in enumerate(lowered) if cell in known] for known in (_NAMES, _WORDS))
+    return (names[0], words[0]) if names and words else None
+
+
+_TABLE = Layout(lambda cells: _long_columns(cells) is not None, delimiters="\t;,", least_cut=0, by_line=True)
+
+
+def _table(file: File) -> dict[str, list[str]]:
+    rows = _TABLE.read(file)
+    if not rows:
+        return {}
+    top = _TABLE.top(rows)
+    warn_of_titles(file, rows[: top.titles])
+    header, *body = rows[top.titles :]
+    if columns := _long_columns(header.cells):
+        return _long(file, body, *columns)
+    firsts = [row.cells[0] for row in body]
+    if all(len(row.cells) == 2 for row in [header, *body]) and header.cells[0] in firsts[:1] * (len(body) > 1):
+        warn(f"{file} has no header. Its first column is read as the lists' names, and its second as their words.")
+        return _long(file, [header, *body], 0, 1)
+    lists: dict[str, list[str]] = {name: [] for name in header.cells if name}
+    if len(lists) < sum(map(bool, header.cells)):
+        raise InputError(f"{file}, {header.place}: two lists have the same name. Rename one.")
+    for place, cells in body:
+        for index, word in enumerate(cells):
+            name = header.cells[index] if index < len(header.cells) else ""
+            if name:
+                lists[name].append(word)
+            elif word and not (index == 0 and word.isdecimal()):  # pandas and R number the rows.
+                raise InputError(
+                    f"{file}, {place}: {word!r} stands in a column without a name. Give each list a column, with its "
+                    "name on top; or use two columns, headed list and word."
+                )
+    return lists
+
+
+def _long(file: File, rows: Sequence[Row], names: int, words: int) -> dict[str, list[str]]:
+    lists: dict[str, list[str]] = {}
+    for place, cells in rows:
+        if len(cells) <= max(names, words) or not (cells[names] and cells[words]):
+            raise InputError(f"{file}, {place}: expected a list's name and a word. Fill in both.")
+        if _long_columns(cells) != (names, words):  # Joined files repeat their header.
+            lists.setdefault(cells[names], []).append(cells[words])
+    return lists

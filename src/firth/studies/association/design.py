@@ -1,0 +1,76 @@
+"""What the plan tells the report, and the cells in which probes are measured."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+import numpy as np
+
+from firth.contexts.parts import tally
+from firth.contexts.uses import Ints, Uses
+from firth.probes.association import WordList
+from firth.studies.slicing import Described
+from firth.views.slices import Series, Slices
+
+Cell = tuple[int, int | None]
+"""A slice, and one of its strata or None for all of it."""
+
+
+@dataclass(frozen=True)
+class Counts:
+    """Of one word, in each cell."""
+
+    uses: list[int]
+    groups: list[int]
+    """That use it."""
+    lacks: list[str]
+    """Why it gives no value there, or no interval; empty if it gives both."""
+
+
+class Cells:
+    """The slices, and after them each slice's strata if there are several."""
+
+    def __init__(self, slices: Slices) -> None:
+        self.groups, count = slices.groups, len(slices.names)
+        self.listed: list[Cell] = [(index, None) for index in range(count)]
+        self.layers: list[tuple[Ints, int]] = [(slices.of_document, count)]
+        """Each is every document's cell, counted from the layer's first, and how many cells there are."""
+        if len(slices.strata.names) > 1:
+            inside, of_document = slices.of_document >= 0, np.full(len(self.groups), -1)
+            codes = slices.strata.of_document[inside] * count + slices.of_document[inside]
+            found, of_document[inside] = np.unique(codes, return_inverse=True)
+            self.listed += [(code % count, code // count) for code in found.tolist()]
+            self.layers.append((of_document, len(found)))
+
+    def tally(self, uses: Uses) -> tuple[list[int], list[int]]:
+        times, groups = np.hstack([tally(uses, cells, self.groups, count) for cells, count in self.layers])
+        return times.tolist(), groups.tolist()
+
+
+@dataclass(frozen=True)
+class Asked:
+    """A probe, as the report needs it."""
+
+    name: str
+    kind: str
+    lists: list[WordList]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Design(Described):
+    measure: Literal["contexts", "vectors", "fixed"]
+    probes: list[Asked]
+    cells: list[Cell]
+    series: list[Series] = field(default_factory=list)
+    strata: list[str] = field(default_factory=list)
+    batches: int = 0
+    resamples: int = 0
+    counts: dict[str, Counts] = field(default_factory=dict)
+    held: list[list[WordList]] = field(default_factory=list)
+    """Each probe's lists as they are measured. Under contexts, the jobs find these and the counts."""
+    sources: list[int] = field(default_factory=list)
+    """Each cell's groups."""
+    file: str = ""
+
+    def cell_name(self, cell: int) -> str:
+        own, stratum = self.cells[cell]
+        return self.slices[own].name + ("" if stratum is None else f" within {self.strata[stratum]}")

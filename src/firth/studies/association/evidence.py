@@ -1,0 +1,123 @@
+"""The text behind a probe: the context words that carry its difference between two slices, and sentences."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from firth.contexts.carriers import Along, Carrier, furthest
+from firth.contexts.parts import Parts
+from firth.contexts.space import Space
+from firth.contexts.uses import Uses, find_uses
+from firth.engine.jobs import Measure, Workspace
+from firth.probes.association import Floats, OfCosines
+from firth.studies.quotes import Quote, quotes_of, sample_quotes
+from firth.studies.spaces import InSlices
+from firth.views.selection import documents_in
+from firth.views.slices import Slices, Slicing
+
+CARRIERS, SENTENCES, EXPLAINED_WORDS = 8, 3, 4
+_STEP = 1e-4
+_SHARES = (0.1, 0.3, 0.5, 0.7, 0.9)
+"""Slopes are averaged on the way from one slice to the other, so that the words' effects add up to the difference."""
+
+
+@dataclass(frozen=True)
+class Question:
+    probe: OfCosines
+    number: str
+    slices: tuple[int, ...]
+    """The one where the number is lower, and the one where it is higher; or the only one."""
+
+
+@dataclass(frozen=True)
+class Around:
+    """The context words of one of the probe's words that lower the number in one slice, or raise it in the other."""
+
+    word: str
+    lowering: list[Carrier]
+    raising: list[Carrier]
+
+
+@dataclass(frozen=True)
+class Answer:
+    number: str
+    slices: list[int]
+    around: list[Around]
+    sentences: list[list[Quote]]
+    """For each slice."""
+
+
+@dataclass(frozen=True)
+class Carried(InSlices[list[Answer]]):
+    quotes = True
+
+    questions: tuple[Question, ...]
+
+    def take(self, work: Workspace) -> list[Answer]:
+        space, slices = self._opened(work)
+        return [_answer(question, space, slices) for question in self.questions]
+
+
+def _answer(question: Question, space: Space, slices: Slices) -> Answer:
+    sides, found = question.slices, find_uses(space.text, question.probe.words)
+    uses = {word: [own[slices.of_document[own.documents] == side] for side in sides] for word, own in found.items()}
+    parts = Parts.of(slices.labels([[side] for side in sides]), np.zeros_like(slices.groups), len(sides))
+    means = {word: np.array([own.mean for own in parts.sums(space, found[word])]) for word in found}
+    along_the_way = ({word: own[0] + share * (own[-1] - own[0]) for word, own in means.items()} for share in _SHARES)
+    gradients = [_gradients(question, own) for own in along_the_way]
+    around, places = [], dict[str, list[Floats]]()
+    for word, own in uses.items():
+        along = Along(space, np.mean([gradient[word] for gradient in gradients], axis=0))
+        before = own[0] if len(own) > 1 else Uses(own[0].rows[:0])
+        around.append(Around(word, *along.carriers(before, own[-1], CARRIERS)))
+        places[word] = list(map(along.places, own))
+    around.sort(key=lambda each: -sum(carrier.effect for carrier in [*each.lowering, *each.raising]))
+    shown, sentences = around[:EXPLAINED_WORDS], []
+    for side, sign in enumerate([-1, 1][-len(sides) :]):
+        chosen = [furthest(uses[each.word][side], sign * places[each.word][side], slices.groups, 2) for each in shown]
+        sentences.append(list(dict.fromkeys(sentence for own in chosen for sentence in own)))
+    return Answer(question.number, list(sides), shown, quotes_of(space.text.corpus, sentences))
+
+
+def _gradients(question: Question, means: dict[str, Floats]) -> dict[str, Floats]:
+    """For each word, the direction in which its context vector raises the number most, by the plain cosines."""
+    lengths = {word: float(np.linalg.norm(mean)) for word, mean in means.items()}
+    rows, columns = (np.array([means[word] / lengths[word] for word in side]) for side in question.probe.sides)
+    cosines, slopes = rows @ columns.T, []
+    value = question.probe.scores(cosines[None]).get(question.number, np.nan)
+    for row in range(len(rows)):
+        moved = np.tile(cosines, (len(columns), 1, 1))
+        moved[:, row] += _STEP * np.eye(len(columns))
+        moved_value = question.probe.scores(moved).get(question.number, np.full(len(columns), np.nan))
+        slopes.append(np.nan_to_num((moved_value - value) / _STEP))
+    gradients, table = {word: np.zeros_like(mean) for word, mean in means.items()}, np.array(slopes)
+    for side, units, pulls in zip(
+        question.probe.sides, (rows, columns), (table @ columns, table.T @ rows), strict=True
+    ):
+        for word, unit, pull in zip(side, units, pulls, strict=True):
+            gradients[word] += (pull - (pull @ unit) * unit) / lengths[word]
+    return gradients
+
+
+@dataclass(frozen=True)
+class Examples(Measure[list[Answer]]):
+    """Without a space there are no shares: sentences drawn at random, if possible with a word from each side."""
+
+    quotes = True
+
+    slicing: Slicing
+    questions: tuple[Question, ...]
+
+    def take(self, work: Workspace) -> list[Answer]:
+        slices, answers = self.slicing.cut(work.corpus, documents_in(work.view)), []
+        for question in self.questions:
+            uses = find_uses(work.view, question.probe.words)
+            sides = [Uses(np.concatenate([uses[word].rows for word in side])) for side in question.probe.sides]
+            groups = []
+            for index in question.slices:
+                first, second = (own.sentences[slices.of_document[own.documents] == index] for own in sides)
+                both = np.intersect1d(first, second)
+                groups.append(both if len(both) else np.union1d(first, second))
+            sentences = sample_quotes(work.corpus, groups, SENTENCES)
+            answers.append(Answer(question.number, list(question.slices), [], sentences))
+        return answers

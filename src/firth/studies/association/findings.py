@@ -1,0 +1,138 @@
+"""What an association study found, and what a reader must know before trusting it, in sentences."""
+
+import math
+from collections.abc import Iterator
+
+from firth.errors import some
+from firth.report.blocks import chance, counted, number
+from firth.stats.crossed import FEW_GROUPS
+from firth.stats.intervals import ALPHA, Estimate
+from firth.studies.association.results import AssociationResults, Measured, Test
+from firth.studies.association.tables import is_rough, listed_words
+
+TOLD = 5
+
+
+def subject(own: Measured) -> str:
+    names = [f"the list {each.name}" if each.named else f"“{each.name}”" for each in own.asked.lists]
+    match own.asked.kind:
+        case "pair":
+            return f"the cosine of {names[0]} and {names[1]}"
+        case "lean":
+            return f"the lean of {names[2]} toward {names[0]} and away from {names[1]}"
+        case "weat":
+            return f"the WEAT effect size of {own.name}"
+    return own.name
+
+
+def with_interval(estimate: Estimate, form: str = ".2f", times: float = 1) -> str:
+    value, low, high = (number(times * each, form) for each in (estimate.value, estimate.low, estimate.high))
+    if times < 0:
+        low, high = high, low
+    return value if math.isnan(estimate.low) else f"{value} (95% interval {low} to {high})"
+
+
+def findings(results: AssociationResults) -> Iterator[str]:
+    for own in results.ranked[:TOLD]:
+        text = _finding(own)
+        yield text[0].upper() + text[1:] if own.asked.kind != "own" else text
+    if len(results.ranked) > TOLD:
+        found = sum(any(test.q_value < ALPHA for test in [*own.contrasts, *own.trends]) for own in results.ranked)
+        text = f"Those are {TOLD} of {counted(len(results.ranked), 'number')}, which are all in results.csv."
+        yield text + (f" {found:,} show a difference or a trend with q < {ALPHA}." if results.design.series else "")
+
+
+def _finding(own: Measured) -> str:
+    design, estimates = own.design, own.estimates[: len(own.design.slices)]
+    values = [estimate.value for estimate in estimates if math.isfinite(estimate.value)]
+    if not values:
+        return f"{subject(own)} cannot be given{' in any slice' if design.series else ''}: {own.reason(0)}."
+    if not design.series:
+        text = f"{subject(own)} is {with_interval(estimates[0], '.3f')}"
+        if found := own.number.partitions:
+            kind = "divisions" if found.exact else "random divisions"
+            text += f"; {found.larger:,} of {found.count:,} {kind} of its targets give more (p {_level(found.p_value)})"
+        return f"{text}; {own.reason(0)}." if own.reason(0) else f"{text}."
+    within = f", within each value of {design.within}" if design.within else ""
+    if trend := _clearest(own.trends):
+        span = 10 if trend.series.unit == "year" else 1
+        per, sign = "in ten years" if span > 1 else f"per {trend.series.unit}", math.copysign(1, trend.estimate.value)
+        first, last = (design.slices[index].name for index in (trend.slices[0], trend.slices[-1]))
+        return (
+            f"{subject(own)} {'rises' if sign > 0 else 'falls'} from “{first}” to “{last}”{within}, by "
+            f"{with_interval(trend.estimate, '.2g', sign * span)} {per}, with q {_level(trend.q_value)}.{_rough(trend)}"
+        )
+    if contrast := _clearest(own.contrasts):
+        sign = math.copysign(1, contrast.estimate.value)
+        first, second = (design.slices[index].name for index in contrast.slices)
+        return (
+            f"{subject(own)} is {'higher' if sign > 0 else 'lower'} in “{second}” than in “{first}”{within}, by "
+            f"{with_interval(contrast.estimate, '.2f', sign)}, with q {_level(contrast.q_value)}.{_rough(contrast)}"
+        )
+    text = f"{subject(own)} is {number(min(values), '.2f')}"
+    text += f" to {number(max(values), '.2f')} in the slices" if len(values) > 1 else " in the one slice that gives it"
+    if not any(math.isfinite(test.q_value) for test in own.contrasts):
+        return f"{text}, and cannot be compared: {own.contrasts[0].reason}."
+    return f"{text}, with no difference or trend that passes the test{within}. It may differ all the same."
+
+
+def _clearest(tests: list[Test]) -> Test | None:
+    return min((test for test in tests if test.q_value < ALPHA), key=lambda test: test.estimate.p_value, default=None)
+
+
+def _level(value: float) -> str:
+    return chance(value) if chance(value).startswith("<") else f"= {chance(value)}"
+
+
+def _rough(test: Test) -> str:
+    return " It rests on few sources." if is_rough(test.estimate, test.groups) else ""
+
+
+def conditions(results: AssociationResults) -> Iterator[str]:
+    design = results.design
+    unit = f"values of {design.group}" if design.group else "documents"
+    if design.measure == "fixed":
+        yield (
+            f"These are the plain cosines of {design.file}, with no corpus, and so they have no intervals. A WEAT's "
+            "p-value covers the choice of words and not the choice of texts: other text, or another run, could give "
+            "other vectors."
+        )
+    elif design.measure == "contexts":
+        yield (
+            "A cosine here says how alike the words around two words' uses are: near 1 for the same surroundings, and "
+            "near 0 for unrelated ones. It is an estimate that does not depend on a slice's size, and may stray past "
+            f"1. Intervals show how far other {unit} of the same kind could move it."
+        )
+    else:
+        yield (
+            f"Each slice has a model of its own. Intervals come from {design.resamples} more, each trained on a "
+            f"resample of its {unit}. They hold for models of that much text, and not for the language at large."
+        )
+    if design.series:
+        yield f"A q-value is a p-value that allows for the number of comparisons. One under {ALPHA} is a finding."
+    yield from design.left_out()
+
+
+def warnings(results: AssociationResults) -> Iterator[str]:
+    design, cells = results.design, range(len(results.design.cells))
+    dropped: dict[str, list[str]] = {}
+    for name, word, kept in listed_words(results):
+        dropped.setdefault(name, []).extend([] if kept else [word])
+    if named := [f"{some(words, 6)} from {name}" for name, words in dropped.items() if words]:
+        why = "They have no vector." if design.measure == "fixed" else "Some slice has too little of them."
+        yield f"Left out everywhere: {some(named, 6, '; ')}. {why} words.csv has each one's reason."
+    if design.measure == "fixed":
+        return
+    blank = [cell for cell in cells if any(own.reason(cell) for own in results.measured)]
+    if blank:
+        own = next(own for own in results.measured if own.reason(blank[0]))
+        yield (
+            f"A value or its interval is blank in {some([f'“{design.cell_name(cell)}”' for cell in blank], 6)}, for "
+            f"want of text. For {own.name} in the first of them: {own.reason(blank[0])}."
+        )
+    if rough := [c for c in cells if any(is_rough(own.estimates[c], own.groups(c)) for own in results.measured)]:
+        yield (
+            f"Few sources stand behind {some([f'“{design.cell_name(cell)}”' for cell in rough], 6)}: a word is used "
+            f"by fewer than {design.groups(FEW_GROUPS)} there. Such intervals are rough, and may cover less than 95%. "
+            "Wider slices have more."
+        )

@@ -1,0 +1,168 @@
+"""What an association study's jobs record."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from firth.contexts.parts import MOST_GROUPS, Parts
+from firth.contexts.space import Space
+from firth.contexts.uses import Ints, find_uses
+from firth.engine.jobs import Measure, Workspace
+from firth.engine.sketch import Cost, Sketch
+from firth.probes.association import Floats, OfCosines, Partitions, Weat, WordList
+from firth.progress import Progress, counting
+from firth.stats.crossed import Sums, cosine, groups_of
+from firth.stats.jackknife import Spread, jackknifed
+from firth.studies.association.design import Cells, Counts
+from firth.studies.association.holding import NO_INTERVAL, gives_value, held, too_rare
+from firth.studies.spaces import InSlices, opening
+from firth.views.slices import Slices
+
+
+@dataclass(frozen=True)
+class Number:
+    """One of a probe's numbers, in each cell."""
+
+    name: str
+    spread: Spread
+    without: dict[str, list[float]]
+    """For each word that its list can spare, the values without it."""
+    partitions: Partitions | None = None
+
+
+@dataclass(frozen=True)
+class Reading:
+    lists: list[WordList]
+    """As they were measured."""
+    numbers: list[Number]
+
+
+@dataclass(frozen=True)
+class Readings:
+    probes: dict[str, Reading]
+    counts: dict[str, Counts]
+
+
+@dataclass(frozen=True)
+class Crossed(InSlices[Readings]):
+    """The probes on crossed cosines, with a jackknife over the groups."""
+
+    probes: tuple[OfCosines, ...]
+    min_count: int
+    uses: int = field(default=0, compare=False)
+    cosines: int = field(default=0, compare=False)
+    """Over all its probes and cells. These two tell its cost."""
+
+    def take(self, work: Workspace) -> Readings:
+        return self.read(*self._opened(work), work.progress)
+
+    def cost(self, sketch: Sketch) -> Cost:
+        arithmetic = sketch.steps(3000 * self.cosines + self.uses * sketch.dim / 50)
+        held = min(self.uses, MOST_GROUPS * max(len(probe.words) for probe in self.probes)) * 8 * sketch.dim / 3
+        return opening(sketch) + Cost(arithmetic, 2 * sketch.model_bytes + 24 * self.uses + held, 40 * self.cosines)
+
+    def read(self, space: Space, slices: Slices, progress: Progress) -> Readings:
+        cells = Cells(slices)
+        layers = [Parts.of(of_document, slices.groups, count) for of_document, count in cells.layers]
+        uses = find_uses(space.text, [word for probe in self.probes for word in probe.words])
+        readings, counts, sums = dict[str, Reading](), dict[str, Counts](), dict[str, list[Sums]]()
+        for probe in counting(self.probes, "Measuring", progress):
+            sums = {word: sums[word] for word in probe.words if word in sums}
+            for word in [word for word in probe.words if word not in sums]:
+                sums[word] = [own for parts in layers for own in parts.sums(space, uses[word])]
+                times, groups = cells.tally(uses[word])
+                counts[word] = Counts(times, groups, list(map(self._lack, times, groups, sums[word])))
+            own = held(probe, counts)
+            found = [
+                _in_cell(own, {word: sums[word][cell] for word in own.words})
+                if all(gives_value(counts[word].lacks[cell]) for word in own.words)
+                else _InCell({}, np.empty(0, np.int64), {})
+                for cell in range(len(cells.listed))
+            ]
+            readings[probe.name] = Reading(list(own.lists), _numbers(probe.name, found))
+        return Readings(readings, counts)
+
+    def _lack(self, uses: int, groups: int, sums: Sums) -> str:
+        rare = too_rare(uses, groups, self.min_count, self.slicing.group)
+        if gives_value(rare) and not sums.has_length:
+            return "has contexts too few and too unlike each other to give a direction"
+        if not rare and not sums.keeps_length:
+            return f"{NO_INTERVAL}has contexts whose direction rests on a single source"
+        return rare
+
+
+@dataclass(frozen=True)
+class _InCell:
+    estimates: dict[str, Floats]
+    groups: Ints
+    without: dict[str, dict[str, float]]
+
+
+def crossed_cosines(probe: OfCosines, sums: dict[str, Sums], groups: Ints) -> Floats:
+    """The probe's table of cosines, and then the same without each group."""
+    rows, columns = probe.sides
+    tables = np.empty((len(rows), len(columns), 1 + len(groups)))
+    for row, column in np.ndindex(tables.shape[:2]):
+        tables[row, column] = cosine(sums[rows[row]], sums[columns[column]], groups)
+    return tables.transpose(2, 0, 1)
+
+
+def _in_cell(probe: OfCosines, sums: dict[str, Sums]) -> _InCell:
+    groups = groups_of(*sums.values())
+    tables = crossed_cosines(probe, sums, groups)
+    return _InCell(probe.scores(tables), groups, dict(probe.without_each(tables[0])))
+
+
+def _numbers(probe: str, cells: Sequence[_InCell]) -> list[Number]:
+    blank = np.array([np.nan]), np.empty(0, np.int64)
+    return [
+        Number(
+            name,
+            jackknifed([(cell.estimates[name], cell.groups) if name in cell.estimates else blank for cell in cells]),
+            without_words(name, [cell.without for cell in cells]),
+        )
+        for name in dict.fromkeys(name for cell in cells for name in cell.estimates) or [probe]
+    ]
+
+
+def without_words(name: str, cells: Sequence[dict[str, dict[str, float]]]) -> dict[str, list[float]]:
+    words = dict.fromkeys(word for cell in cells for word in cell)
+    return {word: [cell.get(word, {}).get(name, math.nan) for cell in cells] for word in words}
+
+
+@dataclass(frozen=True)
+class Scored:
+    """One probe on one model."""
+
+    numbers: dict[str, float] = field(default_factory=dict)
+    without: dict[str, dict[str, float]] = field(default_factory=dict)
+    lacking: list[str] = field(default_factory=list)
+    """The words that have no vector."""
+    partitions: Partitions | None = None
+
+
+@dataclass(frozen=True)
+class Scores(Measure[dict[str, Scored]]):
+    """The probes on a model's plain cosines."""
+
+    probes: tuple[OfCosines, ...]
+    spare_words: bool
+    permute_words: bool = False
+
+    def cost(self, sketch: Sketch) -> Cost:
+        return sketch.reading() + Cost(disk=50 * sum(len(probe.words) for probe in self.probes))
+
+    def take(self, work: Workspace) -> dict[str, Scored]:
+        vectors, found = work.vectors, dict[str, Scored]()
+        for probe in self.probes:
+            rows = {word: vectors.rows(word, exact=True) for word in probe.words}
+            if lacking := [word for word, row in rows.items() if not vectors.present[row].any()]:
+                found[probe.name] = Scored(lacking=lacking)
+                continue
+            cosines = probe.cosines(vectors)
+            without = dict(probe.without_each(cosines)) if self.spare_words else {}
+            partitions = probe.partitions(cosines) if self.permute_words and isinstance(probe, Weat) else None
+            found[probe.name] = Scored(probe(vectors), without, [], partitions)
+        return found

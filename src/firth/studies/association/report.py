@@ -1,0 +1,198 @@
+"""The association report: the finding, each probe over the slices, and then the counts and the text behind it."""
+
+import math
+from collections.abc import Iterator, Sequence
+
+import pandas as pd
+
+from firth.contexts.carriers import Carrier
+from firth.engine.results import Results
+from firth.report.blocks import NO_VALUE, Block, Chapter, Column, Fold, Heading, Table, Text, chance, labels, number
+from firth.stats.intervals import Estimate
+from firth.studies.association import findings
+from firth.studies.association.design import Design
+from firth.studies.association.evidence import Answer
+from firth.studies.association.figures import in_one_slice, over_slices
+from firth.studies.association.holding import NO_INTERVAL
+from firth.studies.association.results import AssociationResults, Measured, Test
+from firth.studies.association.tables import is_rough, listed_words, tables
+
+PANELS, DRAWN, DOTS, OPEN, DETAILED, LISTED_TESTS, LISTED_WORDS = 9, 36, 120, 3, 40, 60, 200
+
+
+def chapter(plans: Sequence[Results[Design]]) -> Chapter:
+    whole, files = Chapter(), []
+    for results in map(AssociationResults, plans):
+        prefix = f"{results.method}: " if len(plans) > 1 else ""
+        files.append(tables(results))
+        if results.measured:
+            whole.findings += [prefix + text for text in findings.findings(results)]
+            whole.conditions += findings.conditions(results)
+            whole.warnings += findings.warnings(results)
+            figures = list(_figures(results))
+            whole.figures += figures[:1]
+            whole.blocks += [Heading(results.method, 1)] if prefix else []
+            whole.blocks += [*figures[1:], *_details(results), *_words(results)]
+            whole.summaries.append(_summary(results))
+    if plans[0].design.measure != "fixed":
+        whole.blocks += [Heading("The slices"), plans[0].design.table()]
+    whole.files = {name: pd.concat([own[name] for own in files], ignore_index=True) for name in files[0]}
+    return whole
+
+
+def _figures(results: AssociationResults) -> Iterator[Block]:
+    valued = [own for own in results.ranked if own.telling_slices()]
+    most = DRAWN if results.design.series else DOTS
+    if results.design.series:
+        for first in range(0, min(len(valued), most), PANELS):
+            yield over_slices(f"probes-{results.method}", valued[first : first + PANELS])
+    else:
+        for kind in dict.fromkeys(own.asked.kind for own in valued[:most]):
+            yield in_one_slice(f"{kind}-{results.method}", [own for own in valued[:most] if own.asked.kind == kind])
+    if len(valued) > most:
+        yield Text(f"The figures show the first {most} of {len(valued):,} numbers. The CSV files have all.", "note")
+
+
+def _interval(estimate: Estimate, form: str = ".3f") -> list[str]:
+    ends = NO_VALUE if math.isnan(estimate.low) else f"{number(estimate.low, form)} to {number(estimate.high, form)}"
+    return [number(estimate.value, form), ends]
+
+
+def _summary(results: AssociationResults) -> Table:
+    slices = results.design.slices
+    rows = [
+        [own.name, part.name, *_interval(own.estimates[index])]
+        for own in results.ranked[: max(1, 20 // len(slices))]
+        for index, part in enumerate(slices)
+    ]
+    return Table("", results.method, [*labels("Probe", "Slice"), Column("Value"), Column("95% interval")], rows)
+
+
+def _details(results: AssociationResults) -> Iterator[Block]:
+    yield Heading("Probe by probe")
+    for index, own in enumerate(results.ranked[:DETAILED]):
+        blocks: list[Block] = [_values(own), *_tests(own), *_leaving_out(own)]
+        blocks += _evidence(own, results.answers.get(own.name))
+        yield from [Heading(own.name, 3), *blocks] if index < OPEN else [Fold(own.name, blocks)]
+    if len(results.ranked) > DETAILED:
+        yield Text(f"The other {len(results.ranked) - DETAILED:,} are in the CSV files.", "note")
+
+
+def _remark(reason: str, estimate: Estimate, groups: int) -> str:
+    return reason or ("few sources" if is_rough(estimate, groups) else "")
+
+
+def _values(own: Measured) -> Table:
+    design, name = own.design, f"values-{own.name}"
+    if design.measure == "fixed":
+        row = [number(own.estimates[0].value, ".3f"), own.reason(0)]
+        return Table(name, f"{own.name} in {design.file}.", [Column("Value"), *labels("Remark")], [row])
+    few = len(own.counts) <= 3
+    heads, rows = list(own.counts) if few else ["The rarest word"], []
+    for cell, estimate in enumerate(own.estimates):
+        counts = [(each.uses[cell], each.groups[cell]) for each in own.counts.values()]
+        sizes = [number(size) for pair in (counts if few else [(own.uses(cell), own.groups(cell))]) for size in pair]
+        rows.append(
+            [
+                design.cell_name(cell),
+                *_interval(estimate),
+                *sizes,
+                _remark(own.reason(cell), estimate, own.groups(cell)),
+            ]
+        )
+    sources = "Groups" if design.group else "Documents"
+    columns = [*labels("Slice"), Column("Value"), Column("95% interval")]
+    columns += [*(Column(label, head) for head in heads for label in ("Uses", sources)), *labels("Remark")]
+    caption = f"The values of {own.name}, and the text behind each."
+    return Table(name, caption + (f" A group is one value of {design.group}." if design.group else ""), columns, rows)
+
+
+def _tests(own: Measured) -> Iterator[Table]:
+    design, names = own.design, [part.name for part in own.design.slices]
+    tail = [Column("95% interval"), Column("p"), Column("q"), *labels("Remark")]
+    within = f" Each is taken within the values of {design.within}, and averaged." if design.within else ""
+
+    def cells(test: Test, form: str) -> list[str]:
+        remark = _remark(test.reason, test.estimate, test.groups)
+        return [*_interval(test.estimate, form), chance(test.estimate.p_value), chance(test.q_value), remark]
+
+    if own.trends:
+        rows = [[test.series.name or design.by, test.series.unit, *cells(test, ".2g")] for test in own.trends]
+        caption = f"The slope of a straight line through the slices that have an interval.{within}"
+        yield Table(f"trend-{own.name}", caption, [*labels("Trend", "Per"), Column("Slope"), *tail], rows)
+    if shown := own.contrasts:
+        caption = f"Differences, as the second slice minus the first.{within}"
+        if len(shown) > LISTED_TESTS:
+            shown = sorted(shown, key=lambda test: 1 if math.isnan(test.q_value) else test.q_value)[:LISTED_TESTS]
+            caption += f" These are the clearest of {len(own.contrasts):,}."
+        rows = [[*(names[index] for index in test.slices), *cells(test, ".3f")] for test in shown]
+        yield Table(f"differences-{own.name}", caption, [*labels("First", "Second"), Column("Difference"), *tail], rows)
+
+
+def _leaving_out(own: Measured) -> Iterator[Table]:
+    rows = []
+    for index, part in enumerate(own.design.slices):
+        values = [(each[index], word) for word, each in own.number.without.items() if math.isfinite(each[index])]
+        if values:
+            ends = [text for value, word in (min(values), max(values)) for text in (number(value, ".3f"), word)]
+            rows.append([part.name, number(own.estimates[index].value, ".3f"), *ends])
+    if rows:
+        ends_of = [
+            Column(label, end, label == "Value") for end in ("Lowest", "Highest") for label in ("Value", "Without")
+        ]
+        caption = "How far leaving out any one word moves the result. leave_one_out.csv has every word."
+        yield Table(f"without-{own.name}", caption, [*labels("Slice"), Column("All words"), *ends_of], rows)
+
+
+def _evidence(own: Measured, answer: Answer | None) -> Iterator[Table]:
+    if answer is None:
+        return
+    names = [own.design.slices[index].name for index in answer.slices]
+
+    def listed(carriers: list[Carrier]) -> str:
+        shown = (f"{each.word} ({' → '.join(map(number, each.counts[-len(names) :]))})" for each in carriers)
+        return ", ".join(shown) or NO_VALUE
+
+    if answer.around and len(names) > 1:
+        rows = [[each.word, listed(each.lowering), listed(each.raising)] for each in answer.around]
+        caption = (
+            f"The context words that do most to make the value higher in “{names[1]}” than in “{names[0]}”, with how "
+            "often they stand near the word in the lower slice and then in the higher. They are picked for that, and "
+            "are no evidence that the difference is more than chance."
+        )
+        yield Table(f"contexts-{own.name}", caption, labels("Near", *(f"More in “{name}”" for name in names)), rows)
+    elif answer.around:
+        rows = [[each.word, listed(each.raising)] for each in answer.around]
+        caption = "The context words that raise the value most, with how often they stand near the word."
+        yield Table(f"contexts-{own.name}", caption, labels("Near", "Context words"), rows)
+    rows = [
+        [name, each.text, each.source] for name, quotes in zip(names, answer.sentences, strict=True) for each in quotes
+    ]
+    caption = "Sentences drawn at random, with words from both of the probe's sides where there are such."
+    if answer.around and len(names) > 1:
+        caption = f"The sentences that lower the value most in “{names[0]}”, and raise it most in “{names[1]}”."
+    elif answer.around:
+        caption = "The sentences that raise the value most."
+    yield Table("", caption, labels("Slice", "Sentence", "Document"), rows)
+
+
+def _words(results: AssociationResults) -> Iterator[Block]:
+    design, lists = results.design, dict[str, tuple[list[str], list[str]]]()
+    for name, word, kept in listed_words(results):
+        lists.setdefault(name, ([], []))[not kept].append(word)
+    lacking = [
+        [design.cell_name(cell), f"“{word}” {own.lacks[cell].removeprefix(NO_INTERVAL)}"]
+        for cell in range(len(design.cells))
+        for word, own in results.counts.items()
+        if own.lacks[cell]
+    ]
+    if lists or lacking:
+        yield Heading("The words")
+    if lists:
+        rows = [[name, *(", ".join(words) or NO_VALUE for words in both)] for name, both in lists.items()]
+        caption = "A list is held to the same words in every slice that gives a value."
+        yield Table("lists", caption, labels("List", "Measured", "Left out"), rows)
+    if lacking:
+        caption = "Words that are missing or too rare. words.csv has all the counts."
+        table = Table("", caption, labels("Slice", "Problem"), lacking[:LISTED_WORDS])
+        yield Fold(f"Missing or too rare: {len(lacking):,}", [table]) if len(lacking) > 10 else table

@@ -1,0 +1,188 @@
+"""An association study's numbers, gathered from its result files alone."""
+
+import itertools
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from statistics import harmonic_mean
+
+import numpy as np
+
+from firth.engine.results import Results
+from firth.errors import some
+from firth.probes.association import WordList
+from firth.stats.change import benjamini_hochberg
+from firth.stats.intervals import ALPHA, Estimate
+from firth.stats.jackknife import Spread, bootstrapped, slope_weights
+from firth.studies.association.design import Asked, Counts, Design
+from firth.studies.association.evidence import Answer, Carried, Examples
+from firth.studies.association.holding import NO_INTERVAL, gives_value
+from firth.studies.association.measures import Crossed, Number, Reading, Scored, Scores, without_words
+from firth.views.slices import Series
+
+ALL_PAIRS = 10
+"""Up to so many ordered slices, each is compared with each."""
+
+
+@dataclass
+class Test:
+    """A difference between two slices, or a trend over several."""
+
+    series: Series
+    slices: tuple[int, ...]
+    estimate: Estimate
+    groups: int
+    """The fewest that use one of the words, in a cell that takes part."""
+    strata: int
+    reason: str
+    q_value: float = math.nan
+
+
+@dataclass
+class Measured:
+    """One number of one probe, in every cell."""
+
+    design: Design
+    asked: Asked
+    lists: list[WordList]
+    number: Number
+    counts: dict[str, Counts]
+    """Of the words that it was measured on."""
+    contrasts: list[Test] = field(init=False)
+    trends: list[Test] = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.contrasts = [test for series in self.design.series for test in self._contrasts(series)]
+        ordered = [series for series in self.design.series if series.places and len(series.members) > 1]
+        self.trends = [self._test(own, dict(zip(own.members, own.places or (), strict=True))) for own in ordered]
+
+    @property
+    def name(self) -> str:
+        return self.number.name
+
+    @cached_property
+    def estimates(self) -> list[Estimate]:
+        return [self.number.spread.at(cell) for cell in range(len(self.design.cells))]
+
+    def uses(self, cell: int) -> int:
+        return min(own.uses[cell] for own in self.counts.values())
+
+    def groups(self, cell: int) -> int:
+        return min(own.groups[cell] for own in self.counts.values())
+
+    def reason(self, cell: int) -> str:
+        """Why the value or its interval is blank."""
+        estimate, lacks = self.estimates[cell], {word: own.lacks[cell] for word, own in self.counts.items()}
+        if math.isnan(estimate.value):
+            found = [f"“{word}” {lack}" for word, lack in lacks.items() if not gives_value(lack)]
+            return some(found, 3, "; ") or "the probe gives no number on these words"
+        if math.isnan(estimate.low) and self.design.measure != "fixed":
+            found = [f"“{word}” {lack.removeprefix(NO_INTERVAL)}" for word, lack in lacks.items() if lack]
+            return NO_INTERVAL + (some(found, 3, "; ") or "other samples of this text do not give a spread of values")
+        return ""
+
+    def telling_slices(self) -> tuple[int, ...]:
+        """The two that show the finding best, the lower first; or the only one with a value."""
+        tested = [test for test in self.contrasts if math.isfinite(test.q_value)]
+        trends = [test for test in self.trends if test.q_value < ALPHA]
+        if best := min(trends or tested, key=lambda test: test.estimate.p_value, default=None):
+            chosen = [best.slices[0], best.slices[-1]]
+        else:
+            chosen = list(range(len(self.design.slices)))
+        valued = [index for index in chosen if math.isfinite(self.estimates[index].value)]
+        valued.sort(key=lambda index: self.estimates[index].value)
+        return tuple(dict.fromkeys([*valued[:1], *valued[-1:]]))
+
+    def _contrasts(self, series: Series) -> Iterator[Test]:
+        """All pairs; but of many in order, only neighbours, across gaps too, and the outermost with an interval."""
+        pairs = list(itertools.combinations(series.members, 2))
+        if series.places and len(series.members) > ALL_PAIRS:
+            firm = [member for member in series.members if math.isfinite(self.estimates[member].low)]
+            outermost = [(firm[0], firm[-1])] if len(firm) > 1 else []
+            pairs = list(dict.fromkeys([*itertools.pairwise(series.members), *itertools.pairwise(firm), *outermost]))
+        for first, second in pairs:
+            yield self._test(series, {first: 0.0, second: 1.0})
+
+    def _test(self, series: Series, places: dict[int, float]) -> Test:
+        """The slope over those of these slices that have an interval, within each stratum if there are any."""
+        cells, strata = self.design.cells, dict[int | None, dict[int, float]]()
+        for cell, (own, stratum) in enumerate(cells):
+            layer = stratum is not None or len(cells) == len(self.design.slices)
+            if layer and own in places and math.isfinite(self.estimates[cell].low):
+                strata.setdefault(stratum, {})[cell] = places[own]
+        weights = slope_weights([(own, harmonic_mean(list(map(self.uses, own)))) for own in strata.values()])
+        if not weights:
+            reason = "fewer than two of the slices have an interval"
+            if self.design.within:
+                reason += f" within any one value of {self.design.within}"
+            return Test(series, tuple(places), Estimate(math.nan), 0, 0, reason)
+        slices = tuple(own for own in places if own in {cells[cell][0] for cell in weights})
+        estimate, groups = self.number.spread.combined(weights), min(map(self.groups, weights))
+        return Test(series, slices, estimate, groups, len({cells[cell][1] for cell in weights}), "")
+
+
+class AssociationResults:
+    """The q-values are adjusted over all the differences, and apart from them over all the trends."""
+
+    def __init__(self, results: Results[Design]) -> None:
+        self.method, self.design = results.method, results.design
+        readings, self.counts = _crossed(results) if self.design.measure == "contexts" else _trained(results)
+        self.measured = [
+            Measured(
+                self.design, asked, own.lists, number, {w: self.counts[w] for each in own.lists for w in each.words}
+            )
+            for asked in self.design.probes
+            if (own := readings.get(asked.name))
+            for number in own.numbers
+        ]
+        for kind in ("contrasts", "trends"):
+            tests = [test for each in self.measured for test in getattr(each, kind)]
+            q_values = benjamini_hochberg(np.array([test.estimate.p_value for test in tests]))
+            for test, q_value in zip(tests, q_values.tolist(), strict=True):
+                test.q_value = q_value
+        answers = results.get(Carried, step="evidence") or results.get(Examples, step="evidence") or []
+        self.answers: dict[str, Answer] = {answer.number: answer for answer in answers}
+
+    @cached_property
+    def ranked(self) -> list[Measured]:
+        """Those with a finding first, the clearest at the top; then the others with a value, as they were given."""
+
+        def rank(each: Measured) -> tuple[bool, float]:
+            found = [test.estimate.p_value for test in [*each.contrasts, *each.trends] if test.q_value < ALPHA]
+            return not each.telling_slices(), min(found, default=1.0)
+
+        return sorted(self.measured, key=rank)
+
+
+def _crossed(results: Results[Design]) -> tuple[dict[str, Reading], dict[str, Counts]]:
+    done = [found for batch in range(results.design.batches) if (found := results.get(Crossed, batch=batch + 1))]
+    readings = {name: reading for each in done for name, reading in each.probes.items()}
+    return readings, {word: own for each in done for word, own in each.counts.items()}
+
+
+def _trained(results: Results[Design]) -> tuple[dict[str, Reading], dict[str, Counts]]:
+    design = results.design
+    counts = {word: Counts(own.uses, own.groups, list(own.lacks)) for word, own in design.counts.items()}
+    models = [
+        [results.get(Scores, slice=design.cell_name(cell), resample=n) or {} for n in range(design.resamples + 1)]
+        for cell in range(len(design.cells))
+    ]
+    readings = {}
+    for asked, lists in zip(design.probes, design.held, strict=True):
+        cells = []
+        for cell, own in enumerate(models):
+            lacks = [design.counts[word].lacks[cell] for each in lists for word in each.words]
+            scored = [model.get(asked.name, Scored()) for model in own]
+            for word in scored[0].lacking if all(map(gives_value, lacks)) else ():
+                counts[word].lacks[cell] = "has no vector"
+            cells.append([Scored()] if not all(map(gives_value, lacks)) else scored[:1] if any(lacks) else scored)
+        names = dict.fromkeys(name for own in cells for name in own[0].numbers) or [asked.name]
+        readings[asked.name] = Reading(lists, [_number(name, cells, design) for name in names])
+    return readings, counts
+
+
+def _number(name: str, cells: list[list[Scored]], design: Design) -> Number:
+    values = [[each.numbers.get(name, math.nan) for each in own] for own in cells]
+    spread: Spread = bootstrapped([own[0] for own in values], [own[1:] for own in values], design.sources or [0])
+    return Number(name, spread, without_words(name, [own[0].without for own in cells]), cells[0][0].partitions)

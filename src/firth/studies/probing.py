@@ -1,0 +1,169 @@
+"""The options that name a study's probes."""
+
+import dataclasses
+import itertools
+import os
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, Field, PlainValidator, model_validator
+
+from firth.engine.settings import InFile, StudySettings
+from firth.engine.study_file import located
+from firth.errors import SettingsError, some
+from firth.options import PythonOnly, Repeated
+from firth.probes.association import Axis, Lean, OfCosines, Pair, Weat, WordList, word_list
+from firth.probes.own import Own
+from firth.relations.lists import Lists, checked_lists, read_lists
+
+MOST_WORDS = 500
+"""That one number may read."""
+_KINDS: dict[str, Callable[..., OfCosines]] = {"pair": Pair, "axis": Axis, "weat": Weat}
+
+
+def _several(given: Any) -> list[Any]:
+    given = given.tolist() if hasattr(given, "tolist") else given
+    return list(given) if isinstance(given, list | tuple) else [given]
+
+
+def _parts(text: str, mark: str) -> list[str]:
+    return [part.strip() for part in text.split(mark) if part.strip()]
+
+
+def _words(given: Any) -> list[Any]:
+    """Text is cut at its commas."""
+    return [part for each in _several(given) for part in (_parts(each, ",") if isinstance(each, str) else [each])]
+
+
+def _pairs(given: Any) -> list[Any]:
+    pairs = [_parts(each, ":") if isinstance(each, str) else each for each in _words(given)]
+    for pair in pairs:
+        if not isinstance(pair, list | tuple) or len(pair) != 2 or not all(isinstance(word, str) for word in pair):
+            raise SettingsError(
+                f"{':'.join(map(str, _several(pair)))} is not two words or lists with a colon between, as in "
+                "war:peace,women:work. Values such as firth.Pair belong in probes=."
+            )
+    return pairs
+
+
+def _fours(given: Any) -> list[Any]:
+    names = [name for each in _several(given) for name in _words(each)]
+    if len(names) % 4:
+        raise SettingsError(
+            f"weat={','.join(map(str, names))} is not four lists. Give two of targets and two of attributes: X,Y,A,B."
+        )
+    return [names[first : first + 4] for first in range(0, len(names), 4)]
+
+
+def _lists(given: Any) -> tuple[Path | Lists, ...]:
+    if not all(isinstance(each, Mapping | str | os.PathLike) for each in _several(given)):
+        raise SettingsError('lists takes files, or names with their words, as in {"kin": ["aunt", "uncle"]}.')
+    return tuple(
+        checked_lists(each.items(), "lists") if isinstance(each, Mapping) else Path(each) for each in _several(given)
+    )
+
+
+def _read_lists(given: Any, base: Path) -> list[Any]:
+    return [located(each, base) if isinstance(each, str) else each for each in _several(given)]
+
+
+def _probes(given: Any) -> tuple[OfCosines, ...]:
+    return tuple(each if isinstance(each, OfCosines) else Own(each) for each in _several(given))
+
+
+def _read_probes(given: Any, base: Path) -> Iterator[OfCosines]:
+    for entry in _several(given):
+        if isinstance(entry, dict) and "own" in entry:
+            raise SettingsError(f"The probe {entry['own']} is written in Python, so this study must be run from there.")
+        try:
+            ((kind, lists),) = entry.items()
+            yield _KINDS[kind](*lists)
+        except (AttributeError, KeyError, TypeError, ValueError):
+            raise SettingsError('A probe is a table such as {pair = ["war", ["peace", "truce"]]}.') from None
+
+
+def _written(probe: OfCosines) -> dict[str, object]:
+    if isinstance(probe, Own):
+        return {"own": probe.name}
+    return {type(probe).__name__.lower(): [each.words for each in probe.lists]}
+
+
+Pairs = Annotated[tuple[tuple[str, str], ...], BeforeValidator(_pairs), Repeated]
+
+
+class Probing(StudySettings):
+    pairs: Pairs = Field(default=(), description="measure the cosine of each pair of words or lists: A:B,C:D")
+    axis: Pairs = Field(default=(), description="measure each of --words by its cosine with A minus that with B: A:B")
+    words: Annotated[tuple[str, ...], BeforeValidator(_words), Repeated] = Field(
+        default=(), description="the words or lists that are placed on the axis"
+    )
+    weat: Annotated[tuple[tuple[str, str, str, str], ...], BeforeValidator(_fours), Repeated] = Field(
+        default=(), description="measure the WEAT effect size of the targets X and Y on the attributes A and B: X,Y,A,B"
+    )
+    lists: Annotated[tuple[Path | Lists, ...], PlainValidator(_lists), InFile(_read_lists), Repeated] = Field(
+        default=(), description="a file of named word lists: JSON, TOML or a table. A name stands wherever a word may"
+    )
+    probes: Annotated[
+        tuple[OfCosines, ...],
+        PlainValidator(_probes),
+        InFile(lambda given, base: [*_read_probes(given, base)], lambda probes: [*map(_written, probes)]),
+        PythonOnly,
+    ] = Field(default=(), description="probes as values: firth.Pair, firth.Axis, firth.Weat or your own")
+
+    @model_validator(mode="after")
+    def _an_axis_has_words(self) -> "Probing":
+        if bool(self.axis) != bool(self.words):
+            raise SettingsError("axis and words go together, as in --axis she:he --words nurse,judge.")
+        return self
+
+    def _lists(self) -> Lists:
+        found = [read_lists(each) if isinstance(each, Path) else each for each in self.lists]
+        return checked_lists([item for each in found for item in each.items()], "lists") if found else {}
+
+    def _probes(self, lists: Lists) -> list[OfCosines]:
+        """With the lists' names looked up, and each word on an axis as a probe of its own."""
+
+        def looked_up(given: WordList) -> WordList:
+            words = dict.fromkeys(word for entry in given.words for word in lists.get(entry, [entry]))
+            return WordList(given.name, tuple(words), given.name in lists)
+
+        given: list[OfCosines] = [*itertools.starmap(Pair, self.pairs), *itertools.starmap(Weat, self.weat)]
+        given += [*(Axis(*poles, self.words) for poles in self.axis), *self.probes]
+        if not given:
+            raise SettingsError("Give something to measure: --pairs A:B, --axis A:B --words W,W or --weat X,Y,A,B.")
+        probes: dict[str, OfCosines] = {}
+        for probe in [part for each in given for part in _apart(each, looked_up)]:
+            if len(probe.words) > MOST_WORDS:
+                raise SettingsError(f"{probe.name} reads {len(probe.words):,} words, and the limit is {MOST_WORDS}.")
+            if isinstance(probe, Weat) and len(set(probe.sides[0])) < 3:
+                raise SettingsError(
+                    f"The WEAT {probe.name} needs lists of targets, which --lists names. Lists: {some([*lists]) or 0}."
+                )
+            if probes.setdefault(probe.name, probe) != probe:
+                raise SettingsError(f"Two different probes are named {probe.name}. Give their lists, or them, names.")
+        return list(probes.values())
+
+
+def _apart(probe: OfCosines, looked_up: Callable[[WordList], WordList]) -> Iterator[OfCosines]:
+    if isinstance(probe, Axis):
+        first, second = map(looked_up, probe.lists[:2])
+        for scored in map(looked_up, map(word_list, probe.lists[2].words)):
+            if scored.name not in scored.words and len({*first.words, *second.words, *scored.words}) <= MOST_WORDS:
+                yield Lean(first, second, scored)
+            yield from (Lean(first, second, word) for word in scored.words)
+    else:
+        yield probe if isinstance(probe, Own) else probe.over(map(looked_up, probe.lists))
+
+
+def respelled(probes: Sequence[OfCosines], spell: Callable[[Sequence[str]], list[str]]) -> list[OfCosines]:
+    """On the words as a corpus or vectors spell them. Their names stay as they were typed."""
+    typed = list(dict.fromkeys(word for probe in probes for word in probe.words))
+    spelled = dict(zip(typed, spell(typed), strict=True))
+    return [
+        probe.over(
+            dataclasses.replace(each, words=tuple(dict.fromkeys(spelled[word] for word in each.words)))
+            for each in probe.lists
+        )
+        for probe in probes
+    ]

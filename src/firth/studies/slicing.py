@@ -1,0 +1,159 @@
+"""What the studies of slices share: their options, their checks, and how a report describes the slices."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+import numpy as np
+from pydantic import BeforeValidator, Field, model_validator
+
+from firth.corpus.options import JOINED_BY
+from firth.corpus.store import is_store
+from firth.engine.inputs import Inputs
+from firth.engine.settings import StudySettings
+from firth.errors import SettingsError
+from firth.report.blocks import Column, Table, counted, labels, number
+from firth.settings import as_list, fingerprint
+from firth.studies.grouping import suggest_groups
+from firth.tables.records import column_key
+from firth.tables.rows import cell_text
+from firth.views.cuts import BLANK, UNLISTED
+from firth.views.selection import documents_in
+from firth.views.slices import Slices, Slicing
+from firth.views.view import View
+
+
+def _texts(given: Any) -> list[str]:
+    listed = as_list(given)
+    return [cell_text(value) for value in (listed if isinstance(listed, list) else [listed])]
+
+
+Values = Annotated[tuple[str, ...], BeforeValidator(_texts)]
+"""Metadata values. Numbers and dates stand for their text."""
+Columns = Annotated[str, BeforeValidator(lambda given: ",".join(given) if isinstance(given, list | tuple) else given)]
+BY = "the metadata column that makes the slices, or several to cross; year:20 cuts one; corpus for several corpora"
+
+
+class Sliced(StudySettings):
+    by: Columns = Field(default="", description=BY)
+    split: Values = Field(default=(), description="cut numbers or dates here; a cut's own value is in the later slice")
+    every: float | None = Field(default=None, gt=0, description="cut numbers or years at the multiples of this")
+    slices: Values = Field(default=(), description="compare only these values of the column, in this order")
+    group: str | None = Field(default=None, description="documents that share this column's value count as one source")
+    within: str | None = Field(
+        default=None, description="compare only documents that share this column's value; year:20 cuts it first"
+    )
+
+    @model_validator(mode="after")
+    def _one_way_to_cut(self) -> "Sliced":
+        given = [name for name in ("split", "every", "slices", "within") if getattr(self, name)]
+        if given and not self.by:
+            raise SettingsError(f"{given[0]} needs a column that makes the slices. Give --by too.")
+        if self.split and self.every:
+            raise SettingsError("split and every both cut the column. Give one or the other.")
+        if (self.split or self.every) and self.slices and "," not in self.by:
+            raise SettingsError(f"{given[0]} makes the slices, and slices names them. Give one or the other.")
+        return self
+
+    def _open(self, inputs: Inputs, phrases: Sequence[str]) -> tuple[str, View]:
+        """All the corpora as one."""
+        sources = self.corpora
+        apart = JOINED_BY in map(column_key, as_list(self.by)) or any(map(is_store, sources[0].paths))
+        if len(sources) == 1 and len(sources[0].paths) > 1 and apart:
+            sources = tuple(sources[0].apart())
+        return next(iter(inputs.open(sources, phrases, join=True).items()))
+
+    def _cut(self, text: View, most: int, natural: bool = True) -> "Cut":
+        options = self.model_dump(include=set(Slicing.model_fields) & set(Sliced.model_fields))
+        slicing = Slicing(**options, dates=self._dates(), natural=natural)
+        slices = slicing.cut(text.corpus, documents_in(text))
+        if self.by and not slices.series:
+            given = f"only the slice {slices.names[0]!r}" if len(slices.names) == 1 else "no slices that share a value"
+            raise SettingsError(f"{self.by!r} gives {given}, and a comparison needs two.")
+        if len(slices.names) > most:
+            raise SettingsError(
+                f"{self.by!r} gives {len(slices.names):,} slices, and at most {most} are compared. Cut numbers or "
+                "dates with --every or --split, or name a few values with --slices."
+            )
+        inside = slices.of_document >= 0
+        met = np.unique(slices.strata.of_document[inside] * most + slices.of_document[inside]) // most
+        if self.within and len(met) == len(set(met)):
+            raise SettingsError(f"No value of {self.within} has documents in two slices, so nothing is like for like.")
+        if all(scale.kind != "dates" for scale in slices.scales):
+            slicing = slicing.model_copy(update={"dates": None})
+        digest = fingerprint(
+            *(each.tolist() for each in (slices.of_document, slices.groups, slices.strata.of_document))
+        )
+        return Cut(text, slicing, slices, digest)
+
+
+@dataclass(frozen=True)
+class SliceSize:
+    name: str
+    documents: int
+    groups: int
+    tokens: int
+
+
+@dataclass(frozen=True)
+class Cut:
+    text: View
+    slicing: Slicing
+    slices: Slices
+    digest: str
+    """Of all that the slices take from the metadata."""
+
+    @property
+    def sizes(self) -> list[SliceSize]:
+        corpus, slices = self.text.corpus, self.slices
+        tokens = np.diff(corpus.offsets[corpus.document_offsets])
+        return [
+            SliceSize(name, int(own.sum()), len(np.unique(slices.groups[own])), int(tokens[own].sum()))
+            for name, own in ((name, slices.of_document == index) for index, name in enumerate(slices.names))
+        ]
+
+    @property
+    def described(self) -> dict[str, Any]:
+        """The fields of `Described`."""
+        return {
+            "slices": self.sizes,
+            "blank": int((self.slices.of_document == BLANK).sum()),
+            "unlisted": int((self.slices.of_document == UNLISTED).sum()),
+            "note": " ".join(dict.fromkeys(scale.note for scale in self.slices.scales if scale.note)),
+            **self.slicing.model_dump(include={"by", "group", "within"}),
+        }
+
+    @property
+    def warnings(self) -> list[str]:
+        return list(suggest_groups(self.text.corpus, self.slicing, self.slices))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Described:
+    """The part of a study's design that is about its slices."""
+
+    slices: list[SliceSize]
+    blank: int = 0
+    unlisted: int = 0
+    by: str = ""
+    group: str | None = None
+    note: str = ""
+    within: str | None = None
+
+    def groups(self, count: float) -> str:
+        return f"{counted(count, 'value')} of {self.group}" if self.group else counted(count, "document")
+
+    def left_out(self) -> Iterator[str]:
+        if self.note:
+            yield self.note
+        if self.blank:
+            columns = " or ".join(filter(None, [self.by, self.within]))
+            yield f"Left out: {counted(self.blank, 'document')} with no value for {columns}."
+        if self.unlisted:
+            yield f"Left out: {counted(self.unlisted, 'document')} whose {self.by} is not among --slices."
+
+    def table(self) -> Table:
+        sizes = ["documents", "groups", "tokens"] if self.group else ["documents", "tokens"]
+        rows = [[part.name, *(number(getattr(part, size)) for size in sizes)] for part in self.slices]
+        columns = [*labels("Slice"), *(Column(size.title()) for size in sizes)]
+        return Table("slices", f"The slices by {self.by}." if self.by else "The corpus is one slice.", columns, rows)

@@ -1,0 +1,41 @@
+import numpy as np
+import pytest
+from scipy import stats
+
+from firth.stats.crossed import Sums, cosine, distance, groups_of
+from firth.stats.jackknife import interval, jackknifed, slope_weights
+
+
+def of_a_mean(values):
+    return np.append(values.mean(), (values.sum() - values) / (len(values) - 1))
+
+
+def test_a_mean_gets_students_interval_and_shared_groups_a_paired_one():
+    first, change = np.linspace(0, 1, 10), np.linspace(0.1, 0.3, 10)[::-1]
+    own = stats.ttest_1samp(first, 0).confidence_interval()
+    assert (interval(of_a_mean(first)).low, interval(of_a_mean(first)).high) == pytest.approx(own)
+    for shift, test in ((0, stats.ttest_rel), (10, lambda x, y: stats.ttest_ind(x, y, equal_var=False))):
+        spread = jackknifed([(of_a_mean(first), np.arange(10)), (of_a_mean(first + change), np.arange(10) + shift)])
+        assert spread.combined({0: -1, 1: 1}).p_value == pytest.approx(test(first + change, first).pvalue)
+
+
+def test_strata_have_intercepts_of_their_own():
+    weights = slope_weights([({0: 0, 1: 1}, 1), ({2: 0, 3: 1}, 3), ({4: 1}, 9)])
+    assert weights == pytest.approx({0: -0.25, 1: 0.25, 2: -0.75, 3: 0.75})
+
+
+def test_crossed_products_are_not_biased_by_noise_and_their_intervals_cover():
+    rng, means, groups = np.random.default_rng(0), np.array([[1, 0], [0.6, 0.8]]) @ np.eye(2, 50), np.arange(30)
+    plain, found = [], []
+    for _ in range(400):
+        weights, style = rng.uniform(1, 5, (2, 30)), rng.normal(0, 0.4, (30, 50))
+        sums = [
+            Sums(groups, n[:, None] * (m + style + rng.normal(0, 0.4, (30, 50))), n)
+            for m, n in zip(means, weights, strict=True)
+        ]
+        plain.append(1 - 2 * sums[0].mean @ sums[1].mean / sum(each.mean @ each.mean for each in sums))
+        found.append([interval(kind(*sums, groups_of(*sums))) for kind in (cosine, distance)])
+    for truth, estimates in zip((0.6, 0.4), zip(*found, strict=True), strict=True):
+        assert np.mean([each.value for each in estimates]) == pytest.approx(truth, abs=0.02)
+        assert np.mean([each.low < truth < each.high for each in estimates]) > 0.93
+    assert np.mean(plain) > 0.42

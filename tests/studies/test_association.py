@@ -1,0 +1,241 @@
+import json
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import firth
+from tests.support import stored_results
+
+pytestmark = pytest.mark.filterwarnings("ignore::firth.FirthWarning")
+QUICK = {"jobs": 1, "report": False}
+TOPICS = {name: [f"{name}{number}" for number in range(12)] for name in ("sea", "law", "farm")}
+
+
+def text_of(rng, homes, sentences=12):
+    """Each word stands among the words of its topic, and a few of any."""
+    lines, anything = [], [word for words in TOPICS.values() for word in words]
+    for word, topic in homes.items():
+        for _ in range(sentences):
+            around = [*rng.choice(TOPICS[topic], 4), *rng.choice(anything, 3)]
+            lines.append(" ".join([*around[:3], word, *around[3:]]) + ".")
+    return "\n".join(lines)
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    return tmp_path_factory.mktemp("association")
+
+
+@pytest.fixture(scope="module")
+def space(folder):
+    rng = np.random.default_rng(0)
+    words = [word for own in TOPICS.values() for word in own]
+    firth.Vectors(words, np.repeat(np.eye(3, 8), 12, axis=0) + rng.normal(0, 0.2, (36, 8))).save(folder / "space.bin")
+    return folder / "space.bin"
+
+
+@pytest.fixture(scope="module")
+def corpus(folder):
+    """From 1920 on, "bank" moves from the sea to the law. Most later documents are the Reds', who do not differ."""
+    rng, rows = np.random.default_rng(1), []
+    for number in range(40):
+        year = 1900 + number
+        homes = {"bank": "law" if year >= 1920 else "sea", "ship": "sea", "boat": "sea", "high court": "law"}
+        homes |= {"judge": "law", "cow": "farm"} | ({"raft": "sea"} if year < 1920 else {})
+        party = "Red" if (number % 4 > 0) == (year >= 1920) else "Blue"
+        text = text_of(rng, homes) + ("\n" + text_of(rng, {"yacht": "sea"}) if number in (0, 20, 21) else "")
+        rows.append({"text": text, "year": year, "party": party, "author": f"author {number % 13}"})
+    return firth.ingest(pd.DataFrame(rows), folder / "store")
+
+
+def by_hand(corpus, vectors, first, second, documents, groups):
+    """The crossed cosine, from its definition."""
+    words, shares = corpus.words(), corpus.counts / corpus.counts.sum()
+    weight = {word: min(1, (1e-4 / share) ** 0.5) for word, share in zip(words, shares, strict=True) if word in vectors}
+    unit = {word: vectors[word] / np.linalg.norm(vectors[word]) for word in weight}
+    mass = {word: weight[word] * share for word, share in zip(words, shares, strict=True) if word in weight}
+    centre = sum(mass[word] * unit[word] for word in mass) / sum(mass.values())
+    sums = {first: {}, second: {}}
+    for document in documents:
+        for tokens in map(corpus.sentence, range(*corpus.document_offsets[document : document + 2])):
+            for place, word in [(place, word) for place, word in enumerate(tokens) if word in sums]:
+                for other in [*tokens[max(0, place - 10) : place], *tokens[place + 1 : place + 11]]:
+                    if other in weight:
+                        term = weight[other] * np.append(unit[other] - centre, 1)
+                        sums[word][groups[document]] = sums[word].get(groups[document], 0) + term
+
+    def cosine(without):
+        def crossed(one, other):
+            pairs = [
+                (x, y) for g, x in sums[one].items() for h, y in sums[other].items() if without not in (g, h) and g != h
+            ]
+            return sum(x[:-1] @ y[:-1] for x, y in pairs) / sum(x[-1] * y[-1] for x, y in pairs)
+
+        return crossed(first, second) / np.sqrt(crossed(first, first) * crossed(second, second))
+
+    return cosine(None), {group: cosine(group) for group in sums[first]}
+
+
+def test_values_and_errors_are_those_of_the_definition_with_groups_that_span_slices(corpus, space, tmp_path):
+    options = {"by": "year", "split": 1920, "group": "author", "vectors": space}
+    result = firth.associate(corpus, tmp_path, pairs="Bank:ship", **options, **QUICK)
+    vectors, authors = firth.load_vectors(space), corpus.metadata().author
+    (early, early_left), (late, late_left) = (
+        by_hand(corpus, vectors, "bank", "ship", documents, authors) for documents in (range(20), range(20, 40))
+    )
+    assert result.table.probe.tolist() == ["Bank:ship"] * 2
+    assert result.table.value.tolist() == pytest.approx([early, late], abs=1e-5)
+    differences = np.array([late_left[author] - early_left[author] for author in early_left])
+    error, found = differences.std() * np.sqrt(12), result.tables["contrasts"].iloc[0]
+    assert found.difference == pytest.approx(late - early, abs=1e-5)
+    assert 2.17 < (found.high - found.difference) / error < 3.2  # Student's t for 12 degrees of freedom, or for fewer.
+
+
+def test_a_planted_association_is_found_and_explained(corpus, space, tmp_path):
+    options = {"by": "year", "every": 10, "vectors": space, "jobs": 1}
+    result = firth.associate(corpus, tmp_path, pairs=["ship:boat", ("bank", "High Court")], **options)
+    trends = result.tables["trends"].set_index("probe")
+    assert trends.q_value["bank:High Court"] < 1e-6 and trends.q_value["ship:boat"] > 0.05
+    values = result.table[result.table.probe == "bank:High Court"]
+    assert values.slice.tolist() == ["1900 to 1909", "1910 to 1919", "1920 to 1929", "1930 to 1939"]
+    assert trends.slope["bank:High Court"] == pytest.approx(np.polyfit([0, 10, 20, 30], values.value, 1)[0])
+    assert result.findings[0].startswith("The cosine of “bank” and “High Court” rises from “1900 to 1909”")
+    lost, gained = next(
+        line
+        for line in (tmp_path / "tables/contexts-bank-high-court.tex").read_text().splitlines()
+        if line.startswith("bank &")
+    ).split("&")[1:]
+    assert (lost.count("sea"), gained.count("law")) == (8, 8)
+    assert (
+        sum(f">{text}<" in result.report.read_text() for text in firth.sentences(corpus, "bank", limit=None).text) >= 4
+    )
+
+
+def test_within_compares_like_with_like(corpus, space, tmp_path):
+    options = {"by": "party", "pairs": "bank:judge", "vectors": space, **QUICK}
+    plain = firth.associate(corpus, tmp_path, **options).tables["contrasts"].iloc[0]
+    result = firth.associate(corpus, tmp_path, within="year:20", **options)
+    like = result.tables["contrasts"].iloc[0]
+    assert (plain["first"], plain.second) == ("Blue", "Red") and plain.q_value < 0.05
+    assert like.strata == 2 and like.low < 0 < like.high and abs(like.difference) < 0.1
+    assert result.tables["within"].within.tolist() == ["1900 to 1919"] * 2 + ["1920 to 1939"] * 2
+
+
+def test_too_little_text_gives_a_blank_and_its_reason(corpus, space, tmp_path):
+    options = {"by": "year", "split": 1920, "vectors": space, **QUICK}
+    with pytest.warns(firth.FirthWarning, match="Not in the corpus: unicorn"):
+        result = firth.associate(corpus, tmp_path, pairs="yacht:ship,raft:ship,unicorn:ship", **options)
+    table = result.table
+    assert table.value.notna().tolist() == [False, True, True, False, False, False]
+    assert table.low.notna().tolist() == [False, False, True, False, False, False]
+    assert table.reason[0] == "“yacht” occurs in only 1 document, and a value needs 2"
+    assert "an interval needs 3" in table.reason[1] and table.reason[3] == "“raft” does not occur"
+    assert result.tables["contrasts"].difference.isna().all()
+    rare = firth.associate(corpus, tmp_path, pairs="yacht:ship", min_count=30, **options)
+    assert rare.table.reason[1] == "“yacht” has only 24 uses, and min_count is 30"
+    assert firth.run(tmp_path / "study.toml", tmp_path, **QUICK).table.equals(rare.table)
+
+
+def test_a_list_is_held_to_the_same_words_and_each_is_left_out_once(corpus, space, tmp_path):
+    options = {"by": "year", "split": 1920, "vectors": space, **QUICK}
+    lists = {"craft": ["ship", "boat", "raft"], "bench": ["judge", "high court"]}
+    with pytest.warns(firth.FirthWarning, match="Left out everywhere: raft from craft"):
+        result = firth.associate(corpus, tmp_path, axis="craft:bench", words="bank", lists=lists, **options)
+    assert result.table.probe[0] == "bank on craft:bench"
+    pairs = [firth.Pair("bank", word) for word in ("ship", "boat", "judge", "high court")]
+    single = firth.associate(corpus, tmp_path / "pairs", probes=pairs, **options).table.value.to_numpy().reshape(4, 2)
+    assert result.table.value.tolist() == pytest.approx(single[:2].mean(axis=0) - single[2:].mean(axis=0))
+    without = result.tables["leave_one_out"].query("word == 'boat'").value
+    assert without.tolist() == pytest.approx(single[0] - single[2:].mean(axis=0))
+    assert firth.run(tmp_path / "study.toml", tmp_path, **QUICK).table.equals(result.table)
+
+
+@dataclass(frozen=True)
+class Gap:
+    words: tuple = ("Bank", "ship", "high court")
+
+    def __call__(self, vectors):
+        return vectors.cosine("Bank", "ship") - vectors.cosine("Bank", "high court")
+
+
+class Length:
+    words = ("bank",)
+
+    def __call__(self, vectors):
+        return {"length": np.linalg.norm(vectors["bank"])}
+
+
+def test_a_users_probe_stands_in_for_a_built_in_one(corpus, space, tmp_path, monkeypatch):
+    options = {"by": "year", "split": 1920, "vectors": space, **QUICK}
+    probes = [Gap(), firth.Axis("ship", "high court", ["bank"])]
+    numbers = firth.associate(corpus, tmp_path, probes=probes, **options).table[["value", "low", "high"]].to_numpy()
+    np.testing.assert_allclose(numbers[:2], numbers[2:], atol=1e-9)
+    monkeypatch.setattr(Gap, "__call__", lambda self, vectors: -vectors.cosine("Bank", "ship"))
+    assert firth.associate(corpus, tmp_path, probes=probes, **options).table.value[0] < -0.9
+    with pytest.raises(firth.SettingsError, match="written in Python"):
+        firth.run(tmp_path / "study.toml", tmp_path)
+    with pytest.raises(firth.SettingsError, match="use --measure vectors"):
+        firth.associate(corpus, tmp_path, probes=Length(), **options)
+
+
+@pytest.mark.usefixtures("unsaved_figures")
+def test_trained_vectors_give_each_slices_own_cosine_with_an_interval(corpus, tmp_path):
+    method = firth.SvdPpmi(dim=6)
+    options = {"by": "year", "split": 1910, "method": method, "resamples": 5, "jobs": 1}
+    with pytest.warns(firth.FirthWarning, match="differ much in size"):
+        result = firth.associate(corpus, tmp_path, pairs="bank:ship", probes=Length(), **options)
+    early = method.train(firth.select(corpus, "year<1910"))
+    first = result.table.iloc[0]
+    assert first.value == pytest.approx(early.cosine("bank", "ship"), abs=1e-5) and first.low < first.value < first.high
+    assert result.table.probe[2] == "Length: length" and len(result.tables["models"]) == 2
+    assert "drawn at random" in result.report.read_text()
+
+
+def test_other_slices_reuse_the_space(corpus, tmp_path, trained):
+    options = {"pairs": "bank:ship", "dim": 6, **QUICK}
+    assert firth.associate(corpus, tmp_path, **options).table.slice.tolist() == ["all"]
+    table = firth.associate(corpus, tmp_path, by="party,year", every=20, **options).tables["trends"]
+    assert trained == [1] and table.series.tolist() == ["Blue", "Red"] and (table.high < 0).all()
+    done = stored_results(tmp_path)
+    firth.run(tmp_path / "study.toml", tmp_path, **QUICK)
+    assert stored_results(tmp_path) == done and "eigenvalue_exponent = 0.5" in (tmp_path / "study.toml").read_text()
+
+
+@pytest.mark.usefixtures("unsaved_figures")
+def test_the_published_weat(data, tmp_path, cli):
+    folder = data / "benchmarks/associations"
+    files = "--vectors", folder / "glove-weat7.txt", "--lists", folder / "weat.json"
+    (row,) = json.loads(
+        cli("associate", *files, "--weat", "math,arts,male_terms,female_terms", "-o", tmp_path, "--json").out
+    )
+    assert (row["value"], row["p_value"]) == (pytest.approx(1.055, abs=5e-4), pytest.approx(202 / 12870))
+    report = (tmp_path / "report.html").read_text()
+    assert "201 of 12,870" in report and "choice of words and not the choice of texts" in report
+    lists, vectors = json.loads((folder / "weat.json").read_text()), firth.load_vectors(folder / "glove-weat7.txt")
+    probe = firth.Weat(lists["math"][1:], lists["arts"], lists["male_terms"], lists["female_terms"])
+    without = pd.read_csv(tmp_path / "leave_one_out.csv").set_index("word").value
+    assert len(without) == 32 and [without["math"]] == pytest.approx(list(probe(vectors).values()))
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({}, "Give something to measure"),
+        ({"pairs": "bank"}, "not two words"),
+        ({"weat": "a,b,c"}, "not four lists"),
+        ({"axis": "ship:cow"}, "axis and words go together"),
+        ({"pairs": "craft:bank", "lists": {"crafts": ["ship"]}}, "Did you mean 'crafts'"),
+        ({"pairs": "bank:ship", "every": 10}, "Give --by too"),
+        ({"pairs": "bank:ship", "by": "year", "every": 1000}, "needs two"),
+        ({"pairs": "bank:ship", "by": "party", "within": "party"}, "nothing is like for like"),
+        ({"pairs": "bank:ship", "resamples": 10}, "only measure=vectors"),
+        ({"pairs": "bank:ship", "dim": 10}, "nothing is trained"),
+        ({"probes": len}, "is not a probe"),
+    ],
+)
+def test_refusals(corpus, space, tmp_path, options, message):
+    with pytest.raises(firth.SettingsError, match=message):
+        firth.associate(corpus, tmp_path / "out", vectors=space, **options)
+    assert not (tmp_path / "out").exists()
