@@ -29,9 +29,10 @@ def forecast(
     study: Study, settings: StudySettings, output: Path, execution: Execution, progress: Progress
 ) -> StudyResult:
     """Reads what `output` already holds, and writes nothing there."""
-    first_names, folder = StudyFolder(output).inherited(settings.command).first_names, StudyFolder(output.resolve())
+    manifest, folder = StudyFolder(output).inherited(settings.command), StudyFolder(output.resolve())
+    settings = settings.resumed(manifest.settings)
     with scratch_folder() as scratch:
-        inputs = Inputs(settings, [scratch, folder.corpora], first_names, progress, execution.jobs)
+        inputs = Inputs(settings, [scratch, folder.corpora], manifest.first_names, progress, execution.jobs)
         plans = study.plans(settings, inputs, progress)
         limit = math.inf if execution.scheduler or execution.executor else usable_memory(memory_limit())
         with one_thread():

@@ -50,6 +50,11 @@ class ChangeTest:
     p_value: Floats
     regroupings: NDArray[np.int64]
     """In how many the word met the minimum count."""
+    score_high: Floats
+    """The score that gives p = 0.05."""
+    chance_median: Floats
+    chance_high: Floats
+    """The changes at which this word's p-value would be 0.5 and 0.05."""
 
 
 def against_chance(changes: Floats, counts: Floats) -> ChangeTest:
@@ -66,6 +71,10 @@ def against_chance(changes: Floats, counts: Floats) -> ChangeTest:
     if usable.any():
         band[:, usable] = np.nanpercentile(residuals.filled(np.nan)[1:, usable], [2.5, 97.5], axis=0)
     regrouped = np.ma.masked_invalid(changes[1:])
+    levels = np.quantile(null, [0.5, 0.95]) if len(null) else np.full(2, np.nan)
+    median, high = (
+        _change_at(fitted[0] + (residuals.mean(axis=0) + level * spread).filled(np.nan)) for level in levels
+    )
     return ChangeTest(
         change=changes[0],
         null_mean=regrouped.mean(axis=0).filled(np.nan),
@@ -75,6 +84,9 @@ def against_chance(changes: Floats, counts: Floats) -> ChangeTest:
         score=scores[0],
         p_value=np.where(np.isnan(scores[0]), np.nan, (1 + as_high) / (1 + len(null))),
         regroupings=regrouped.count(axis=0),
+        score_high=np.where(usable, levels[1], np.nan),
+        chance_median=np.where(usable, median, np.nan),
+        chance_high=np.where(usable, high, np.nan),
     )
 
 

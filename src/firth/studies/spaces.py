@@ -1,6 +1,6 @@
 """What the studies of context vectors share: the choice of a measure, and the jobs that make and read the space."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
@@ -68,9 +68,9 @@ def space_job(setup: Setup) -> Job:
     return Job(setup, Baseline(), SEED, {"step": "space"}, [TrainingRecord()], keep_model=True)
 
 
-def reading_job(setup: Setup, measure: Measure[Any], **tags: str | float) -> Job:
+def reading_job(setup: Setup, *measures: Measure[Any], **tags: str | float) -> Job:
     """For a round after the `space_job`'s."""
-    return Job(setup, Baseline(), SEED, tags, [measure], trains=False)
+    return Job(setup, Baseline(), SEED, tags, measures, trains=False)
 
 
 @dataclass(frozen=True)
@@ -92,7 +92,7 @@ def opening(sketch: Sketch) -> Cost:
     return sketch.reading() * 2 + Cost(sketch.steps(sketch.tokens / 20 + 10 * len(sketch.words)))
 
 
-def batches(items: Sequence[T], costs: Sequence[float], most: float) -> Iterator[tuple[T, ...]]:
+def batches(items: Sequence[T], costs: Iterable[float], most: float) -> Iterator[tuple[T, ...]]:
     """Consecutive items, as many as cost no more than `most` together."""
     batch, spent = list[T](), 0.0
     for item, cost in zip(items, costs, strict=True):

@@ -1,164 +1,55 @@
-"""The jobs of a comparison: for each contrast the observed grouping and its regroupings, and then the evidence."""
+"""What both measures plan alike: the slices, the words and the checks."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import partial
-from typing import Any
-
-import numpy as np
+from dataclasses import replace
+from pathlib import Path
 
 from firth.engine.inputs import Inputs
-from firth.engine.jobs import Job, Measure
-from firth.engine.measures import TrainingRecord
-from firth.engine.planning import Expected, Plan, uncollected, usual_report
-from firth.engine.results import Results
-from firth.engine.sketch import Cost, Sketch
-from firth.errors import SettingsError, some
-from firth.methods.method import Method
-from firth.methods.svd_ppmi.method import Projected, SvdPpmi
-from firth.progress import counting
-from firth.stats.change import FEWEST_WORDS, against_chance
-from firth.stats.intervals import ALPHA
-from firth.studies.comparison.measures import Change, Evidence, Grouping, Words, stacked
-from firth.studies.comparison.settings import Comparison
-from firth.studies.slicing import Cut, Described
-from firth.views.slices import Contrast, Slice, Slices
-from firth.views.view import View
+from firth.engine.planning import Plan
+from firth.errors import SettingsError
+from firth.relations.words import read_words
+from firth.studies.comparison.contexts.plan import plan_contexts
+from firth.studies.comparison.design import NEIGHBOURS, Design, side_names
+from firth.studies.comparison.settings import NUMERALS, Comparison
+from firth.studies.comparison.trained.plan import plan_trained
 
-FEWEST_REGROUPINGS = round(1 / ALPHA)
-"""One changed word among any number has a q-value of at least 1 in the number of different regroupings."""
-SHOWN_WORDS, NEIGHBOURS, SEED = 10, 10, 1
-MOST_SLICES = 30
-
-
-@dataclass(frozen=True, kw_only=True)
-class Design(Described):
-    ordered: bool
-    contrasts: list[list[str]]
-    words: list[str]
-    bar: str
-    """What a word needs to be compared."""
-    top: int
-    permutations: int
+MOST_SLICES, _MANY_WAYS = 30, 1e15
 
 
 def plan(study: Comparison, inputs: Inputs) -> Iterator[Plan]:
+    if not study.corpora:
+        raise SettingsError("Give a corpus whose parts are to be compared.")
+    listed = [entry for entry in study.ignore if entry != NUMERALS]
+    ignored = [word for entry in listed for word in (read_words(entry) if isinstance(entry, Path) else [entry])]
+    spaces = study._spaces()
     name, text = study._open(inputs, study.words)
-    cut = study._cut(text, MOST_SLICES, natural="," in study.by)
-    for method in study.method:
-        own = Projected(**method.model_dump()) if isinstance(method, SvdPpmi) else method
-        yield _plan(study, inputs, name, cut, own)
-
-
-def _plan(study: Comparison, inputs: Inputs, name: str, cut: Cut, method: Method) -> Plan:
-    text, corpus, slicing, slices = cut.text, cut.text.corpus, cut.slicing, cut.slices
-    observed = [Slice(slicing=slicing, contrast=contrast) for contrast in slices.contrasts]
-    words = list(dict.fromkeys(corpus.normalize(study.words)))
-    warnings = [*_check_power(study, slices), *cut.warnings]
-    warnings += [each for recipe in observed for each in _check_words(text, method, slices, recipe, words)]
-
-    strata = [slices.strata.of_document.tolist()] if slicing.within else []
-    setup = inputs.setup(name, method, metadata=(slicing, slices.of_document.tolist(), slices.groups.tolist(), *strata))
-    change: list[Measure[Any]] = [Change()]
-    whole = [*change, Words(NEIGHBOURS), TrainingRecord()]
-    jobs = []
-    with uncollected():
-        for permutation in counting(range(study.permutations + 1), "Planning the regroupings", inputs._progress):
-            for index, recipe in enumerate(observed, 1):
-                own, tags = recipe.regrouped(permutation), {"contrast": index, "regrouping": permutation}
-                job = partial(Job, setup, own, SEED, tags, companions=(own.other,))
-                jobs.append(job(change, alike=index) if permutation else job(whole, keep_model=True))
-
-    def evidence(leading: list[str]) -> list[Job]:
-        shown = Evidence(
-            tuple(observed), study.permutations, Change().name, tuple(words), SHOWN_WORDS, NEIGHBOURS, leading
-        )
-        return [Job(setup, observed[0], SEED, {"step": "evidence"}, [shown], trains=False)]
-
-    def report(sketch: Sketch) -> Cost:
-        """It holds each word's change in every grouping, and works on one contrast's at a time."""
-        values, rows = len(jobs) * len(sketch.words), len(observed) * len(sketch.words) / 2
-        memory = 60e6 + values * (12 + 80 / len(observed))
-        return usual_report(sketch) + Cost(sketch.steps(10 * values + 2000 * rows), memory, 200 * rows)
-
+    # Under vectors, one column's text stays in the corpus's order, which its results are filed under.
+    cut = study._cut(text, MOST_SLICES, natural=study.measure == "contexts" or "," in study.by)
+    slices = cut.slices
     design = Design(
         ordered=slices.ordered,
         contrasts=[side_names(slices, contrast) for contrast in slices.contrasts],
-        words=words,
-        bar=_bar(method),
+        words=list(dict.fromkeys(text.corpus.normalize(study.words))),
+        bar="",
         top=NEIGHBOURS,
         permutations=study.permutations,
+        measure=study.measure,
+        ways=[min(slices.ways(contrast), _MANY_WAYS) for contrast in slices.contrasts],
+        ignored=sorted(set(text.corpus.normalize(ignored))),
+        numerals=NUMERALS not in study.ignore,
         **cut.described,
     )
-    return Plan(
-        design,
-        jobs,
-        warnings,
-        later=[Expected(lambda results: evidence(_leading(results)), evidence([]))],
-        report=report,
-    )
-
-
-def groupings(results: Results[Design], contrast: int) -> list[Grouping]:
-    """Those that are done, the observed one first; none without that."""
-    found = [results.get(Change, contrast=contrast, regrouping=n) for n in range(results.design.permutations + 1)]
-    return [each for each in found if each] if found[0] else []
-
-
-def _leading(results: Results[Design]) -> list[str]:
-    """The words with the highest score in any contrast."""
-    contrasts = range(1, len(results.design.contrasts) + 1)
-    best = np.fmax.reduce([against_chance(*stacked(groupings(results, index))).score for index in contrasts])
-    compared = results.get(Words, contrast=1, regrouping=0)
-    assert compared is not None
-    return [compared.words[row] for row in np.argsort(-best, kind="stable")[:SHOWN_WORDS] if np.isfinite(best[row])]
-
-
-def _check_power(study: Comparison, slices: Slices) -> Iterator[str]:
-    remedy = "Use more documents. Cutting one up does not help: its parts share its style and topics."
-    if study.group is not None:
-        remedy = f"Use documents with more values of {study.group}."
-    needed = FEWEST_REGROUPINGS * len(slices.contrasts)
-    for contrast in slices.contrasts:
-        ways, between = slices.ways(contrast), " and ".join(map(repr, side_names(slices, contrast)))
-        if ways < 2:
-            raise SettingsError(f"There are too few documents to regroup between {between}. {remedy}")
-        if ways < needed:
-            yield (
-                f"There are too few documents to find a single changed word between {between}: they can be "
-                f"divided in only {ways:.0f} ways, and q < {ALPHA} needs {needed}. {remedy}"
-            )
-    if study.permutations < needed:
-        yield (
-            f"{study.permutations} permutations are too few to find a single changed word: q < {ALPHA} needs "
-            f"at least {needed}. Raise --permutations; those that are done are reused."
-        )
-
-
-def side_names(slices: Slices, contrast: Contrast) -> list[str]:
-    return [slices.names[side[0]] if len(side) == 1 else "the rest" for side in contrast]
-
-
-def _check_words(text: View, method: Method, slices: Slices, recipe: Slice, words: list[str]) -> Iterator[str]:
-    views = [side.expand(text)[0] for side in (recipe, recipe.other)]
-    vocabulary = method._vocabulary(views[0])
-    enough = np.minimum(*(view.word_counts[vocabulary.ids] for view in views)) >= method.min_count
-    between = " and ".join(map(repr, side_names(slices, recipe.contrast)))
-    if enough.sum() < FEWEST_WORDS:
-        raise SettingsError(
-            f"Only {enough.sum()} word(s) occur {method.min_count} times in both {between}, and the test needs "
-            f"{FEWEST_WORDS}. Lower --min-count, or use larger slices."
-        )
-    if not isinstance(method, Projected) and enough.sum() < 2 * method.dim:
-        yield (
-            f"Only {enough.sum():,} words align the {method.dim} dimensions of {between}, so the rotation can hide "
-            "a change. Lower --dim, or use svd-ppmi."
-        )
-    compared = {word for word, met in zip(vocabulary.words, enough, strict=True) if met}
-    if rare := [word for word in words if word not in compared]:
-        yield f"Too rare to compare between {between} ({_bar(method)}): {some(rare)}."
-
-
-def _bar(method: Method) -> str:
-    capped = f", and be among the {method.max_words:,} most frequent (max_words)" if method.max_words else ""
-    return f"a word must occur {method.min_count:,} times on both sides{capped}"
+    hopeless = [sides for sides, ways in zip(design.contrasts, design.ways, strict=True) if ways < 2]
+    if hopeless and (study.measure == "vectors" or len(hopeless) == len(design.contrasts)):
+        between = " and ".join(map(repr, hopeless[0]))
+        raise SettingsError(f"There are too few documents to regroup between {between}. {design.remedy}")
+    warnings = cut.warnings
+    for method, min_count in spaces:
+        capped = f", and be among the {method.max_words:,} most frequent (max_words)" if method.max_words else ""
+        own = replace(design, bar=f"a word must occur {min_count:,} times on both sides{capped}")
+        if study.measure == "contexts":
+            planned = plan_contexts(own, inputs.setup(name, method, metadata=()), cut, min_count, method.max_words)
+        else:
+            planned = plan_trained(own, inputs, name, cut, method)
+        planned.warnings += warnings
+        yield planned

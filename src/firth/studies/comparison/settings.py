@@ -1,20 +1,80 @@
 """A comparison's options."""
 
-from pydantic import Field
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+from pydantic import Field, PlainValidator, PrivateAttr, model_validator
 
 from firth.corpus.options import JOINED_BY
-from firth.engine.settings import Methods
-from firth.methods.svd_ppmi.method import SvdPpmi
-from firth.settings import Several
+from firth.engine.settings import InFile
+from firth.engine.study_file import located, names
+from firth.errors import SettingsError, warn
+from firth.pipes import is_pipe
+from firth.settings import Several, as_list
 from firth.studies.slicing import BY, Columns, Sliced
+from firth.studies.spaces import SPACE_DEFAULTS, Spaced
+
+NUMERALS = "numerals"
+TRAINED_PERMUTATIONS, MOST_TRAINED = 99, 9999
+_FILE_SUFFIXES = (".txt", ".csv", ".tsv", ".xlsx")
 
 
-class Comparison(Sliced):
+def _ignored(given: Any, base: Path = Path()) -> tuple[Path | str, ...]:
+    """An entry is a file if there is one of that name, or if it looks like a file's name."""
+
+    def sorted_out(entry: Any) -> Path | str:
+        path = entry if isinstance(entry, Path) else located(str(entry), base)
+        is_file = isinstance(entry, Path) or os.path.isfile(path) or is_pipe(path)  # noqa: PTH113 (long names raise)
+        return path if entry != NUMERALS and (is_file or path.suffix.lower() in _FILE_SUFFIXES) else str(entry)
+
+    listed = names("ignore", given, base) if isinstance(given, str) else as_list(given)
+    return tuple(map(sorted_out, listed))
+
+
+class Comparison(Spaced, Sliced):
     """Measure how words differ between parts of a corpus, against random regroupings of its documents."""
 
     command = "compare"
 
     by: Columns = Field(default=JOINED_BY, min_length=1, description=BY)
     words: Several[str] = Field(default=(), description="words that the report shows, beside those that changed most")
-    permutations: int = Field(default=99, ge=2, le=9999, description="random regroupings of the documents")
-    method: Methods = Field(default=(SvdPpmi(),), description="training method, or several")
+    ignore: Annotated[tuple[Path | str, ...], PlainValidator(lambda given: _ignored(given)), InFile(_ignored)] = Field(
+        default=(), description=f"leave these out of the ranking: words, files of words, or {NUMERALS}"
+    )
+    permutations: int = Field(
+        default=9999,
+        ge=2,
+        le=1_000_000,
+        description=f"random regroupings of the documents; {TRAINED_PERMUTATIONS} under --measure vectors",
+    )
+    _named: frozenset[str] = PrivateAttr(default=frozenset())
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _note_what_is_named(cls, given: Any, validated: Any) -> Any:
+        study = validated(given)
+        study._named = frozenset(given) & {"measure", "method", "vectors", "permutations", *SPACE_DEFAULTS}
+        return study
+
+    @model_validator(mode="after")
+    def _few_enough_to_train(self) -> Self:
+        if self.measure == "vectors" and self.permutations > MOST_TRAINED:
+            raise SettingsError(f"permutations={self.permutations} is too many to train. The limit is {MOST_TRAINED}.")
+        return self
+
+    @classmethod
+    def completed(cls, given: dict[str, Any]) -> tuple[dict[str, Any], Mapping[str, Any]]:
+        given, defaults = super().completed(given)
+        return ({"permutations": TRAINED_PERMUTATIONS} if given["measure"] == "vectors" else {}) | given, defaults
+
+    def resumed(self, earlier: Mapping[str, Any]) -> Self:
+        """A folder keeps its measure unless one is named. Those that name none were made when there was only one."""
+        if not earlier or earlier.get("measure") == "contexts" or self._named & {"measure", "method", "vectors"}:
+            return self
+        warn("This folder holds a study by --measure vectors, and keeps to it. --measure contexts would change that.")
+        training = self.method[0].model_dump(exclude_unset=True, exclude=set(SPACE_DEFAULTS) - self._named)
+        given = {name: getattr(self, name) for name in self._named & {"permutations"}}
+        own = type(self)(measure="vectors", **training, **given)
+        return self.model_copy(update={name: getattr(own, name) for name in ("measure", "method", "permutations")})

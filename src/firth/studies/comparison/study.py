@@ -1,8 +1,19 @@
 """The study as the engine takes it."""
 
+from collections.abc import Sequence
+
+from firth.engine.results import Results
 from firth.engine.study import Study
-from firth.studies.comparison.plan import Design, plan
-from firth.studies.comparison.report import chapter
+from firth.report.blocks import Chapter
+from firth.studies.comparison.contexts.report import chapter as of_contexts
+from firth.studies.comparison.design import Design
+from firth.studies.comparison.plan import plan
 from firth.studies.comparison.settings import Comparison
+from firth.studies.comparison.trained.report import chapter as of_vectors
+
+
+def chapter(plans: Sequence[Results[Design]]) -> Chapter:
+    return of_contexts(plans) if plans[0].design.measure == "contexts" else of_vectors(plans)
+
 
 STUDY = Study("Did these words change, or is it noise?", Comparison, plan, Design, chapter)

@@ -7,14 +7,11 @@ import pandas as pd
 
 from firth.engine.results import Results
 from firth.stats.change import against_chance, benjamini_hochberg, median_drift
-from firth.studies.comparison.measures import Evidence, Words, stacked
-from firth.studies.comparison.plan import Design, groupings
+from firth.studies.comparison.design import COLUMNS, DRIFT_COLUMNS, Design
+from firth.studies.comparison.trained.measures import Evidence, Words, stacked
+from firth.studies.comparison.trained.plan import groupings
 
-COLUMNS = [
-    *("method", "first", "second", "word", "change", "null_mean", "null_sd", "null_low", "null_high"),
-    *("score", "p_value", "q_value", "count_first", "count_second", "neighbour_overlap", "regroupings"),
-]
-DRIFT_COLUMNS = ["method", "first", "second", "words", "regroupings", "median_change", "null_mean", "p_value"]
+_COLUMNS = [*COLUMNS, "chance_median", "chance_high"]
 
 
 class ComparisonResults:
@@ -34,6 +31,7 @@ class ComparisonResults:
             changes, counts = stacked(done)
             table = pd.DataFrame(dataclasses.asdict(against_chance(changes, counts))).assign(
                 method=self.method,
+                measure="vectors",
                 first=first,
                 second=second,
                 word=compared.words,
@@ -41,11 +39,12 @@ class ComparisonResults:
                 count_second=compared.counts[1],
                 neighbour_overlap=compared.overlap,
             )
-            tables.append(table[np.isfinite(changes[0])])
-            drifts.append([self.method, first, second, len(tables[-1]), len(changes) - 1, *median_drift(changes)])
+            tested = np.isfinite(changes[0])
+            tables.append(table[tested & self.design.ranks(compared.words)])
+            drifts.append([self.method, first, second, tested.sum(), len(changes) - 1, *median_drift(changes)])
         self.drift = pd.DataFrame(drifts, columns=DRIFT_COLUMNS)
         self.regroupings = int(self.drift.regroupings.min()) if drifts else 0
-        self.table = pd.DataFrame(columns=COLUMNS)
+        self.table = pd.DataFrame(columns=_COLUMNS)
         if tables:
             table = pd.concat(tables).sort_values("score", ascending=False, kind="stable", ignore_index=True)
-            self.table = table.assign(q_value=benjamini_hochberg(table.p_value.to_numpy()))[COLUMNS]
+            self.table = table.assign(q_value=benjamini_hochberg(table.p_value.to_numpy()))[_COLUMNS]

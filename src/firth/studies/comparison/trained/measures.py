@@ -1,35 +1,25 @@
 """What a comparison job records. It trains both sides of one grouping of the documents."""
 
-import base64
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from functools import cached_property
-from typing import Annotated
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import PlainSerializer, PlainValidator
 
 from firth.engine.jobs import Measure, Workspace
 from firth.engine.sketch import Cost, Sketch
 from firth.methods.svd_ppmi.method import Projected
-from firth.records import Ints
+from firth.records import Ints, Packed
 from firth.stats.agreement import agreement
 from firth.stats.change import Floats, cosine_change
-from firth.studies.quotes import Quote, sample_quotes, source_of
+from firth.studies.comparison.sources import Uses, uses_by_slice
 from firth.vectors.vectors import Vectors
-from firth.views.bans import Ban
 from firth.views.recipes import Recipe
 from firth.views.selection import documents_in
 from firth.views.slices import Slice
 
 EXAMPLES = 3
-Packed = Annotated[
-    NDArray[np.number],
-    PlainValidator(lambda text: np.frombuffer(base64.b64decode(text), "<f4")),
-    PlainSerializer(lambda values: base64.b64encode(values.astype("<f4").tobytes()).decode()),
-]
-"""A report holds every regrouping at once, and lists of Python floats would take eight times the memory."""
 
 
 class _Sides:
@@ -110,18 +100,6 @@ class Words(Measure[Compared]):
 
 
 @dataclass(frozen=True)
-class Uses:
-    """Of one word in one slice."""
-
-    count: int
-    documents: int
-    most: int
-    """In one document, which is `source`."""
-    source: str
-    examples: list[Quote]
-
-
-@dataclass(frozen=True)
 class WordByWord:
     words: list[str]
     neighbours: list[dict[str, list[list[str]]]]
@@ -144,12 +122,19 @@ class Evidence(Measure[WordByWord]):
     shown: int
     top: int
     leading: Sequence[str] = field(compare=False)
-    """Those with the highest scores. They follow from the other fields."""
+    """Those with the highest scores. They follow from the other fields, unless words are ignored."""
+    ignoring: bool = field(default=False, compare=False)
+
+    def _identity(self) -> object:
+        own = {each.name: getattr(self, each.name) for each in fields(self) if each.compare}
+        return [type(self).__name__, own | ({"leading": self.leading} if self.ignoring else {})]
 
     def take(self, work: Workspace) -> WordByWord:
         words = list(dict.fromkeys([*self.words, *self.leading]))
         neighbours = [self._neighbours(_Sides(work, recipe), words) for recipe in self.observed]
-        return WordByWord(words, neighbours, self._uses(work, words) if words else [])
+        text = work.view.reference
+        slices = self.observed[0].slicing.cut(work.corpus, documents_in(text))
+        return WordByWord(words, neighbours, uses_by_slice(text, slices, words, EXAMPLES) if words else [])
 
     def cost(self, sketch: Sketch) -> Cost:
         sides = sketch.reading() * (4 * len(self.observed))
@@ -159,24 +144,3 @@ class Evidence(Measure[WordByWord]):
         models = sides.neighbourhoods()
         compared = [word for word in words if sides.tested[models[0].rows(word, exact=True)].any()]
         return {word: [[near for near, _ in model.neighbors(word, self.top)] for model in models] for word in compared}
-
-    def _uses(self, work: Workspace, words: list[str]) -> list[list[Uses]]:
-        corpus = work.corpus
-        slices = self.observed[0].slicing.cut(corpus, documents_in(work.view.reference))
-        mentions = Ban(corpus, [(word, word) for word in words]).mentions(work.view.reference.repeats > 0)
-        documents = np.searchsorted(corpus.document_offsets, mentions.sentence, "right") - 1
-        sizes, largest, sentences = [], [], []
-        for word in range(len(words)):
-            own = np.flatnonzero(mentions.word == word)
-            for index in range(len(slices.names)):
-                here = own[slices.of_document[documents[own]] == index]
-                sources, times = np.unique(documents[here], return_counts=True)
-                sizes.append((len(here), len(sources), int(times.max(initial=0))))
-                largest.append(int(sources[times.argmax()]) if len(here) else 0)
-                sentences.append(np.unique(mentions.sentence[here]))
-        metadata, examples = corpus.metadata_of(largest), sample_quotes(corpus, sentences, EXAMPLES)
-        uses = [
-            Uses(*size, source_of(metadata[document]), quotes)
-            for size, document, quotes in zip(sizes, largest, examples, strict=True)
-        ]
-        return [uses[first : first + len(slices.names)] for first in range(0, len(uses), len(slices.names))]

@@ -1,0 +1,166 @@
+"""Whether a word's contexts differ between slices by more than regrouping its sources does.
+
+Every statistic here is a quadratic form in the labels of the units that use the word. So the units' products are
+taken once, and thousands of regroupings cost one matrix product.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from firth.stats.crossed import FOR_A_VALUE, Floats, Ints
+from firth.stats.intervals import ALPHA
+
+Labels = NDArray[np.uint8]
+"""Of some units in some groupings, in the shape (units, groupings)."""
+FIRST_REGROUPINGS, PLAINLY_CHANCE = 199, 50
+"""Every test takes the first number of regroupings, and stops once the second number reach what was observed."""
+_LARGEST_ROUND, _KEPT, _TIE = 3000, 10_000, 1e-4
+
+
+@dataclass(frozen=True)
+class Form:
+    """Units with a weight u and a weighted mean context u m each, for products that are crossed between groups."""
+
+    vectors: NDArray[np.floating[Any]]
+    weights: Floats
+    groups: Ints
+    """Ascending."""
+
+    @classmethod
+    def of_tests(cls, sums: Floats, weights: Floats, groups: Ints, styles: Floats) -> "Form":
+        """A group weighs the root of its contexts' weight, so that no one source decides.
+
+        Each unit's style is taken out, and then the word's mean over all units, which no regrouping changes.
+        """
+        own = np.unique(groups, return_inverse=True)[1]
+        roots = weights / np.sqrt(np.bincount(own, weights))[own]
+        means = sums / weights[:, None] - styles
+        return cls((roots[:, None] * (means - roots @ means / roots.sum())).astype(np.float32), roots, groups)
+
+    @cached_property
+    def _squares(self) -> NDArray[np.floating[Any]]:
+        return np.asarray(np.einsum("ij,ij->i", self.vectors, self.vectors))
+
+    @cached_property
+    def _gram(self) -> NDArray[np.floating[Any]]:
+        return np.asarray((self.vectors @ self.vectors.T) * (self.groups[:, None] != self.groups))
+
+    @cached_property
+    def _linear(self) -> NDArray[np.floating[Any]]:
+        """What is summed over a side's units. Groups of several units get two rows each: their weight and their count."""
+        _, own, sizes = np.unique(self.groups, return_inverse=True, return_counts=True)
+        single, member = sizes[own] == 1, own == np.flatnonzero(sizes > 1)[:, None]
+        rows = [self._gram.sum(axis=1), self._squares, self.weights, single * self.weights**2, single]
+        return np.vstack([*rows, member * self.weights, member]).astype(self.vectors.dtype)
+
+    def _quadratic(self, columns: NDArray[np.floating[Any]]) -> Floats:
+        return np.einsum("ij,ij->j", columns, self._gram @ columns).astype(float)
+
+    def _products(self, marked: NDArray[np.bool_]) -> tuple[Floats, Floats, Floats]:
+        """<A, A> + <B, B> and <A, B>, where A is the marked units; and the squared noise in the two means."""
+        if 2 * marked[:, 0].sum() > len(marked):  # The other side comes by subtraction, which suits the larger.
+            marked = ~marked
+        columns = marked.astype(self.vectors.dtype)
+        first = (self._linear @ columns).astype(float)
+        second = self._linear.sum(axis=1, dtype=float)[:, None] - first
+        aa = self._quadratic(columns)
+        ab = first[0] - aa
+        spanning = slice(5, 5 + (len(first) - 5) // 2)
+
+        def pairs(side: Floats) -> Floats:
+            groups = side[4] + (side[spanning.stop :] > 0).sum(axis=0)
+            return np.where(groups >= FOR_A_VALUE, side[2] ** 2 - side[3] - (side[spanning] ** 2).sum(axis=0), np.nan)
+
+        with np.errstate(divide="ignore", invalid="ignore"):
+            within = aa / pairs(first) + (second[0] - ab) / pairs(second)
+            between = ab / (first[2] * second[2] - (first[spanning] * second[spanning]).sum(axis=0))
+            return within, between, first[1] / first[2] ** 2 + second[1] / second[2] ** 2
+
+    def size(self, marked: NDArray[np.bool_]) -> Floats:
+        """1 - 2 <A, B> / (<A, A> + <B, B>); NaN where a side has too few groups."""
+        within, between, _ = self._products(marked)
+        return 1 - 2 * between / np.where(within > 0, within, np.nan)
+
+    def difference(self, marked: NDArray[np.bool_]) -> Floats:
+        """<A, A> + <B, B> - 2 <A, B>, over the noise of the two means.
+
+        Without that divisor, a word that only became rarer would have more noise as observed than when regrouped.
+        """
+        within, between, noise = self._products(marked)
+        return (within - 2 * between) / np.where(noise > 0, noise, np.nan)
+
+    def at_cuts(self, labels: Labels, slices: int) -> Floats:
+        """The `difference` across the cut after each slice but the last, in the shape (cuts, groupings)."""
+        return np.array([self.difference(labels > cut) for cut in range(slices - 1)])
+
+    def drift(self, labels: Labels, places: Floats) -> Floats:
+        """The crossed square of the contexts' slope on the slices' places, over its noise."""
+        columns = ((places - places.mean()) / places.std()).astype(np.float32)[labels]
+        columns -= (self.weights / self.weights.sum()).astype(np.float32) @ columns
+        noise = (self._squares @ columns**2).astype(float)
+        return self._quadratic(columns) / np.where(noise > 1e-8 * self._squares.sum(), noise, np.nan)
+
+
+@dataclass
+class Test:
+    """One statistic against its regroupings, with the early stop of Besag and Clifford (1991).
+
+    A regrouping in which the statistic is not defined does not count.
+    """
+
+    units: Ints
+    statistic: Callable[[Labels], Floats]
+    observed: float = np.nan
+    done: int = 0
+    as_high: int = 0
+    _nulls: list[Floats] = field(default_factory=list)
+
+    @property
+    def is_settled(self) -> bool:
+        return self.as_high >= PLAINLY_CHANCE or np.isnan(self.observed)
+
+    def take(self, labels: Labels) -> None:
+        """The first groupings that it is given begin with the observed one."""
+        values = self.statistic(labels[self.units])
+        if not self._nulls:
+            self.observed, values = float(values[0]), values[1:]
+        values = values[np.isfinite(values)]
+        if self.done < _KEPT:
+            self._nulls.append(values)
+        reached = np.flatnonzero(values >= self.observed - _TIE * (1 + abs(self.observed)))
+        reached = reached[: PLAINLY_CHANCE - self.as_high]
+        self.as_high += len(reached)
+        self.done += int(reached[-1]) + 1 if self.as_high == PLAINLY_CHANCE else len(values)
+
+    @cached_property
+    def nulls(self) -> Floats:
+        return np.concatenate(self._nulls)[: max(self.done, FIRST_REGROUPINGS)]
+
+    @property
+    def p_value(self) -> float:
+        if np.isnan(self.observed) or not self.done:
+            return np.nan
+        return self.as_high / self.done if self.is_settled else (self.as_high + 1) / (self.done + 1)
+
+    def scores(self) -> tuple[float, float]:
+        """In standard deviations over the regroupings' mean: the observed value, and the one that 5% of them pass."""
+        if np.isnan(self.p_value) or (spread := self.nulls.std()) <= _TIE:
+            return np.nan, np.nan
+        high = np.quantile(self.nulls, 1 - ALPHA, method="higher")
+        return float((self.observed - self.nulls.mean()) / spread), float((high - self.nulls.mean()) / spread)
+
+
+def run_tests(tests: Sequence[Test], shuffled: Callable[[int, int], Labels], limit: int) -> None:
+    """Up to `limit` regroupings. `shuffled` gives so many from a number on, where number 0 is the observed grouping."""
+    first, count = 0, 1 + FIRST_REGROUPINGS
+    while tests and first <= limit:
+        labels = shuffled(first, min(count, limit + 1 - first))
+        for test in tests:
+            test.take(labels)
+        tests, first = [test for test in tests if not test.is_settled], first + count
+        count = min(4 * count, _LARGEST_ROUND)

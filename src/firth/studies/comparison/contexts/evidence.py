@@ -1,0 +1,70 @@
+"""What changed: the context words that a word lost and gained, the sentences furthest along, and its neighbours."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from firth.contexts.carriers import Along, Carrier, furthest
+from firth.contexts.parts import Parts
+from firth.contexts.space import Space
+from firth.contexts.uses import find_uses
+from firth.engine.jobs import Workspace
+from firth.studies.comparison.contexts.measures import Sides, nearest
+from firth.studies.comparison.sources import Uses, uses_by_slice
+from firth.studies.quotes import Quote, quotes_of
+from firth.studies.spaces import InSlices
+from firth.views.slices import Slices
+
+CARRIERS, SENTENCES = 10, 3
+
+
+@dataclass(frozen=True)
+class Asked:
+    word: str
+    sides: Sides
+    """Where it changed most; none if it could not be compared."""
+    names: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Shift:
+    lost: list[Carrier]
+    gained: list[Carrier]
+    sentences: list[list[Quote]]
+    neighbours: list[list[str]]
+
+
+@dataclass(frozen=True)
+class Explained:
+    asked: Asked
+    shift: Shift | None
+    uses: list[Uses]
+
+
+@dataclass(frozen=True)
+class Shifts(InSlices[list[Explained]]):
+    quotes = True
+
+    asked: tuple[Asked, ...]
+    min_count: int
+
+    def take(self, work: Workspace) -> list[Explained]:
+        space, slices = self._opened(work)
+        uses = uses_by_slice(space.text, slices, [each.word for each in self.asked], 0) if self.asked else []
+        return [
+            Explained(each, self._shift(each, space, slices) if each.sides else None, own)
+            for each, own in zip(self.asked, uses, strict=True)
+        ]
+
+    def _shift(self, asked: Asked, space: Space, slices: Slices) -> Shift:
+        labels, uses = slices.labels(asked.sides), find_uses(space.text, [asked.word])[asked.word]
+        means = np.array([own.mean for own in Parts.of(labels, np.zeros_like(labels), 2).sums(space, uses)])
+        along, sides = Along(space, means[1] - means[0]), [uses[labels[uses.documents] == side] for side in (0, 1)]
+        sentences = [
+            furthest(own, sign * along.places(own), slices.groups, SENTENCES)
+            for own, sign in zip(sides, (-1, 1), strict=True)
+        ]
+        neighbours = nearest(space, labels, self.min_count, (asked.word,), means[:, None])
+        corpus = space.text.corpus
+        lost, gained = along.carriers(sides[0], sides[1], CARRIERS)
+        return Shift(lost, gained, quotes_of(corpus, sentences), [corpus.words(ids[0]) for ids in neighbours])

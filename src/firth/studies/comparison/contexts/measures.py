@@ -1,0 +1,193 @@
+"""For a batch of words: how far their contexts differ between some slices, and whether chance would do as much."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property, partial
+
+import numpy as np
+
+from firth.contexts.neighbours import MOST_CANDIDATES, Neighbourhood
+from firth.contexts.parts import Parts, tally
+from firth.contexts.space import Space
+from firth.contexts.uses import Ints, Uses, find_uses
+from firth.engine.jobs import Workspace
+from firth.engine.sketch import Cost, Sketch
+from firth.progress import Progress, counting
+from firth.records import Packed
+from firth.stats.crossed import FOR_A_VALUE, distance, groups_of
+from firth.stats.jackknife import interval
+from firth.stats.regrouped import Form, Labels, Test, run_tests
+from firth.studies.comparison.design import NEIGHBOURS
+from firth.studies.spaces import InSlices, R, batches, opening
+from firth.views.slices import Slices
+from firth.views.view import View
+
+Sides = tuple[tuple[int, ...], ...]
+"""The slices that make up each side: two sides for a contrast, and more for a line in time."""
+SIZED_REGROUPINGS = 99
+_PRODUCTS_AT_ONCE = 2e7
+
+
+class Sources:
+    """The units that regroupings move between some sides, and a word's contexts in them."""
+
+    def __init__(self, space: Space, slices: Slices, sides: Sides) -> None:
+        self.space, self.exchange = space, slices.exchange(sides).bundled()
+
+    @cached_property
+    def _styles(self) -> np.ndarray:
+        return self.space.own_means(self.exchange.of_document)
+
+    def for_tests(self, uses: Uses) -> tuple[Ints, Form]:
+        units, sums, weights = self.space.sums(uses, self.exchange.of_document)
+        return units, Form.of_tests(sums, weights, self.exchange.groups[units], self._styles[units])
+
+    def for_sizes(self, uses: Uses) -> tuple[Ints, Form]:
+        units, sums, weights = self.space.sums(uses, self.exchange.of_document)
+        return units, Form(sums, weights, self.exchange.groups[units])
+
+
+@dataclass(frozen=True)
+class Load:
+    """Tells the cost of a batch."""
+
+    uses: int = 0
+    products: float = 0
+    """The squared numbers of units that use each word, summed."""
+
+
+@dataclass(frozen=True)
+class OfWords(InSlices[R]):
+    sides: Sides
+    words: tuple[str, ...]
+    load: Load = field(default=Load(), compare=False, kw_only=True)
+
+
+@dataclass(frozen=True)
+class Distances:
+    """The arrays have a column for each word."""
+
+    counts: Packed
+    groups: Packed
+    """These two have a row for each side."""
+    sizes: Packed
+    """The value and its interval, for each side against the first in which the word has enough uses."""
+    regrouped: Packed
+    overlap: Packed
+    """These two are for a contrast alone: the size as observed and in some regroupings, and the neighbours kept."""
+
+
+@dataclass(frozen=True)
+class Sizes(OfWords[Distances]):
+    min_count: int
+
+    def take(self, work: Workspace) -> Distances:
+        return self.read(*self._opened(work), work.progress)
+
+    def read(self, space: Space, slices: Slices, progress: Progress) -> Distances:
+        labels, count, uses = slices.labels(self.sides), len(self.sides), find_uses(space.text, self.words)
+        parts = Parts.of(labels, slices.groups, count)
+        tallies = np.array([tally(uses[word], labels, slices.groups, count) for word in self.words])
+        sizes = np.full((len(self.words), count, 3), np.nan)
+        means = np.zeros((2, len(self.words), space.dim), np.float32)
+        for row, word in enumerate(counting(self.words, "Measuring", progress)):
+            sums = parts.sums(space, uses[word])
+            enough = np.flatnonzero((tallies[row, 0] >= self.min_count) & (tallies[row, 1] >= FOR_A_VALUE))
+            for side in enough[1:]:
+                pair = sums[enough[0]], sums[side]
+                found = interval(distance(*pair, groups_of(*pair)))
+                sizes[row, side] = found.value, found.low, found.high
+            means[:, row] = sums[0].total, sums[1].total
+        regrouped = overlap = np.empty(0)
+        if count == 2:
+            sources = Sources(space, slices, self.sides)
+            shuffled = sources.exchange.shuffled(0, 1 + SIZED_REGROUPINGS)
+            forms = map(sources.for_sizes, uses.values())
+            regrouped = np.array([form.size(shuffled[units] > 0) for units, form in forms]).T
+            first, second = nearest(space, labels, self.min_count, self.words, means)
+            overlap = (first[:, :, None] == second[:, None]).sum(axis=(1, 2)) / max(first.shape[1], 1)
+        return Distances(tallies[:, 0].T, tallies[:, 1].T, sizes.T, regrouped, overlap)
+
+    def cost(self, sketch: Sketch) -> Cost:
+        steps = len(self.words) * 2500 * len(self.sides) + self.load.uses * sketch.dim / 30 + self.load.products / 2
+        neighbours = sketch.nearest(2 * len(self.words)).seconds * min(1, MOST_CANDIDATES / len(sketch.words))
+        memory = 3 * sketch.model_bytes + 24 * self.load.uses + 1e8
+        return opening(sketch) + Cost(sketch.steps(steps) + neighbours, memory, 450 * len(self.words))
+
+
+def side_counts(text: View, labels: Ints, side: int) -> Ints:
+    """Of every word of the store."""
+    return View(
+        text.corpus, text.repeats * np.repeat(labels == side, np.diff(text.corpus.document_offsets))
+    ).word_counts
+
+
+def nearest(space: Space, labels: Ints, min_count: int, words: tuple[str, ...], means: np.ndarray) -> list[Ints]:
+    """On each of two sides, the ids of the words nearest to each of these words' mean contexts."""
+    ids = space.text.corpus.ids(words)
+    sides = (Neighbourhood(space, side_counts(space.text, labels, side), min_count) for side in (0, 1))
+    return [side.nearest(own, ids, NEIGHBOURS) for side, own in zip(sides, means, strict=True)]
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """Of one test, for each word."""
+
+    score: list[float]
+    score_high: list[float]
+    p_value: list[float]
+    regroupings: list[int]
+    as_high: list[int]
+
+
+@dataclass(frozen=True)
+class Outcomes:
+    words: list[str]
+    tests: dict[str, Outcome]
+    cuts: list[int]
+    """For a line in time, the side before the cut across which each word differs most; -1 for none."""
+
+
+@dataclass(frozen=True)
+class Tests(OfWords[Outcomes]):
+    """A contrast has the test "change". A line in time has "drift" and "cut", which searches each regrouping too."""
+
+    places: tuple[float, ...]
+    limit: int
+    only: tuple[str, ...] = ()
+
+    def take(self, work: Workspace) -> Outcomes:
+        return self.read(*self._opened(work), work.progress)
+
+    def read(self, space: Space, slices: Slices, progress: Progress) -> Outcomes:
+        sources, uses = Sources(space, slices, self.sides), find_uses(space.text, self.words)
+        most = np.minimum([len(uses[word]) for word in self.words], len(sources.exchange.labels))
+        rows, cuts = dict[str, list[tuple[float, ...]]](), list[int]()
+        for batch in batches(self.words, most * (most + space.dim), _PRODUCTS_AT_ONCE):
+            progress("Regrouping", len(cuts), len(self.words))
+            tests: list[tuple[str, Test]] = []
+            for units, form in (sources.for_tests(uses[word]) for word in batch):
+                tests += [each for each in self._tests(units, form) if not self.only or each[0] in self.only]
+                observed = form.at_cuts(sources.exchange.labels[units, None].astype(np.uint8), len(self.sides))
+                cuts.append(-1 if np.isnan(observed).all() else int(np.nanargmax(observed)))
+            run_tests([test for _, test in tests], sources.exchange.shuffled, self.limit)
+            for kind, test in tests:
+                rows.setdefault(kind, []).append((*test.scores(), test.p_value, test.done, test.as_high))
+        outcomes = {kind: Outcome(*map(list, zip(*own, strict=True))) for kind, own in rows.items()}
+        return Outcomes(list(self.words), outcomes, cuts)
+
+    def _tests(self, units: Ints, form: Form) -> Iterator[tuple[str, Test]]:
+        def best_cut(labels: Labels) -> np.ndarray:
+            return np.asarray(np.fmax.reduce(form.at_cuts(labels, len(self.sides))))
+
+        yield "cut" if self.places else "change", Test(units, best_cut)
+        if self.places:
+            yield "drift", Test(units, partial(form.drift, places=np.array(self.places)))
+
+    def cost(self, sketch: Sketch) -> Cost:
+        """About a third of the words are taken to need all their regroupings."""
+        regroupings = min(self.limit, 600 + self.limit / 3) * (len(self.sides) if self.places else 1)
+        each = self.load.products / 4000 + len(self.words) * 0.8
+        steps = regroupings * each + len(self.words) * 4000 + (self.load.uses + sketch.tokens / 4) * sketch.dim / 60
+        memory = 2 * sketch.model_bytes + 24 * self.load.uses + 6 * _PRODUCTS_AT_ONCE
+        return opening(sketch) + Cost(sketch.steps(steps), memory, 30 * len(self.words))

@@ -1,0 +1,111 @@
+"""The rounds of a comparison of contexts: the space, the words in batches, further regroupings, and the evidence."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from firth.contexts.uses import Ints
+from firth.engine.jobs import Job, Setup
+from firth.engine.planning import Expected, Plan, Round, usual_report
+from firth.engine.results import Results
+from firth.engine.sketch import Cost, Sketch
+from firth.errors import SettingsError, some
+from firth.stats.intervals import ALPHA
+from firth.studies.comparison.contexts.evidence import Asked, Shifts
+from firth.studies.comparison.contexts.measures import Load, Sides, Sizes, Tests, side_counts
+from firth.studies.comparison.contexts.planting import Planting, trials
+from firth.studies.comparison.contexts.results import FURTHER_ROUNDS, ContextResults
+from firth.studies.comparison.design import Design
+from firth.studies.slicing import Cut
+from firth.studies.spaces import batches, reading_job, space_job
+
+MOST_REGROUPINGS, FURTHER_TIMES, IN_DOUBT = 10_000_000, 30, 10
+"""A word that is not flagged gets further regroupings if fewer than the last number have reached it."""
+USES_A_JOB, USES_FOR_A_WORD, PRODUCTS_FOR_A_USE = 12_000_000, 3000, 4
+"""A job's work, counted in uses whose contexts are summed in the same time."""
+_USES_A_UNIT = 2
+
+
+@dataclass(frozen=True)
+class _Part:
+    """A contrast, or a line in time, with the words that are compared in it."""
+
+    sides: Sides
+    places: tuple[float, ...]
+    words: list[str]
+    counts: Ints
+    """In the shape (sides, words)."""
+    units: int
+
+    def batches(self, words: list[str]) -> Iterator[tuple[tuple[str, ...], Load]]:
+        rows = {word: row for row, word in enumerate(self.words)}
+        uses = self.counts.sum(axis=0)[[rows[word] for word in words]]
+        products = (self.units * -np.expm1(-uses / _USES_A_UNIT / self.units)) ** 2
+        times = len(self.sides) if self.places else 1
+        costs = uses + times * (USES_FOR_A_WORD + products / PRODUCTS_FOR_A_USE)
+        for batch in batches(range(len(words)), costs, costs.sum() / math.ceil(costs.sum() / USES_A_JOB) + costs.max()):
+            own = list(batch)
+            yield tuple(words[row] for row in own), Load(int(uses[own].sum()), float(products[own].sum()))
+
+
+def plan_contexts(design: Design, setup: Setup, cut: Cut, min_count: int, max_words: int | None) -> Plan:
+    slices, where = cut.slices, (cut.slicing, cut.digest)
+    series = [own for own in slices.series if own.places and len(own.members) > 2]
+    counts = [side_counts(cut.text, slices.of_document, index) for index in range(len(slices.names))]
+    ids = np.argsort(-cut.text.word_counts, kind="stable")[:max_words]
+    ids = ids[cut.text.word_counts[ids] >= 2 * min_count]
+
+    def part(sides: Sides, places: tuple[float, ...] = ()) -> _Part:
+        own = np.array([sum(counts[index][ids] for index in side) for side in sides])
+        enough = (own >= min_count).sum(axis=0) >= 2
+        units = len(slices.exchange(sides).bundled().labels)
+        return _Part(sides, places, cut.text.corpus.words(ids[enough]), own[:, enough], units)
+
+    contrasts = list(map(part, slices.contrasts))
+    parts = [*contrasts, *(part(tuple((index,) for index in own.members), tuple(own.places or ())) for own in series)]
+    if not any(own.words for own in contrasts):
+        raise SettingsError(f"No word can be compared: {design.bar}. Lower --min-count, or use larger slices.")
+    readings = []
+    for number, own in [(number, own) for number, own in enumerate(parts, 1) if own.words]:
+        for batch, (words, load) in enumerate(own.batches(own.words), 1):
+            sizes = Sizes(*where, own.sides, words, min_count, load=load)
+            tests = Tests(*where, own.sides, words, own.places, design.permutations, load=load)
+            readings.append(reading_job(setup, sizes, tests, part=number, round=0, batch=batch))
+    for number, own in enumerate(contrasts, 1):
+        planting = Planting(*where, own.sides, trials(own.words, own.counts.min(axis=0), own.counts.sum(axis=0)))
+        readings += [reading_job(setup, planting, planting=number)] if planting.trials else []
+
+    def further(round_: int, results: Results[Design]) -> list[Job]:
+        """For the words that more regroupings could flag, twice as many as one more finding needs."""
+        found, jobs = ContextResults(results), list[Job]()
+        doubtful = found.tests[(found.tests.q_value >= ALPHA) & (found.tests.as_high < IN_DOUBT)]
+        most = MOST_REGROUPINGS if round_ == FURTHER_ROUNDS else FURTHER_TIMES * design.permutations
+        for (kind, index), rows in doubtful.groupby(["kind", "part"]):
+            own, limit = parts[index], min(math.ceil(2 / found.threshold(kind)), most)
+            words = rows.word[(rows.regroupings < limit) & (limit > design.permutations)].tolist()
+            for batch, (chosen, load) in enumerate(own.batches(words) if words else (), 1):
+                tests = Tests(*where, own.sides, chosen, own.places, limit, (kind,), load=load)
+                jobs.append(reading_job(setup, tests, part=int(index) + 1, round=round_, batch=f"{kind} {batch}"))
+        return jobs
+
+    def evidence(asked: tuple[Asked, ...]) -> list[Job]:
+        return [reading_job(setup, Shifts(*where, asked, min_count), step="evidence")]
+
+    def report(sketch: Sketch) -> Cost:
+        rows = sum(len(own.words) * (len(own.sides) - 1) for own in parts)
+        return usual_report(sketch) + Cost(sketch.steps(3000 * rows), 60e6 + 4000 * rows, 250 * rows)
+
+    later: list[Round] = [Expected(lambda _: readings, readings)]
+    later += [Expected(partial(further, round_ + 1), []) for round_ in range(FURTHER_ROUNDS)]
+    later.append(Expected(lambda results: evidence(ContextResults(results).to_explain()), evidence(())))
+    design = replace(design, sides=slices.contrasts, series=series, min_count=min_count)
+    return Plan(design, [space_job(setup)], list(_check_words(design, contrasts)), later, report)
+
+
+def _check_words(design: Design, contrasts: list[_Part]) -> Iterator[str]:
+    for sides, own in zip(design.contrasts, contrasts, strict=True):
+        if rare := [word for word in design.words if word not in own.words]:
+            yield f"Too rare to compare between {' and '.join(map(repr, sides))} ({design.bar}): {some(rare)}."

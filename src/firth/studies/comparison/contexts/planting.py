@@ -1,0 +1,96 @@
+"""What the test could have found: changes of known size, planted in the user's own text.
+
+A trial starts from a random regrouping, in which the word does not differ. On one side, a share of its uses then give
+way to as many uses of another word, which stay in their own documents.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+import scipy
+
+from firth.contexts.space import Space
+from firth.contexts.uses import Ints, Uses, find_uses
+from firth.draws import key_of
+from firth.engine.jobs import Workspace
+from firth.engine.sketch import Cost, Sketch
+from firth.progress import Progress, counting
+from firth.stats.regrouped import Labels, Test, run_tests
+from firth.studies.comparison.contexts.measures import Sides, Sources
+from firth.studies.spaces import InSlices, opening
+from firth.views.slices import Slices
+
+SHARES = (0.1, 0.2, 0.3, 0.5, 0.75, 1.0)
+BANDS = (1, 30, 100, 300, 1000, 3000)
+"""Of uses on the rarer side. More frequent words are not tried."""
+TRIALS, REGROUPINGS, _ENOUGH_AS_HIGH = 25, 999, 10
+
+
+@dataclass(frozen=True)
+class Trial:
+    word: str
+    donor: str
+    uses: int
+    """On the rarer side."""
+
+
+def trials(words: list[str], rarer: Ints, totals: Ints) -> tuple[Trial, ...]:
+    """Some of these words from each band, each with a donor that is somewhat more frequent."""
+    rng, order, found = np.random.default_rng(key_of("planting")), np.argsort(totals, kind="stable"), []
+    for band in range(1, len(BANDS)):
+        for row in rng.permutation(np.flatnonzero(np.digitize(rarer, BANDS) == band))[:TRIALS]:
+            low = min(int(np.searchsorted(totals[order], 2 * totals[row])), max(len(order) - TRIALS, 0))
+            donors = order[low : max(low + TRIALS, int(np.searchsorted(totals[order], 4 * totals[row])))]
+            if len(donors := donors[donors != row]):
+                found.append(Trial(words[row], words[rng.choice(donors)], int(rarer[row])))
+    return tuple(found)
+
+
+@dataclass(frozen=True)
+class Planted:
+    uses: int
+    p_values: list[float]
+    """For each of the `SHARES`; NaN where there is no test."""
+
+
+@dataclass(frozen=True)
+class Planting(InSlices[list[Planted]]):
+    sides: Sides
+    trials: tuple[Trial, ...]
+
+    def take(self, work: Workspace) -> list[Planted]:
+        return self.read(*self._opened(work), work.progress)
+
+    def read(self, space: Space, slices: Slices, progress: Progress) -> list[Planted]:
+        sources, rng = Sources(space, slices, self.sides), np.random.default_rng(key_of("planted uses"))
+        uses = find_uses(space.text, [word for trial in self.trials for word in (trial.word, trial.donor)])
+        shuffled, found = sources.exchange.shuffled(0, 1 + REGROUPINGS), []
+        for number, trial in enumerate(counting(self.trials, "Planting", progress), 1 + REGROUPINGS):
+            shuffled[:, :1] = sources.exchange.shuffled(number, 1)
+            sides = np.append(shuffled[:, 0], -1)[sources.exchange.of_document]
+            own, donor = uses[trial.word], uses[trial.donor]
+            stay, go, come = (each[sides[each.documents] == side] for each, side in ((own, 0), (own, 1), (donor, 1)))
+            go, come = (each[rng.permutation(len(each))] for each in (go, come))
+            size = min(len(go), len(come))
+            mixed = (
+                stay + go[np.arange(round(share * size), size)] + come[np.arange(round(share * size))]
+                for share in SHARES
+            )
+            found.append(Planted(trial.uses, [_p_value(sources, each, shuffled) for each in mixed]))
+        return found
+
+    def cost(self, sketch: Sketch) -> Cost:
+        uses = sum(trial.uses for trial in self.trials)
+        steps = len(SHARES) * (20_000 * len(self.trials) + uses * sketch.dim / 10) + sketch.tokens * sketch.dim / 240
+        return opening(sketch) + Cost(sketch.steps(steps), 2 * sketch.model_bytes + 5e7, 10_000)
+
+
+def _p_value(sources: Sources, uses: Uses, shuffled: Labels) -> float:
+    """Beyond the regroupings' reach, it comes from a gamma curve with their first three moments."""
+    units, form = sources.for_tests(uses)
+    test = Test(units, lambda labels: form.difference(labels > 0))
+    run_tests([test], lambda first, count: shuffled[:, first : first + count], REGROUPINGS)
+    if test.as_high >= _ENOUGH_AS_HIGH or np.isnan(score := test.scores()[0]):
+        return test.p_value
+    tail = scipy.stats.pearson3.sf(score, max(float(scipy.stats.skew(test.nulls)), 0))
+    return max(min(float(tail), test.p_value), test.as_high / test.done)

@@ -1,0 +1,168 @@
+"""The report on contexts: which words changed, by how much, in what, and when; and what could have been found."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import pandas as pd
+
+from firth.contexts.carriers import Carrier
+from firth.engine.results import Results
+from firth.errors import some
+from firth.report.blocks import (
+    NO_VALUE,
+    Block,
+    Chapter,
+    Column,
+    Fold,
+    Heading,
+    Table,
+    Text,
+    chance,
+    counted,
+    labels,
+    number,
+)
+from firth.stats.crossed import FEW_GROUPS
+from firth.stats.intervals import ALPHA
+from firth.studies.comparison import shown
+from firth.studies.comparison.contexts import power, timing
+from firth.studies.comparison.contexts.evidence import Explained
+from firth.studies.comparison.contexts.results import ContextResults
+from firth.studies.comparison.design import Design
+from firth.studies.comparison.sources import where_it_occurs
+
+_MEANINGS = (
+    "Change says how far the words around a word differ between the two sides: 0 if they are the same, and about 1 "
+    "if they are unrelated. The score, p and q say how sure that is: they set the difference against random "
+    f"regroupings of the same texts, and q under {ALPHA} passes the test, with the number of words allowed for. A rare "
+    "word can have a large change that is not sure, and a frequent one a sure change that is small."
+)
+_CHANCE = "“By chance” is the score that one in twenty of the word's own regroupings passes."
+
+
+def chapter(plans: Sequence[Results[Design]]) -> Chapter:
+    methods, design = list(map(ContextResults, plans)), plans[0].design
+    moved = f", each {design.group}'s together" if design.group else ""
+    kept = f", and only within each value of {design.within}" if design.within else ""
+    chance_is = f"Regroupings move whole documents{moved}{kept}. A new topic or genre counts as well as a new meaning."
+    whole = Chapter(conditions=[_MEANINGS, chance_is, *design.left_out()])
+    for results in methods:
+        whole.warnings += _warnings(results)
+        if results.table.p_value.notna().any():
+            whole.findings += [_finding(results), *timing.findings(results), *power.findings(results)]
+            whole.blocks += [Heading(results.method, 1)] if len(methods) > 1 else []
+            whole.blocks += [
+                _ranking(results, shown.RANKED),
+                shown.against_frequency(results.method, design, results.table),
+            ]
+            whole.blocks += [*timing.ranking(results), *_evidence(results), *power.section(results)]
+            whole.blocks += shown.drift(results.method, results.drift)
+            whole.summaries.append(_ranking(results, shown.LABELLED, brief=True))
+    whole.blocks += [Heading("The slices"), design.table()]
+    files = [
+        {"results": own.table.drop(columns="part"), "drift": own.drift, "power": own.power}
+        | (timing.files(own) if design.series else {})
+        for own in methods
+    ]
+    whole.files = {name: pd.concat(own[name] for own in files) for name in files[0]}
+    return whole
+
+
+def _finding(results: ContextResults) -> str:
+    table = results.table.dropna(subset="p_value")
+    text = shown.how_many(results.method, results.design, table)
+    if not results.is_finished and not (table.q_value < ALPHA).any():
+        return f"{text}none stands out so far."
+    if flagged := list(table.word[table.q_value < ALPHA].unique()):
+        return f"{text}{len(flagged):,} changed more than chance explains (q < {ALPHA}): {some(flagged, 12)}."
+    return f"{text}none changed more than chance explains (q < {ALPHA})."
+
+
+def _warnings(results: ContextResults) -> Iterator[str]:
+    design, table = results.design, results.table
+    if untested := int(table.p_value.isna().sum()):
+        yield (
+            f"In {untested:,} of {counted(len(table), 'comparison')}, a word is frequent enough but cannot be tested, "
+            "mostly because a single source uses it on one side. results.csv gives each one's reason."
+        )
+    if few := [f"“{part.name}”" for part in design.slices if part.groups < FEW_GROUPS]:
+        yield f"With fewer than {design.groups(FEW_GROUPS)} in {some(few, 6)}, intervals are rough and tests are weak."
+    if len(table) and not (table.q_value < ALPHA).any():
+        yield from shown.too_few_ways(design, 1 / results.threshold())
+
+
+def _ranking(results: ContextResults, most: int, brief: bool = False) -> Table:
+    table = results.table.dropna(subset="p_value")
+    rows = table[(np.arange(len(table)) < most) | table.word.isin(results.design.words)]
+    passed = int((table.q_value < ALPHA).sum())
+    caption = (
+        "The words that pass the test, the largest change first" if passed else "No word passes. These come nearest"
+    )
+    if 0 < passed < most:
+        caption += ", and then those that come nearest to passing"
+    if len(rows) > most:
+        caption += ", and the words asked for"
+    if not brief:
+        caption += f". {_CHANCE} results.csv has every word."
+    return _numbers(results, rows, f"ranking-{results.method}", caption)
+
+
+def _numbers(results: ContextResults, table: pd.DataFrame, name: str, caption: str) -> Table:
+    several = len(results.design.contrasts) > 1
+    rows = [
+        [
+            f"{row.Index + 1:,}",
+            row.word,
+            *([row.first, row.second] if several else []),
+            number(row.change, ".2f"),
+            NO_VALUE if np.isnan(row.low) else f"{number(row.low, '.2f')} to {number(row.high, '.2f')}",
+            *(number(value, ".1f") for value in (row.score, row.score_high)),
+            *map(chance, (row.p_value, row.q_value)),
+            f"{row.count_first:,} → {row.count_second:,}",
+            f"{row.groups_first:,} → {row.groups_second:,}",
+        ]
+        for row in table.itertuples()
+    ]
+    columns = [Column("Rank"), *(labels("Word", "From", "To") if several else labels("Word"))]
+    columns += [Column(label, "How large") for label in ("Change", "95% interval")]
+    columns += [Column(label, "How sure") for label in ("Score", "By chance", "p", "q")]
+    return Table(name, caption, [*columns, Column("Uses"), Column("Sources")], rows)
+
+
+def _evidence(results: ContextResults) -> Iterator[Block]:
+    if results.evidence:
+        yield Heading("Word by word")
+    for index, explained in enumerate(results.evidence):
+        word, blocks = explained.asked.word, list(_word(results, explained))
+        yield from [Heading(word, 3), *blocks] if index < shown.OPEN_WORDS else [Fold(word, blocks)]
+
+
+def _word(results: ContextResults, explained: Explained) -> Iterator[Block]:
+    word, names, shift = explained.asked.word, explained.asked.names, explained.shift
+    own = results.table[results.table.word == word].sort_values("part")
+    if len(own):
+        remarks = "".join(
+            f" In “{row.first}” and “{row.second}”, {row.reason}." for row in own.itertuples() if row.reason
+        )
+        yield _numbers(results, own, "", f"The change of “{word}”.{remarks}")
+    elif shift is None:
+        yield Text(f"“{word}” is too rare to compare: {results.design.bar}.")
+    yield from timing.of_word(results, word)
+    if shift:
+
+        def listed(carriers: list[Carrier]) -> str:
+            return ", ".join(f"{each.word} ({each.counts[0]:,} → {each.counts[1]:,})" for each in carriers) or NO_VALUE
+
+        caption = (
+            f"The context words that carry most of the difference from “{names[0]}” to “{names[1]}”, with how often "
+            f"they stand near “{word}” on each side. Any word has some, so they are no evidence of a change."
+        )
+        yield Table(f"contexts-{word}", caption, labels("Lost", "Gained"), [[listed(shift.lost), listed(shift.gained)]])
+        rows = [
+            [name, each.text, each.source] for name, own in zip(names, shift.sentences, strict=True) for each in own
+        ]
+        caption = "The sentences on each side that lie furthest along the change. They are extreme, and not typical."
+        yield Table("", caption, labels("Side", "Sentence", "Document"), rows)
+        caption = f"The {results.design.top} words nearest to the contexts of “{word}”, among those of each side."
+        yield shown.neighbours(word, [(names, shift.neighbours)], caption)
+    yield from where_it_occurs(results.design, word, explained.uses)

@@ -1,0 +1,203 @@
+"""A comparison of contexts, gathered from its result files alone."""
+
+import itertools
+import warnings
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from firth.engine.results import Results
+from firth.stats.change import benjamini_hochberg, median_drift
+from firth.stats.crossed import FOR_A_VALUE, FOR_AN_INTERVAL
+from firth.stats.intervals import ALPHA
+from firth.studies.comparison.contexts.evidence import Asked, Shifts
+from firth.studies.comparison.contexts.measures import Distances, Outcomes, Sizes, Tests
+from firth.studies.comparison.contexts.planting import BANDS, SHARES, Planting
+from firth.studies.comparison.design import COLUMNS, DRIFT_COLUMNS, SHOWN_WORDS, Design
+
+FURTHER_ROUNDS, FOUND = 2, 0.8
+_OWN_COLUMNS = ["low", "high", "groups_first", "groups_second", "reason"]
+_TEST_COLUMNS = ["kind", "part", "word", "score", "score_high", "p_value", "regroupings", "as_high", "cut"]
+_POWER_COLUMNS = "method first second uses_from uses_to words trials share found_alone flagged"
+
+
+class ContextResults:
+    """A part is a contrast, or after those a line in time. Each kind of test has q-values over all its parts."""
+
+    def __init__(self, results: Results[Design]) -> None:
+        self.method, self.design, self._results = results.method, results.design, results
+        self.evidence = results.get(Shifts, step="evidence") or []
+        self.is_finished = results.get(Shifts, step="evidence") is not None
+
+    def _batches(self, part: int, round_: int = 0) -> Iterator[tuple[Outcomes, Distances | None]]:
+        for job in self._results.entry.jobs:
+            own = job.tags.get("part") == part + 1 and job.tags.get("round") == round_
+            if own and (tests := self._results.get(Tests, **job.tags)):
+                yield tests, self._results.get(Sizes, **job.tags)
+
+    @cached_property
+    def tests(self) -> pd.DataFrame:
+        """A row for each test of a word that is not ignored, from the last round that took it."""
+        parts = range(len(self.design.contrasts) + len(self.design.series))
+        found = [
+            pd.DataFrame(vars(outcome)).assign(kind=kind, part=part, word=tests.words, cut=tests.cuts)
+            for round_, part in itertools.product(range(1 + FURTHER_ROUNDS), parts)
+            for tests, _ in self._batches(part, round_)
+            for kind, outcome in tests.tests.items()
+        ]
+        table = pd.concat(found, ignore_index=True) if found else pd.DataFrame(columns=_TEST_COLUMNS).astype(float)
+        table = table[self.design.ranks(table.word)].drop_duplicates(["kind", "part", "word"], keep="last")
+        q_values = table.groupby("kind").p_value.transform(lambda own: benjamini_hochberg(own.to_numpy()))
+        return table.assign(q_value=q_values)
+
+    @cached_property
+    def _contrasts(self) -> list[tuple[pd.DataFrame, np.ndarray]]:
+        """Each one's words, and their sizes in some groupings."""
+        found = []
+        for part, (first, second) in enumerate(self.design.contrasts):
+            done = [(tests.words, sizes) for tests, sizes in self._batches(part) if sizes]
+            if done:
+                regrouped = np.hstack([sizes.regrouped.reshape(-1, len(words)) for words, sizes in done]).astype(float)
+                table = pd.concat([_sized(words, sizes) for words, sizes in done]).assign(**_spread(regrouped[1:]))
+                table = table.assign(part=part, first=first, second=second)
+                kept = self.design.ranks(table.word)
+                found.append((table[kept], regrouped[:, kept]))
+        return found
+
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        """First the words that pass the test, the largest change at the top; then the others by their p-values."""
+        if not self._contrasts:
+            return pd.DataFrame(columns=[*COLUMNS, *_OWN_COLUMNS, "part"]).astype(float)
+        table = pd.concat(own for own, _ in self._contrasts)
+        table = table.merge(self.tests[self.tests.kind == "change"], on=["part", "word"])
+        table = table.assign(method=self.method, measure="contexts", reason=_reasons(table, self.design))
+        flagged = table.q_value < ALPHA
+        order = np.lexsort([-table.score, np.where(flagged, -table.change, table.p_value), ~flagged])
+        return table.iloc[order].reset_index(drop=True)[[*COLUMNS, *_OWN_COLUMNS, "part"]]
+
+    @cached_property
+    def drift(self) -> pd.DataFrame:
+        rows = []
+        for table, regrouped in self._contrasts:
+            if (sized := np.isfinite(regrouped[0])).any():
+                _, chance, p_value = median_drift(regrouped[:, sized])
+                sides = table["first"].iloc[0], table.second.iloc[0]
+                rows.append(
+                    [self.method, *sides, sized.sum(), len(regrouped) - 1, table.change.median(), chance, p_value]
+                )
+        return pd.DataFrame(rows, columns=DRIFT_COLUMNS)
+
+    @cached_property
+    def timeline(self) -> pd.DataFrame:
+        """Each word's distance in each slice from the first that has enough of it."""
+        found = []
+        for part, series in enumerate(self.design.series, len(self.design.contrasts)):
+            names = np.array([self.design.slices[member].name for member in series.members], object)
+            for tests, sizes in [(tests, sizes) for tests, sizes in self._batches(part) if sizes]:
+                shape = len(names), len(tests.words)
+                value, low, high = (own.T.ravel() for own in sizes.sizes.reshape(3, *shape))
+                counts, groups = (own.reshape(shape).T.astype(int) for own in (sizes.counts, sizes.groups))
+                first = ((counts >= self.design.min_count) & (groups >= FOR_A_VALUE)).argmax(axis=1)
+                columns: dict[str, Any] = {"word": np.repeat(np.array(tests.words, object), len(names))}
+                columns |= {"first": np.repeat(names[first], len(names)), "slice": np.tile(names, len(tests.words))}
+                columns |= {"change": value, "low": low, "high": high, "uses": counts.ravel(), "groups": groups.ravel()}
+                found.append(pd.DataFrame({"method": self.method, "series": series.name} | columns))
+        table = pd.concat(found, ignore_index=True) if found else pd.DataFrame(columns=["series", "word"])
+        return table[self.design.ranks(table.word)]
+
+    @cached_property
+    def turns(self) -> pd.DataFrame:
+        """A row for each word and line in time: its drift and its cut, the clearest first."""
+        shown = ["part", "word", "score", "score_high", "p_value", "q_value"]
+        drift, cut = (self.tests[self.tests.kind == kind] for kind in ("drift", "cut"))
+        drift = drift[shown].set_index(shown[:2]).add_prefix("drift_")
+        cuts = cut[[*shown, "cut"]].set_index(shown[:2]).add_prefix("cut_").rename(columns={"cut_cut": "cut"})
+        table = drift.join(cuts).reset_index()
+        series = [self.design.series[part - len(self.design.contrasts)] for part in table.part]
+        sides = [
+            own.labels[cut : cut + 2] if cut >= 0 else ["", ""] for own, cut in zip(series, table.cut, strict=True)
+        ]
+        table = table.assign(method=self.method, series=[own.name for own in series])
+        table = table.assign(last_before=[own[0] for own in sides], first_after=[own[1] for own in sides])
+        flagged = np.fmin(table.drift_q_value, table.cut_q_value) < ALPHA
+        return table.iloc[np.lexsort([-np.fmax(table.drift_score, table.cut_score), ~flagged])].reset_index(drop=True)
+
+    def threshold(self, kind: str = "change") -> float:
+        """The p-value at which one more word would have been flagged."""
+        own = self.tests[(self.tests.kind == kind) & self.tests.p_value.notna()]
+        return ALPHA * (1 + int((own.q_value < ALPHA).sum())) / max(len(own), 1)
+
+    @cached_property
+    def power(self) -> pd.DataFrame:
+        """For each contrast, band of frequency and planted share: how often the test found it."""
+        rows = []
+        for part, sides in enumerate(self.design.contrasts):
+            planted, own = self._results.get(Planting, planting=part + 1) or [], self.table[self.table.part == part]
+            for low, high in itertools.pairwise(BANDS):
+                if p_values := [each.p_values for each in planted if low <= each.uses < high]:
+                    words = int(np.minimum(own.count_first, own.count_second).between(low, high - 1).sum())
+                    reached = np.maximum(p_values, 1 / self.design.ways[part])
+                    found = ((reached < level).mean(axis=0) for level in (ALPHA, self.threshold()))
+                    band = [self.method, *sides, max(low, self.design.min_count), high - 1, words, len(p_values)]
+                    rows += [[*band, *row] for row in zip(SHARES, *found, strict=True)]
+        return pd.DataFrame(rows, columns=_POWER_COLUMNS.split())
+
+    def to_explain(self) -> tuple[Asked, ...]:
+        """The words that were asked for and those at the top, each where it changed most."""
+        table, turns = self.table.dropna(subset="p_value"), self.turns[self.turns.cut >= 0]
+        turned = turns[np.fmin(turns.drift_q_value, turns.cut_q_value) < ALPHA]
+        flagged = table.word[table.q_value < ALPHA].drop_duplicates().tolist()
+        leading = [
+            *flagged[: SHOWN_WORDS - min(len(turned), SHOWN_WORDS // 2)],
+            *turned.word[:SHOWN_WORDS],
+            *table.word,
+        ]
+        asked = []
+        for word in dict.fromkeys([*self.design.words, *list(dict.fromkeys(leading))[:SHOWN_WORDS]]):
+            own, turn = table[table.word == word], turns[turns.word == word]
+            if len(turn) and (own.empty or word not in flagged):
+                series, cut = self.design.series[turn.part.iloc[0] - len(self.design.contrasts)], turn.cut.iloc[0] + 1
+                names = [self.design.slices[member].name for member in series.members]
+                sides = tuple(series.members[:cut]), tuple(series.members[cut:])
+                asked.append(Asked(word, sides, (_span("up to", names[:cut], -1), _span("from", names[cut:], 0))))
+            elif len(own):
+                part = own.part.iloc[0]
+                asked.append(Asked(word, self.design.sides[part], tuple(self.design.contrasts[part])))
+            else:
+                asked.append(Asked(word, (), ()))
+        return tuple(asked)
+
+
+def _span(word: str, names: list[str], end: int) -> str:
+    return names[0] if len(names) == 1 else f"{word} {names[end]}"
+
+
+def _sized(words: list[str], sizes: Distances) -> pd.DataFrame:
+    value, low, high = sizes.sizes.reshape(3, 2, -1)[:, 1].astype(float)
+    counts, groups = (own.reshape(2, -1).astype(int) for own in (sizes.counts, sizes.groups))
+    table = pd.DataFrame({"word": words, "change": value, "low": low, "high": high})
+    table = table.assign(count_first=counts[0], count_second=counts[1], groups_first=groups[0], groups_second=groups[1])
+    return table.assign(neighbour_overlap=sizes.overlap.astype(float).round(6))
+
+
+def _spread(sizes: np.ndarray) -> dict[str, np.ndarray]:
+    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # No regrouping may give a word a size.
+        low, high = pd.DataFrame(sizes).quantile([0.025, 0.975]).to_numpy()
+        mean, spread = np.nanmean(sizes, axis=0), np.nanstd(sizes, axis=0, ddof=1)
+    return {"null_mean": mean, "null_sd": spread, "null_low": low, "null_high": high}
+
+
+def _reasons(table: pd.DataFrame, design: Design) -> np.ndarray:
+    fewest = np.minimum(table.groups_first, table.groups_second)
+    cases = {
+        f"fewer than {design.groups(FOR_A_VALUE)} use it on one side": fewest < FOR_A_VALUE,
+        "no size: its contexts are too few and too unlike each other to give a direction": table.change.isna(),
+        "no test: no regrouping can be set against it": table.p_value.isna(),
+        f"no interval: fewer than {design.groups(FOR_AN_INTERVAL)} use it on one side": fewest < FOR_AN_INTERVAL,
+        "no interval: the direction of its contexts rests on a single source": table.low.isna(),
+    }
+    return np.select(list(cases.values()), list(cases), "")

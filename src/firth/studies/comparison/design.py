@@ -1,0 +1,60 @@
+"""What a comparison's plan tells its report, under either measure."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from firth.studies.slicing import Described
+from firth.views.slices import Contrast, Series, Slices
+
+SHOWN_WORDS, NEIGHBOURS = 10, 10
+COLUMNS = [
+    *("method", "first", "second", "word", "change", "null_mean", "null_sd", "null_low", "null_high"),
+    *("score", "p_value", "q_value", "count_first", "count_second", "neighbour_overlap", "regroupings"),
+    *("measure", "score_high"),
+]
+DRIFT_COLUMNS = ["method", "first", "second", "words", "regroupings", "median_change", "null_mean", "p_value"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Design(Described):
+    ordered: bool
+    contrasts: list[list[str]]
+    words: list[str]
+    bar: str
+    """What a word needs to be compared."""
+    top: int
+    permutations: int
+    measure: Literal["contexts", "vectors"] = "vectors"
+    ways: list[float] = field(default_factory=list)
+    """For each contrast, how many divisions its regroupings can reach, or very many."""
+    ignored: list[str] = field(default_factory=list)
+    numerals: bool = True
+    """Whether they are ranked."""
+    sides: list[Contrast] = field(default_factory=list)
+    series: list[Series] = field(default_factory=list)
+    """Those with three or more slices in order."""
+    min_count: int = 0
+    """This and the two before are filled only under contexts."""
+
+    @property
+    def remedy(self) -> str:
+        """For too few ways to regroup."""
+        if self.group:
+            return f"Use documents with more values of {self.group}."
+        return "Use more documents. Cutting one up does not help: its parts share its style and topics."
+
+    def ranks(self, words: Iterable[str]) -> NDArray[np.bool_]:
+        """Which of these words are not ignored. A numeral is any word with a digit."""
+        ignored, asked = set(self.ignored), set(self.words)
+        kept = [w in asked or (w not in ignored and (self.numerals or not any(map(str.isdigit, w)))) for w in words]
+        return np.array(kept, np.bool_)
+
+
+def side_names(slices: Slices, contrast: Contrast) -> list[str]:
+    shared = next(series.name for series in slices.series if contrast in series.contrasts)
+    rest = f"the rest of {shared}" if shared else "the rest"
+    return [slices.names[side[0]] if len(side) == 1 else rest for side in contrast]

@@ -1,0 +1,1 @@
+"""`--measure vectors`: a model for each side of each grouping."""

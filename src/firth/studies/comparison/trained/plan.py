@@ -1,0 +1,109 @@
+"""The jobs of a comparison: for each contrast the observed grouping and its regroupings, and then the evidence."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from firth.engine.inputs import Inputs
+from firth.engine.jobs import Job, Measure
+from firth.engine.measures import TrainingRecord
+from firth.engine.planning import Expected, Plan, uncollected, usual_report
+from firth.engine.results import Results
+from firth.engine.sketch import Cost, Sketch
+from firth.errors import SettingsError, some
+from firth.methods.method import Method
+from firth.methods.svd_ppmi.method import Projected, SvdPpmi
+from firth.progress import counting
+from firth.stats.change import FEWEST_WORDS, against_chance
+from firth.studies.comparison.design import NEIGHBOURS, SHOWN_WORDS, Design, side_names
+from firth.studies.comparison.trained.measures import Change, Evidence, Grouping, Words, stacked
+from firth.studies.slicing import Cut
+from firth.studies.spaces import SEED
+from firth.views.slices import Slice, Slices
+from firth.views.view import View
+
+
+def plan_trained(design: Design, inputs: Inputs, name: str, cut: Cut, method: Method) -> Plan:
+    text, slicing, slices, words = cut.text, cut.slicing, cut.slices, design.words
+    method = Projected(**method.model_dump()) if isinstance(method, SvdPpmi) else method
+    observed = [Slice(slicing=slicing, contrast=contrast) for contrast in slices.contrasts]
+    warnings = [each for recipe in observed for each in _check_words(design, text, method, slices, recipe)]
+
+    strata = [slices.strata.of_document.tolist()] if slicing.within else []
+    setup = inputs.setup(name, method, metadata=(slicing, slices.of_document.tolist(), slices.groups.tolist(), *strata))
+    change: list[Measure[Any]] = [Change()]
+    whole = [*change, Words(NEIGHBOURS), TrainingRecord()]
+    jobs = []
+    with uncollected():
+        for permutation in counting(range(design.permutations + 1), "Planning the regroupings", inputs._progress):
+            for index, recipe in enumerate(observed, 1):
+                own, tags = recipe.regrouped(permutation), {"contrast": index, "regrouping": permutation}
+                job = partial(Job, setup, own, SEED, tags, companions=(own.other,))
+                jobs.append(job(change, alike=index) if permutation else job(whole, keep_model=True))
+
+    ignoring = bool(design.ignored) or not design.numerals
+
+    def evidence(leading: list[str]) -> list[Job]:
+        shown = Evidence(
+            tuple(observed),
+            design.permutations,
+            Change().name,
+            tuple(words),
+            SHOWN_WORDS,
+            NEIGHBOURS,
+            leading,
+            ignoring,
+        )
+        return [Job(setup, observed[0], SEED, {"step": "evidence"}, [shown], trains=False)]
+
+    def report(sketch: Sketch) -> Cost:
+        """It holds each word's change in every grouping, and works on one contrast's at a time."""
+        values, rows = len(jobs) * len(sketch.words), len(observed) * len(sketch.words) / 2
+        memory = 60e6 + values * (12 + 80 / len(observed))
+        return usual_report(sketch) + Cost(sketch.steps(10 * values + 2000 * rows), memory, 200 * rows)
+
+    return Plan(
+        design,
+        jobs,
+        warnings,
+        later=[Expected(lambda results: evidence(_leading(results)), evidence([]))],
+        report=report,
+    )
+
+
+def groupings(results: Results[Design], contrast: int) -> list[Grouping]:
+    """Those that are done, the observed one first; none without that."""
+    found = [results.get(Change, contrast=contrast, regrouping=n) for n in range(results.design.permutations + 1)]
+    return [each for each in found if each] if found[0] else []
+
+
+def _leading(results: Results[Design]) -> list[str]:
+    """The words with the highest score in any contrast."""
+    contrasts = range(1, len(results.design.contrasts) + 1)
+    best = np.fmax.reduce([against_chance(*stacked(groupings(results, index))).score for index in contrasts])
+    compared = results.get(Words, contrast=1, regrouping=0)
+    assert compared is not None
+    best[~results.design.ranks(compared.words)] = np.nan
+    return [compared.words[row] for row in np.argsort(-best, kind="stable")[:SHOWN_WORDS] if np.isfinite(best[row])]
+
+
+def _check_words(design: Design, text: View, method: Method, slices: Slices, recipe: Slice) -> Iterator[str]:
+    views = [side.expand(text)[0] for side in (recipe, recipe.other)]
+    vocabulary = method._vocabulary(views[0])
+    enough = np.minimum(*(view.word_counts[vocabulary.ids] for view in views)) >= method.min_count
+    between = " and ".join(map(repr, side_names(slices, recipe.contrast)))
+    if enough.sum() < FEWEST_WORDS:
+        raise SettingsError(
+            f"Only {enough.sum()} word(s) occur {method.min_count} times in both {between}, and the test needs "
+            f"{FEWEST_WORDS}. Lower --min-count, or use larger slices."
+        )
+    if not isinstance(method, Projected) and enough.sum() < 2 * method.dim:
+        yield (
+            f"Only {enough.sum():,} words align the {method.dim} dimensions of {between}, so the rotation can hide "
+            "a change. Lower --dim, or use svd-ppmi."
+        )
+    compared = {word for word, met in zip(vocabulary.words, enough, strict=True) if met}
+    if rare := [word for word in design.words if word not in compared]:
+        yield f"Too rare to compare between {between} ({design.bar}): {some(rare)}."
