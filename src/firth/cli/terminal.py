@@ -42,7 +42,6 @@ class Terminal:
             rich.progress.BarColumn(),
             rich.progress.TaskProgressColumn(),
             rich.progress.TimeRemainingColumn(),
-            "left",
             console=self._err,
             transient=True,
             redirect_stdout=False,
@@ -83,14 +82,14 @@ class Terminal:
         if self._task is None or self._task[0] != task:
             if self._task is not None:
                 self._bars.remove_task(self._task[1])
-            self._task = task, self._bars.add_task("", total=None)
+            self._task = task, self._bars.add_task(printable(task), total=None)
             self._bars.start()
         text = printable(task) + (" (compiling for this machine)" if self._is_compiling() else "")
         self._bars.update(self._task[1], description=text, completed=done, total=total if done else None)
         if overdue and not self._err.is_terminal:
             left = self._bars.tasks[0].time_remaining
             share = f": {done / total:.0%}" if done else "..."
-            self.remark(text + share + (f", about {left / 60:.1f} min left" if left else ""))
+            self.remark(text + share + (f", about {left / 60:.1f} min left" if left and left >= 6 else ""))
 
     def _is_compiling(self) -> bool:
         frames = traceback.walk_stack(sys._current_frames()[self._worker])

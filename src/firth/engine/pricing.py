@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from firth.engine.folder import StudyFolder
 from firth.engine.jobs import Job, Measure
-from firth.engine.planning import Plan
+from firth.engine.planning import Plan, uncollected
 from firth.engine.sketch import Cost
 from firth.engine.vector_files import VectorFiles
 from firth.methods.costs import timed
@@ -44,7 +44,7 @@ class _View:
 
 
 class Pricing:
-    """`training` and `measuring` are the jobs that are left, with those expected of later rounds."""
+    """`training` and `measuring` are those of the jobs that are left, with the ones expected of later rounds."""
 
     def __init__(self, plan: Plan, folder: StudyFolder, keep_models: bool, limit: float, progress: Progress) -> None:
         self._plan, self._folder, self._keep_models, self._progress = plan, folder, keep_models, progress
@@ -59,7 +59,6 @@ class Pricing:
         self.memory = plan.memory(self._pending + plan.expected(), limit) if self._pending else 0
         self._sketch, self._baseline = plan.sketch(timing=bool(self._pending)), plan.baseline
         self._paces: dict[int, float] = {}
-        self._measures: dict[int, Cost] = {}
         self._shares = False
         self._opening = timed(self._open) if self._pending else 0
         self._price_jobs()
@@ -78,18 +77,22 @@ class Pricing:
             setup.method.load(1) if isinstance(setup.method, VectorFiles) else setup.method._vocabulary(setup.start())
         )
 
+    @uncollected()
     def _price_jobs(self) -> None:
         planned, expected = self._plan.jobs, self._plan.expected() if self._pending else []
         waiting = set(map(id, [*self._pending, *expected]))
+        costs: dict[int, Cost] = {}
         trained = written = measured = stored = 0.0
         for place, (job, views) in enumerate(self._with_views([*planned, *expected])):
             due, label = id(job) in waiting, job.label
             seconds = self._opening if due else 0
-            for cost in map(self._cost, self._missing(job) if due else ()):
+            for measure in self._missing(job) if due else ():
+                if (cost := costs.get(id(measure))) is None:
+                    cost = costs[id(measure)] = measure.cost(self._sketch)
                 seconds, stored = seconds + cost.seconds, stored + cost.disk
             measured, self.jobs = measured + seconds, self.jobs + due
             for recipe, view in zip(job.recipes, views, strict=True):
-                if needed := due and not self._is_kept(job, recipe):
+                if needed := due and not (self._kept and self._is_kept(job, recipe)):
                     trained += view.seconds
                     written += view.model_bytes * (job.keep_model or self._keep_models)
                 if place < len(planned):
@@ -131,10 +134,5 @@ class Pricing:
         return job.missing(self._folder) if begun else [*job.extras, *job.measures]
 
     def _is_kept(self, job: Job, recipe: Recipe) -> bool:
-        key = job.setup.key(recipe, job.seed) if self._kept else ""
+        key = job.setup.key(recipe, job.seed)
         return key in self._kept and self._folder.read_model(key) is not None
-
-    def _cost(self, measure: Measure[Any]) -> Cost:
-        if id(measure) not in self._measures:
-            self._measures[id(measure)] = measure.cost(self._sketch)
-        return self._measures[id(measure)]

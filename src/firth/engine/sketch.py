@@ -1,5 +1,6 @@
 """What work costs, and the stand-in for a model from which a measure can tell that before there is one."""
 
+import time
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -55,7 +56,7 @@ class Sketch:
 
     def _timed(self, name: Hashable, work: Callable[[], object]) -> float:
         if self.timing and name not in self._seconds:
-            self._seconds[name] = timed(work)
+            self._seconds[name] = timed(work, time.process_time)  # On the wall, one pause would swamp so short a trial.
         return self._seconds.get(name, 0)
 
     def trial(self, name: Hashable, work: Callable[[Vectors], object]) -> float:
