@@ -5,6 +5,7 @@ import time
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from firth.engine.folder import StudyFolder
@@ -16,6 +17,7 @@ from firth.methods.costs import timed
 from firth.methods.training import Training
 from firth.progress import Progress, counting
 from firth.views.recipes import Recipe
+from firth.views.view import View
 
 BUILT_JOBS, FEWEST_BUILT = 200, 2
 """Of jobs that are `alike`, the views of so many are built in all, and at least so many of each kind."""
@@ -70,6 +72,10 @@ class Pricing:
             counts = method._size(training.view, training.vocabulary).counts
             self.training += Cost(method._shared_seconds(training), disk=counts)
 
+    @cached_property
+    def _start(self) -> View:
+        return self._plan.setup.start()
+
     def _open(self) -> object:
         """What every job does first."""
         setup = self._plan.setup
@@ -113,7 +119,7 @@ class Pricing:
     def _view(self, recipe: Recipe) -> _View:
         assert self._baseline is not None
         method, baseline = self._baseline
-        start, began = self._plan.setup.start(), time.perf_counter()
+        start, began = self._start, time.perf_counter()
         view = recipe.expand(start)[0]
         counts = view.word_counts[baseline.vocabulary.ids]
         seconds, change, tokens = time.perf_counter() - began, view.difference(), int(view.word_counts.sum())
