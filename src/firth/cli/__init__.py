@@ -34,6 +34,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     """Exit status: 0, 1 if a job or the system failed, 2 for bad input, 130 after Ctrl-C."""
     if argv is None:
         _spare_address_space()
+        os.environ.setdefault("VECLIB_MAXIMUM_THREADS", "1")  # The only way to limit Accelerate before macOS 15.
         exit_soon_after_interrupt()
     try:
         return _dispatch(sys.argv[1:] if argv is None else list(argv))

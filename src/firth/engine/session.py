@@ -4,7 +4,7 @@ import json
 import math
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -55,7 +55,7 @@ def claimed(path: Path, command: str) -> Iterator[tuple[StudyFolder, Manifest]]:
         StudyFolder(path).inherited(command)
     path.mkdir(parents=True, exist_ok=True)
     check_folder(path)
-    with locked(path):
+    with ExitStack() as unlocked, locked(path):
         folder, before = StudyFolder(path.resolve()), {child.name for child in path.iterdir()} - {_LOCK}
         manifest, new = StudyFolder(path).inherited(command), not any(map(visible, before))
         if not manifest.parts:
@@ -65,9 +65,17 @@ def claimed(path: Path, command: str) -> Iterator[tuple[StudyFolder, Manifest]]:
             yield folder, manifest
         except FirthError:
             if new and not any(path.glob("results/*/*")) and not any(folder.corpora.glob(f"*/{MARKER}")):
-                for child in [each for each in path.iterdir() if each.name not in before] if existed else [path]:
-                    remove(child)
+                for child in [each for each in path.iterdir() if each.name not in before]:
+                    with suppress(PermissionError):  # Windows keeps a held lock, which filelock deletes on release.
+                        remove(child)
+                if not existed:
+                    unlocked.callback(_remove_if_empty, path)
             raise
+
+
+def _remove_if_empty(path: Path) -> None:
+    with suppress(OSError):  # Another run may have taken it since.
+        path.rmdir()
 
 
 def conduct(
@@ -89,14 +97,15 @@ def conduct(
             due = [(plan, jobs) for plan in going if (jobs := plan.due(folder, execution.keep_models, progress))]
             memory, executor = math.inf if execution.executor else limit, execution.executor
             if client is not None and due:
-                memory, executor = cluster.job_memory(client), client.get_executor(pure=False)
+                memory, executor = cluster.job_memory(client, progress), client.get_executor(pure=False)
                 cluster.check_workers(client, folder.path, {each.path: each.digest for each in inputs.corpora.values()})
             progress("Estimating the memory", 0, 1)
             largest = max((plan.memory(jobs, memory) for plan, jobs in due), default=0)
             manifest = _write_plans(manifest, settings, inputs, plans, folder, progress)
 
             pending, planned = [job for _, jobs in due for job in jobs], sum(len(plan.jobs) for plan in plans)
-            runner = Runner(pending, planned, folder, execution.keep_models, progress)
+            watched = progress if client is None else cluster.Watch(client, progress)
+            runner = Runner(pending, planned, folder, execution.keep_models, watched)
             try:
                 runner.run(execution.jobs or workers_for(largest), executor)
             finally:

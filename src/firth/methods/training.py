@@ -71,5 +71,5 @@ class Training:
                 if (arrays := read()) is None:
                     arrays = compute()
                     with written(path) as partial:
-                        np.savez(partial, allow_pickle=False, **arrays)
+                        np.savez(partial, **arrays)  # type: ignore[arg-type]
         return arrays

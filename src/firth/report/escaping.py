@@ -58,7 +58,7 @@ def _formulas(column: "pd.Series") -> list[bool]:
 def write_csv(table: "pd.DataFrame", path: Path) -> None:
     """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
     safe = table.copy(deep=False)
-    for name in table.select_dtypes(["object", "str"]):
+    for name in table.select_dtypes(["object", "string"]):
         if any(formulas := _formulas(table[name])):
             safe[name] = table[name].mask(formulas, "'" + table[name].astype("str"))
     with written(path) as partial:
