@@ -107,7 +107,7 @@ def test_a_full_disk_fails_jobs_and_the_next_run_completes_them(long_study, tmp_
     arguments = command("run", study, "-o", tmp_path, "--jobs", 1)
     done = subprocess.run(arguments, preexec_fn=no_room_for_a_model, capture_output=True, text=True, check=False)
     assert done.returncode == 1 and "File too large" in done.stderr and "Traceback" not in done.stderr
-    assert f"with: {tmp_path / 'models'}" in done.stderr
+    assert f"NoRoom: {tmp_path / 'models'}" in (tmp_path / "failures.log").read_text()
     finished = stored_results(tmp_path)
     firth.run(study, tmp_path, jobs=1)
     assert finished and finished.items() <= stored_results(tmp_path).items()

@@ -55,7 +55,7 @@ def _costs(prices: Sequence[Pricing], jobs: int | None, stores: int, output: Pat
     training, measuring, report = (
         sum((getattr(price, part) for price in prices), Cost()) for part in ("training", "measuring", "report")
     )
-    memory = max(price.memory for price in prices)
+    memory, mapped = max(price.memory for price in prices), max(price.mapped for price in prices)
     reporting = PROCESS_BYTES + sum(price.report.memory for price in prices)  # All plans are reported at once.
     workers = min(jobs or workers_for(memory), sum(price.jobs for price in prices))
     whole, at_once = training + measuring + report, (training + measuring).seconds / workers + report.seconds
@@ -63,7 +63,7 @@ def _costs(prices: Sequence[Pricing], jobs: int | None, stores: int, output: Pat
         f"Time: about {duration(at_once)} with {counted(workers, 'job')} at once ({duration(whole.seconds)} on one "
         f"core: training {duration(training.seconds)}, measures {duration(measuring.seconds)}, report "
         f"{duration(report.seconds)}), scaled up from a few seconds on this machine.",
-        f"Memory: about {gigabytes(memory)} a job, {gigabytes(workers * memory)} in all, and then "
+        f"Memory: about {gigabytes(memory + mapped)} a job, {gigabytes(workers * memory + mapped)} in all, and then "
         f"{gigabytes(reporting)} for the report.",
         f"Disk: about {gigabytes(stores + whole.disk)} in {output}.",
     ]

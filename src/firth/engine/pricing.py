@@ -60,6 +60,8 @@ class Pricing:
         progress("Estimating the memory", 0, 1)
         self.memory = plan.memory(self._pending + plan.expected(), limit) if self._pending else 0
         self._sketch, self._baseline = plan.sketch(timing=bool(self._pending)), plan.baseline
+        self.mapped = self._baseline[1].view.corpus.tokens.nbytes if self._baseline else 0
+        """The bytes of the store that every job maps, and all share."""
         self._paces: dict[int, float] = {}
         self._shares = False
         self._opening = timed(self._open) if self._pending else 0
