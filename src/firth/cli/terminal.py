@@ -15,6 +15,7 @@ import rich.progress
 import rich.table
 from rich.console import Console
 
+from firth.errors import writing
 from firth.report.blocks import Table, Text
 from firth.report.escaping import printable
 
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
 QUIET_SECONDS = 3.0
 """The longest silence. A line in a log follows it."""
 _TICK_SECONDS = 0.25
+_OUTPUT = "Standard output"
 
 
 class Terminal:
@@ -40,7 +42,6 @@ class Terminal:
             rich.progress.BarColumn(),
             rich.progress.TaskProgressColumn(),
             rich.progress.TimeRemainingColumn(),
-            "left",
             console=self._err,
             transient=True,
             redirect_stdout=False,
@@ -81,14 +82,14 @@ class Terminal:
         if self._task is None or self._task[0] != task:
             if self._task is not None:
                 self._bars.remove_task(self._task[1])
-            self._task = task, self._bars.add_task("", total=None)
+            self._task = task, self._bars.add_task(printable(task), total=None)
             self._bars.start()
         text = printable(task) + (" (compiling for this machine)" if self._is_compiling() else "")
         self._bars.update(self._task[1], description=text, completed=done, total=total if done else None)
         if overdue and not self._err.is_terminal:
             left = self._bars.tasks[0].time_remaining
             share = f": {done / total:.0%}" if done else "..."
-            self.remark(text + share + (f", about {left / 60:.1f} min left" if left else ""))
+            self.remark(text + share + (f", about {left / 60:.1f} min left" if left and left >= 6 else ""))
 
     def _is_compiling(self) -> bool:
         frames = traceback.walk_stack(sys._current_frames()[self._worker])
@@ -109,11 +110,13 @@ class Terminal:
 
     def say(self, text: str = "", style: str | None = None) -> None:
         self._end_progress()
-        self._out.print(printable(text), style=style, soft_wrap=True)
+        with writing(_OUTPUT):
+            self._out.print(printable(text), style=style, soft_wrap=True)
 
     def json(self, value: object) -> None:
         self._end_progress()
-        print(json.dumps(value, allow_nan=False))
+        with writing(_OUTPUT):
+            print(json.dumps(value, allow_nan=False), flush=True)
 
     def json_rows(self, table: "pd.DataFrame") -> None:
         """An object for each row, with null for NaN."""

@@ -5,17 +5,19 @@ import time
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from firth.engine.folder import StudyFolder
 from firth.engine.jobs import Job, Measure
-from firth.engine.planning import Plan
+from firth.engine.planning import Plan, uncollected
 from firth.engine.sketch import Cost
 from firth.engine.vector_files import VectorFiles
 from firth.methods.costs import timed
 from firth.methods.training import Training
 from firth.progress import Progress, counting
 from firth.views.recipes import Recipe
+from firth.views.view import View
 
 BUILT_JOBS, FEWEST_BUILT = 200, 2
 """Of jobs that are `alike`, the views of so many are built in all, and at least so many of each kind."""
@@ -44,7 +46,7 @@ class _View:
 
 
 class Pricing:
-    """`training` and `measuring` are the jobs that are left, with those expected of later rounds."""
+    """`training` and `measuring` are those of the jobs that are left, with the ones expected of later rounds."""
 
     def __init__(self, plan: Plan, folder: StudyFolder, keep_models: bool, limit: float, progress: Progress) -> None:
         self._plan, self._folder, self._keep_models, self._progress = plan, folder, keep_models, progress
@@ -58,8 +60,9 @@ class Pricing:
         progress("Estimating the memory", 0, 1)
         self.memory = plan.memory(self._pending + plan.expected(), limit) if self._pending else 0
         self._sketch, self._baseline = plan.sketch(timing=bool(self._pending)), plan.baseline
+        self.mapped = self._baseline[1].view.corpus.tokens.nbytes if self._baseline else 0
+        """The bytes of the store that every job maps, and all share."""
         self._paces: dict[int, float] = {}
-        self._measures: dict[int, Cost] = {}
         self._shares = False
         self._opening = timed(self._open) if self._pending else 0
         self._price_jobs()
@@ -71,6 +74,10 @@ class Pricing:
             counts = method._size(training.view, training.vocabulary).counts
             self.training += Cost(method._shared_seconds(training), disk=counts)
 
+    @cached_property
+    def _start(self) -> View:
+        return self._plan.setup.start()
+
     def _open(self) -> object:
         """What every job does first."""
         setup = self._plan.setup
@@ -78,18 +85,22 @@ class Pricing:
             setup.method.load(1) if isinstance(setup.method, VectorFiles) else setup.method._vocabulary(setup.start())
         )
 
+    @uncollected()
     def _price_jobs(self) -> None:
         planned, expected = self._plan.jobs, self._plan.expected() if self._pending else []
         waiting = set(map(id, [*self._pending, *expected]))
+        costs: dict[int, Cost] = {}
         trained = written = measured = stored = 0.0
         for place, (job, views) in enumerate(self._with_views([*planned, *expected])):
             due, label = id(job) in waiting, job.label
             seconds = self._opening if due else 0
-            for cost in map(self._cost, self._missing(job) if due else ()):
+            for measure in self._missing(job) if due else ():
+                if (cost := costs.get(id(measure))) is None:
+                    cost = costs[id(measure)] = measure.cost(self._sketch)
                 seconds, stored = seconds + cost.seconds, stored + cost.disk
             measured, self.jobs = measured + seconds, self.jobs + due
             for recipe, view in zip(job.recipes, views, strict=True):
-                if needed := due and not self._is_kept(job, recipe):
+                if needed := due and not (self._kept and self._is_kept(job, recipe)):
                     trained += view.seconds
                     written += view.model_bytes * (job.keep_model or self._keep_models)
                 if place < len(planned):
@@ -110,7 +121,7 @@ class Pricing:
     def _view(self, recipe: Recipe) -> _View:
         assert self._baseline is not None
         method, baseline = self._baseline
-        start, began = self._plan.setup.start(), time.perf_counter()
+        start, began = self._start, time.perf_counter()
         view = recipe.expand(start)[0]
         counts = view.word_counts[baseline.vocabulary.ids]
         seconds, change, tokens = time.perf_counter() - began, view.difference(), int(view.word_counts.sum())
@@ -131,10 +142,5 @@ class Pricing:
         return job.missing(self._folder) if begun else [*job.extras, *job.measures]
 
     def _is_kept(self, job: Job, recipe: Recipe) -> bool:
-        key = job.setup.key(recipe, job.seed) if self._kept else ""
+        key = job.setup.key(recipe, job.seed)
         return key in self._kept and self._folder.read_model(key) is not None
-
-    def _cost(self, measure: Measure[Any]) -> Cost:
-        if id(measure) not in self._measures:
-            self._measures[id(measure)] = measure.cost(self._sketch)
-        return self._measures[id(measure)]

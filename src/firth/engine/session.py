@@ -4,7 +4,7 @@ import json
 import math
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -15,7 +15,7 @@ from firth.engine import cluster
 from firth.engine.execution import Execution
 from firth.engine.folder import FAILURES, RESOLVED, Manifest, StudyFolder, versions
 from firth.engine.inputs import Inputs
-from firth.engine.planning import Plan
+from firth.engine.planning import Plan, uncollected
 from firth.engine.runner import Failure, Runner
 from firth.engine.settings import StudySettings
 from firth.engine.study import Study
@@ -55,7 +55,7 @@ def claimed(path: Path, command: str) -> Iterator[tuple[StudyFolder, Manifest]]:
         StudyFolder(path).inherited(command)
     path.mkdir(parents=True, exist_ok=True)
     check_folder(path)
-    with locked(path):
+    with ExitStack() as unlocked, locked(path):
         folder, before = StudyFolder(path.resolve()), {child.name for child in path.iterdir()} - {_LOCK}
         manifest, new = StudyFolder(path).inherited(command), not any(map(visible, before))
         if not manifest.parts:
@@ -65,9 +65,17 @@ def claimed(path: Path, command: str) -> Iterator[tuple[StudyFolder, Manifest]]:
             yield folder, manifest
         except FirthError:
             if new and not any(path.glob("results/*/*")) and not any(folder.corpora.glob(f"*/{MARKER}")):
-                for child in [each for each in path.iterdir() if each.name not in before] if existed else [path]:
-                    remove(child)
+                for child in [each for each in path.iterdir() if each.name not in before]:
+                    with suppress(PermissionError):  # Windows keeps a held lock, which filelock deletes on release.
+                        remove(child)
+                if not existed:
+                    unlocked.callback(_remove_if_empty, path)
             raise
+
+
+def _remove_if_empty(path: Path) -> None:
+    with suppress(OSError):  # Another run may have taken it since.
+        path.rmdir()
 
 
 def conduct(
@@ -84,18 +92,20 @@ def conduct(
         _protect_inputs(settings, folder)
         inputs = Inputs(settings, [folder.corpora], manifest.first_names, progress, execution.jobs)
         plans = going = study.plans(settings, inputs, progress)
+        limit = usable_memory(memory_limit())  # Once, since what earlier rounds took can be used again.
         while going:
             due = [(plan, jobs) for plan in going if (jobs := plan.due(folder, execution.keep_models, progress))]
-            memory, executor = math.inf if execution.executor else usable_memory(memory_limit()), execution.executor
+            memory, executor = math.inf if execution.executor else limit, execution.executor
             if client is not None and due:
-                memory, executor = cluster.job_memory(client), client.get_executor(pure=False)
+                memory, executor = cluster.job_memory(client, progress), client.get_executor(pure=False)
                 cluster.check_workers(client, folder.path, {each.path: each.digest for each in inputs.corpora.values()})
             progress("Estimating the memory", 0, 1)
             largest = max((plan.memory(jobs, memory) for plan, jobs in due), default=0)
             manifest = _write_plans(manifest, settings, inputs, plans, folder, progress)
 
             pending, planned = [job for _, jobs in due for job in jobs], sum(len(plan.jobs) for plan in plans)
-            runner = Runner(pending, planned, folder, execution.keep_models, progress)
+            watched = progress if client is None else cluster.Watch(client, progress)
+            runner = Runner(pending, planned, folder, execution.keep_models, watched)
             try:
                 runner.run(execution.jobs or workers_for(largest), executor)
             finally:
@@ -117,6 +127,7 @@ def _protect_inputs(settings: StudySettings, folder: StudyFolder) -> None:
             raise SettingsError(f"{file} is an input, and the study's report would replace it. Copy it elsewhere.")
 
 
+@uncollected()
 def _write_plans(
     before: Manifest,
     settings: StudySettings,
