@@ -52,7 +52,7 @@ class Method(Settings):
             with as_store(corpus, progress) as store:
                 return self.train(View.whole(store), seed=seed, threads=threads, progress=progress)
         vocabulary = self._vocabulary(corpus)
-        progress("Estimating the memory", 0, 1)
+        progress("Preparing to train", 0, 1)
         self._memory_within(
             usable_memory(memory_limit()), corpus, vocabulary, lambda own: self._size(corpus, own).memory
         )
