@@ -99,12 +99,12 @@ def test_a_fingerprint_is_that_of_the_plain_json():
 
 @pytest.mark.skipif(sys.platform != "linux", reason="Only Linux enforces ulimit -v")
 def test_the_advice_under_ulimit_works(tmp_path):
-    (text := tmp_path / "text.txt").write_text("\n".join(map(" ".join, random_sentences(6000, words=30_000))))
+    (text := tmp_path / "text.txt").write_text("\n".join(map(" ".join, random_sentences(10_000, words=300_000))))
     store = firth.ingest(text, tmp_path / "store", format="tokens").path
 
     def train(*options):
         arguments = command(
-            "train", store, "-o", tmp_path / "v.bin", "--dim=3000", "--epochs=1", "--window=1", *options
+            "train", store, "-o", tmp_path / "v.bin", "--dim=2000", "--epochs=1", "--window=1", *options
         )
         limited = lambda: resource.setrlimit(resource.RLIMIT_AS, (1_300_000_000,) * 2)  # noqa: E731
         return subprocess.run(arguments, preexec_fn=limited, capture_output=True, text=True, check=False)
