@@ -97,6 +97,14 @@ def test_prose_is_no_table(text):
     assert firth.ingest(feed("fifo", text.encode()), "store").sentence(0)[0] == text[:8].split(",")[0].lower()
 
 
+def test_a_table_that_does_not_name_its_text_is_no_prose():
+    content = b"year,speech\n1900,One two\n1901,Three\n"
+    with pytest.raises(firth.InputError, match=r"looks like a table.*--text-column"):
+        firth.ingest(feed("fifo", content), "store")
+    corpus = firth.ingest(feed("fifo", b"Speeches\n" + content), "store", text_column="speech")
+    assert sentences_of(corpus) == ["one two", "three"]
+
+
 def test_a_reader_may_open_any_file_twice():
     file = File(feed("fifo", TEXT))
     with file.binary() as first, file.seekable() as second:

@@ -11,7 +11,7 @@ from firth.corpus.joining import joined
 from firth.corpus.phrases import with_phrases
 from firth.files import files_under
 from firth.meter import metered
-from tests.support import corpus_of, random_sentences
+from tests.support import corpus_of, random_sentences, read_sentences
 
 DEEP = 5000
 
@@ -51,6 +51,11 @@ def test_deep_nesting(name, content, arguments, tmp_path, cli):
     (tmp_path / name).write_text(content)
     said = cli(*arguments, tmp_path / name, "-o", tmp_path / "out", status=2).err
     assert f"{tmp_path / name} is nested too deeply" in said
+
+
+def test_a_number_that_python_will_not_read(tmp_path):
+    with pytest.raises(firth.InputError, match="line 1: a number has thousands of digits"):
+        read_sentences('{"text": "A.", "n": ' + "1" * DEEP + "}", tmp_path, "a.jsonl")
 
 
 def test_deep_nesting_in_a_frame(tmp_path):

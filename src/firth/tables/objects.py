@@ -32,6 +32,8 @@ def json_objects(file: File, stream: IO[str]) -> Iterator[tuple[str, dict[str, A
                 cause = f"{error.msg.removesuffix(' at')} at character {error.pos - start + 1} of the object"
                 if not _may_be_cut(error):
                     raise _malformed(file, line, cause) from None
+            except ValueError:
+                raise _malformed(file, line, "a number has thousands of digits") from None
             else:
                 if _SURROGATE.search(text, start, end) and not _is_unicode(values):
                     raise _malformed(file, line, "a \\u escape is half of a surrogate pair")

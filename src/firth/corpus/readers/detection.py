@@ -3,6 +3,7 @@
 import codecs
 import csv
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 
 from firth.corpus.items import Reading
@@ -129,7 +130,8 @@ def _by_content(text: str, cut: bool, file: File, text_column: str | None) -> Fo
         return "text"
     if table := _table_format(lines, text_column):
         return table
-    if file.copy and file.plain_name.suffix.lower() != ".txt" and _is_piped_table(lines):
+    unnamed = file.copy is not None and file.plain_name.suffix.lower() != ".txt"
+    if unnamed and _names_text(lines, text_column):
         return "csv"
     if _is_leipzig(lines, file.plain_name.name):
         return "leipzig"
@@ -141,7 +143,14 @@ def _by_content(text: str, cut: bool, file: File, text_column: str | None) -> Fo
         )
     if _WIKI.match(text):
         return "wikiextractor"
-    return "umbc" if _is_umbc(text.split()[:1000]) else None
+    if _is_umbc(text.split()[:1000]):
+        return "umbc"
+    if unnamed and not _JSON_OBJECT.match(text) and any(map(_is_grid, _cuts(lines))):
+        raise InputError(
+            f"The pipe {file} looks like a table, whose other columns would pass for words. Name the column of "
+            "text with --text-column, or give --format text."
+        )
+    return None
 
 
 def _lines(text: str, cut: bool) -> list[str]:
@@ -173,17 +182,29 @@ def _table_format(lines: list[str], text_column: str | None) -> Format | None:
     return "csv" if text_column or piped else None
 
 
-def _is_piped_table(lines: list[str]) -> bool:
-    """A pipe has no suffix to say so. A header near the top names the text, and most rows below are as wide."""
+def _cuts(lines: list[str]) -> Iterator[list[list[str]]]:
+    """The first rows under each delimiter, for a pipe, which has no suffix to say that it is a table."""
     for delimiter in ",;\t":
         with suppress(csv.Error):
-            rows = list(csv.reader(lines[:200], delimiter=delimiter))
-            for index, header in enumerate(rows[:5]):
-                below = [len(row) == len(header) for row in rows[index + 1 :]]
-                is_header = len(header) > 1 or (index == 0 and "".join(header).islower())  # "Contents" is a title.
-                if is_header and set(map(column_key, header)) & set(TEXT_NAMES) and 2 * sum(below) > len(below):
-                    return True
+            yield list(csv.reader(lines[:200], delimiter=delimiter))
+
+
+def _names_text(lines: list[str], text_column: str | None) -> bool:
+    """A header near the top names the text, and most rows below are as wide."""
+    wanted = {column_key(text_column)} if text_column else set(TEXT_NAMES)
+    for rows in _cuts(lines):
+        for index, header in enumerate(rows[:5]):
+            below = [len(row) == len(header) for row in rows[index + 1 :]]
+            is_header = len(header) > 1 or (index == 0 and "".join(header).islower())  # "Contents" is a title.
+            if is_header and wanted & set(map(column_key, header)) and 2 * sum(below) > len(below):
+                return True
     return False
+
+
+def _is_grid(rows: list[list[str]]) -> bool:
+    """Rows of one width, below cells that no space follows as it does a comma in prose."""
+    names = [cell for cell in rows[0] if cell] if len(rows) > 2 else []
+    return len(names) > 1 and not any(name[0] == " " for name in names) and len(set(map(len, rows[:-1]))) == 1
 
 
 def _is_leipzig(lines: list[str], name: str) -> bool:
