@@ -14,6 +14,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
@@ -63,7 +64,7 @@ class File:
         suffix = _implied_suffix(file)
         return file if file.plain_name.suffix.lower() == suffix else replace(file, implied_suffix=suffix)
 
-    @property
+    @cached_property
     def on_disk(self) -> Path:
         """Where the bytes can be read, as often as needed. Everything that opens the file goes through this."""
         if self.copy is None and is_pipe(self.path):
@@ -78,7 +79,7 @@ class File:
         """The path from the root, and on through a zip, to be compared with what people type."""
         return readable_path(os.path.abspath(str(self)))  # noqa: PTH100 (a link keeps its own name)
 
-    @property
+    @cached_property
     def plain_name(self) -> PurePosixPath:
         """The file's own name without a compression suffix."""
         name = PurePosixPath(_member_path(self.member).name if self.member else name_of(self.path))
@@ -141,7 +142,7 @@ class File:
 
 
 def name_of(path: Path) -> str:
-    return "stdin" if path == STDIN else path.name
+    return "stdin" if str(path) == "-" else path.name
 
 
 def _implied_suffix(file: File) -> str:

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path, PurePath
 
 from firth.errors import InputError, some
@@ -67,14 +67,16 @@ def list_files(paths: Sequence[Path], tables: Sequence[Path] = ()) -> Listing:
         but = f" but {some(skipped, 3)}, which would be read only if named" if skipped else ""
         raise InputError(f"There is no file in {some(paths)}{but}. Give files or folders that hold text.")
     seen: Counter[File] = Counter()
+    resolved = cache(Path.resolve)  # A folder once, and not for each of its files.
     for _, file in texts:
-        seen[File((file.copy.path if file.copy else file.path).resolve(), file.member)] += 1
+        path = file.copy.path if file.copy else file.path
+        seen[File(resolved(path) if path.is_symlink() else resolved(path.parent) / path.name, file.member)] += 1
         meter.add()
     if twice := [file for file, count in seen.items() if count > 1]:
         raise InputError(f"Given twice, and so would count twice: {some(twice)}. Name each file once.")
-    known = {path.absolute() for path in [*(file.path for _, file in found), *tables]}
-    beside = filter(None, (table_beside(File(path)) for path in paths))
-    found += [(table.path.name, table) for table in beside if table.path.absolute() not in known]
+    if beside := list(filter(None, (table_beside(File(path)) for path in paths))):
+        known = {path.absolute() for path in [*(file.path for _, file in found), *tables]}
+        found += [(table.path.name, table) for table in beside if table.path.absolute() not in known]
     return Listing(_without_side_tables(texts, notes), found, table_files, notes)
 
 
