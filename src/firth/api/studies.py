@@ -18,6 +18,7 @@ from firth.files import PathLike
 from firth.methods.listed import training_options
 from firth.options import Option, options_of, takes
 from firth.output import check_folder
+from firth.pipes import one_command
 from firth.progress import Progress, silent
 from firth.report.writing import StudyResult
 from firth.settings import take_options
@@ -45,6 +46,17 @@ def run(
     `corpus` is a store or raw files, or several by name; a study file names its own, and how they are read.
     `where` adds to the study's own conditions. Raises `JobsFailed` after writing the report if some jobs failed.
     """
+    with one_command(progress):
+        return _run(study, output, corpus, progress, options)
+
+
+def _run(
+    study: StudySettings | PathLike,
+    output: PathLike,
+    corpus: Corpora | None,
+    progress: Progress,
+    options: dict[str, Any],
+) -> StudyResult:
     if isinstance(study, StudySettings):
         settings = study._on(_sources(corpus, take_options(options, IngestOptions.model_fields)))
     elif corpus is None:

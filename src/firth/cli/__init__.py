@@ -70,11 +70,13 @@ def _dispatch(arguments: list[str]) -> int:
     del options["command"]
 
     from firth.cli.terminal import Terminal
+    from firth.pipes import one_command
 
     with Terminal(as_json=options.pop("json", False)) as terminal, warnings.catch_warnings():
         warnings.showwarning = lambda message, *_: terminal.remark(f"warning: {message}", "yellow")
         try:
-            handler(options, terminal)
+            with one_command(terminal.progress):
+                handler(options, terminal)
         except BrokenPipeError:
             raise
         except (FirthError, OSError, MemoryError) as error:

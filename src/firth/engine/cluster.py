@@ -10,7 +10,7 @@ from typing import Any
 
 from llvmlite.binding import get_host_cpu_name
 
-from firth.corpus.store import Corpus
+from firth.corpus.manifest import read_manifest
 from firth.errors import FirthError, SettingsError, some, warn
 from firth.progress import Progress, silent
 from firth.version import __version__
@@ -117,6 +117,6 @@ def _inspect(probe: Path, stores: Mapping[Path, str], version: str) -> str:
     except OSError:
         raise FirthError(f"it cannot write in {probe.parent}.") from None
     for path, digest in stores.items():
-        if Corpus(path).digest != digest:
+        if read_manifest(path)["digest"] != digest:  # Its files are checked by the jobs, if they look changed.
             raise FirthError(f"it sees another corpus at {path}.")
     return str(get_host_cpu_name())

@@ -89,7 +89,7 @@ class Inputs:
             self.first_names.setdefault(corpus.digest, token_digest(corpus))
             filed_under = self.first_name([self.first_names[corpus.digest], metadata, *documents], filed_under)
         label = name if len(self.corpora) > 1 else ""
-        return Setup(method, name, corpus.path, corpus.digest, filed_under, label, selected)
+        return Setup(method, name, corpus.path, corpus.digest, filed_under, label, selected, corpus._checked)
 
 
 def _joined_phrases(corpus: Corpus, entries: Sequence[str]) -> str:

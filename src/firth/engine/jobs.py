@@ -1,12 +1,13 @@
 """A job trains one model on one core and writes its measures. It is a pure function of its fields."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, ClassVar, Generic, TypeVar, get_type_hints
 
+from firth.corpus.checking import Checked
 from firth.corpus.store import Corpus
 from firth.engine.folder import JobEntry, StudyFolder
 from firth.engine.sketch import Cost, Sketch
@@ -77,11 +78,13 @@ class Setup:
     """Names the first store and selection that gave this study folder the same views."""
     label: str = ""
     selected: Selected | None = None
+    checked: Checked | None = field(default=None, compare=False)
+    """Spares each job reading the whole store."""
 
     def start(self) -> View:
         """The text that every recipe starts from."""
         assert self.store is not None
-        corpus = Corpus(self.store)
+        corpus = Corpus(self.store, self.checked)
         if corpus.digest != self.digest:
             raise InputError(f"{corpus.path} was replaced while the study ran. Run the study again.")
         return self.selected.view(corpus) if self.selected else View.whole(corpus)
@@ -170,6 +173,7 @@ class Job:
                 work.vectors_of(recipe, self.seed)
             for measure in self.missing(folder):
                 result = to_plain(measure.take(work), measure.result_type())
+                work.confirm()
                 folder.write(self.key, self.setup.file_name(measure), result)
 
 
@@ -179,10 +183,14 @@ class Workspace:
     def __init__(self, job: Job, folder: StudyFolder, keep_models: bool, progress: Progress) -> None:
         self.job, self._folder, self._keep_models, self._progress = job, folder, keep_models, progress
         self._expanded: dict[Recipe, tuple[View, Facts]] = {}
+        self.confirm: Callable[[], None] = lambda: None
+        """Raises if the store was touched since this job opened it. Nothing is kept without it."""
 
     @cached_property
     def _start(self) -> View:
-        return self.job.setup.start()
+        start = self.job.setup.start()
+        self.confirm = start.corpus._watch()
+        return start
 
     @property
     def corpus(self) -> Corpus:
@@ -231,6 +239,7 @@ class Workspace:
         model = self.method._train(training, description)
         path = self._folder.model_path(self.job.setup.key(recipe, seed))
         if self._keep_models or path.exists():
+            self.confirm()
             vectors = model.vectors
             write_archive(vectors._over(vectors._present_words()) if recipe.stands_alone else vectors, path)
         return model

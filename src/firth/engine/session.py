@@ -9,7 +9,6 @@ from dataclasses import replace
 from pathlib import Path
 
 import filelock
-import tomli_w
 
 from firth.engine import cluster
 from firth.engine.execution import Execution
@@ -19,7 +18,7 @@ from firth.engine.planning import Plan, uncollected
 from firth.engine.runner import Failure, Runner
 from firth.engine.settings import StudySettings
 from firth.engine.study import Study
-from firth.engine.study_file import resolve
+from firth.engine.study_file import resolve, study_text
 from firth.errors import FirthError, SettingsError
 from firth.files import MARKER, visible
 from firth.leftovers import remove
@@ -140,7 +139,7 @@ def _write_plans(
     folder.write_manifest(manifest)
     (folder.path / FAILURES).unlink(missing_ok=True)
     with written(folder.path / RESOLVED) as partial:
-        partial.write_text(tomli_w.dumps(manifest.settings), encoding="utf-8")
+        partial.write_text(study_text(manifest.settings), encoding="utf-8")
     return manifest
 
 

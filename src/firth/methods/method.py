@@ -51,12 +51,14 @@ class Method(Settings):
         if not isinstance(corpus, View):
             with as_store(corpus, progress) as store:
                 return self.train(View.whole(store), seed=seed, threads=threads, progress=progress)
+        confirm = corpus.corpus._watch()
         vocabulary = self._vocabulary(corpus)
         progress("Estimating the memory", 0, 1)
         self._memory_within(
             usable_memory(memory_limit()), corpus, vocabulary, lambda own: self._size(corpus, own).memory
         )
         vectors = self._train(Training(corpus, vocabulary, seed, threads, progress)).vectors
+        confirm()
         for message in vectors.training.get("warnings", ()):
             warn(message)
         return vectors

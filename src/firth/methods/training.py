@@ -17,6 +17,7 @@ from firth.methods.vocabulary import Vocabulary
 from firth.output import written
 from firth.progress import Progress, silent
 from firth.settings import fingerprint
+from firth.vectors.archive import read_arrays
 from firth.vectors.vectors import Vectors
 from firth.views.view import View
 
@@ -61,15 +62,16 @@ class Training:
 
         def read() -> Arrays | None:
             try:
-                with path.open("rb") as file, np.load(file) as stored:
-                    return dict(stored)
+                return read_arrays(path)
             except UNREADABLE:
                 return None
 
         if (arrays := read()) is None:
             with filelock.FileLock(path.with_suffix(".lock")):
                 if (arrays := read()) is None:
+                    confirm = baseline.corpus._watch()
                     arrays = compute()
+                    confirm()
                     with written(path) as partial:
                         np.savez(partial, allow_pickle=False, **arrays)
         return arrays

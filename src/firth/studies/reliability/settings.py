@@ -15,6 +15,7 @@ from firth.methods.listed import training_names
 from firth.methods.method import Method
 from firth.methods.svd_ppmi.method import SvdPpmi
 from firth.methods.word2vec.method import Sgns
+from firth.pipes import is_pipe
 from firth.settings import Several, as_list
 from firth.studies.relations import RelationSources
 from firth.views.where import Selection
@@ -26,7 +27,8 @@ def _anchors(value: Any, base: Path = Path()) -> Any:
         return value
     if value.isdecimal():
         return int(value)
-    return located(value, base) if os.path.isfile(located(value, base)) else as_list(value)  # noqa: PTH113
+    path = located(value, base)
+    return path if os.path.isfile(path) or is_pipe(path) else as_list(value)  # noqa: PTH113
 
 
 Anchors = Annotated[
