@@ -509,7 +509,7 @@ def ingest(
     verbatim: bool = False,
     text: bool = True,
 ) -> Corpus:
-    """Read files, folders, zips, strings, token lists or a DataFrame into a corpus store.
+    """Read files, folders, zips, pipes, strings, token lists or a DataFrame into a corpus store.
 
     A lone string is a path. Several are paths if all exist, and text if none does; where they look like paths
     and some are missing, that is an error. `jobs` is the number of processes.

@@ -108,13 +108,15 @@ def test_a_study_says_so_whenever_it_has_no_worker(long_study, tmp_path, monkeyp
     folder, warnings, tasks = shutil.copytree(long_study[1], tmp_path / "copy"), [], []
     for job in sorted(folder.glob("results/*"))[:3]:
         shutil.rmtree(job)
+    deadline = time.monotonic() + 120
     with LocalCluster(n_workers=0, processes=False, **LOOPBACK) as local, Client(local) as client:
 
         def progress(task, done, total):
             if task.startswith("Running") and done >= 1 and len(warnings) == 1:
                 local.scale(0)
-                wait_until(lambda: not client.nthreads())
+                wait_until(lambda: not client.nthreads() and not local.workers)
             tasks.append(task)
+            assert time.monotonic() < deadline
 
         monkeypatch.setattr(cluster, "LOOK_SECONDS", 0)
         monkeypatch.setattr(cluster, "warn", lambda message: warnings.append(message) or local.scale(1))

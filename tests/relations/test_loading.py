@@ -84,6 +84,19 @@ def test_google_is_downloaded_once(server, monkeypatch):
     assert first[0].listed == ((0, 1), (1, 2))
 
 
+@pytest.mark.parametrize("cache", ["damaged", "not a folder"])
+def test_google_outlasts_a_bad_cache(server, tmp_path, monkeypatch, cache):
+    monkeypatch.setattr(download, "SHA256", hashlib.sha256(QUESTIONS).hexdigest())
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    if cache == "damaged":
+        download.google_file().write_bytes(b"other")
+    else:
+        (tmp_path / "cache").touch()
+    assert download.google_file().read_bytes() == QUESTIONS
+    stop(server)
+    assert download.google_file().read_bytes() == QUESTIONS
+
+
 def test_google_with_other_bytes_or_offline_says_how_to_give_a_path(server):
     with pytest.raises(firth.InputError, match=r"expected hash.*--relations questions-words\.txt"):
         firth.load_relations("google")

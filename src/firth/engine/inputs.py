@@ -34,7 +34,7 @@ class Inputs:
         progress: Progress,
         jobs: int | None,
     ) -> None:
-        self._folders, self._progress, self._jobs = folders, progress, jobs
+        self._folders, self.progress, self._jobs = folders, progress, jobs
         self._selection, self._selected = selection, dict[str, Selected]()
         self.first_names = dict(first_names)
         self.corpora: dict[str, Corpus] = {}
@@ -42,11 +42,11 @@ class Inputs:
 
     def open(self, sources: Sequence[Source], phrases: Sequence[str] = (), join: bool = False) -> dict[str, View]:
         """Each corpus's selected documents by name, or with `join` all as one. Each phrase becomes one token."""
-        with one_command(self._progress):
+        with one_command(self.progress):
             return self._open(sources, phrases, join)
 
     def _open(self, sources: Sequence[Source], phrases: Sequence[str], join: bool) -> dict[str, View]:
-        corpora = {source.name: source.open(self._folders, self._progress, self._jobs) for source in sources}
+        corpora = {source.name: source.open(self._folders, self.progress, self._jobs) for source in sources}
         if join and len(corpora) > 1:
             corpora = {" + ".join(corpora): joined(corpora, self._folders[0])}
         for name, plain in corpora.items():

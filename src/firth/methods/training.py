@@ -8,16 +8,14 @@ from pathlib import Path
 from typing import Any
 
 import filelock
-import numpy as np
 from numpy.typing import NDArray
 
 from firth.files import UNREADABLE
 from firth.methods.simd import Matrix
 from firth.methods.vocabulary import Vocabulary
-from firth.output import written
 from firth.progress import Progress, silent
 from firth.settings import fingerprint
-from firth.vectors.archive import read_arrays
+from firth.vectors.archive import read_arrays, write_arrays
 from firth.vectors.vectors import Vectors
 from firth.views.view import View
 
@@ -72,6 +70,5 @@ class Training:
                     confirm = baseline.corpus._watch()
                     arrays = compute()
                     confirm()
-                    with written(path) as partial:
-                        np.savez(partial, **arrays)  # type: ignore[arg-type]
+                    write_arrays(path, arrays)
         return arrays

@@ -2,6 +2,7 @@
 
 import json
 import zipfile
+from collections.abc import Mapping
 from pathlib import Path
 from tokenize import TokenError
 from typing import Any
@@ -17,8 +18,15 @@ from firth.vectors.vectors import Vectors
 
 def write_archive(vectors: Vectors, path: Path) -> None:
     text = json.dumps([vectors.words, vectors.training]).encode()
-    with written(path) as partial:
-        np.savez(partial, matrix=vectors.matrix, json=np.frombuffer(text, np.uint8))
+    write_arrays(path, {"matrix": vectors.matrix, "json": np.frombuffer(text, np.uint8)})
+
+
+def write_arrays(path: Path, arrays: Mapping[str, NDArray[Any]]) -> None:
+    """As `np.savez`, which in NumPy 2.0 leaves its file open on a full disk, and prints a traceback later."""
+    with written(path) as partial, zipfile.ZipFile(partial, "w") as archive:
+        for name, array in arrays.items():
+            with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
+                np.lib.format.write_array(member, np.asarray(array), allow_pickle=False)
 
 
 def read_arrays(path: Path) -> dict[str, NDArray[Any]]:

@@ -87,7 +87,7 @@ def _plan(study: Comparison, inputs: Inputs, name: str, text: View, method: Meth
     whole = [*change, Words(NEIGHBOURS), TrainingRecord()]
     jobs = []
     with uncollected():
-        for permutation in counting(range(study.permutations + 1), "Planning the regroupings", inputs._progress):
+        for permutation in counting(range(study.permutations + 1), "Planning the regroupings", inputs.progress):
             for index, recipe in enumerate(observed, 1):
                 own, tags = recipe.regrouped(permutation), {"contrast": index, "regrouping": permutation}
                 job = partial(Job, setup, own, SEED, tags, companions=(own.other,))
