@@ -34,6 +34,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     """Exit status: 0, 1 if a job or the system failed, 2 for bad input, 130 after Ctrl-C."""
     if argv is None:
         _spare_address_space()
+        os.environ.setdefault("VECLIB_MAXIMUM_THREADS", "1")  # The only way to limit Accelerate before macOS 15.
         exit_soon_after_interrupt()
     try:
         return _dispatch(sys.argv[1:] if argv is None else list(argv))
@@ -75,11 +76,13 @@ def _dispatch(arguments: list[str]) -> int:
     del options["command"]
 
     from firth.cli.terminal import Terminal
+    from firth.pipes import one_command
 
     with Terminal(as_json=options.pop("json", False)) as terminal, warnings.catch_warnings():
         warnings.showwarning = lambda message, *_: terminal.remark(f"warning: {message}", "yellow")
         try:
-            handler(options, terminal)
+            with one_command(terminal.progress):
+                handler(options, terminal)
         except BrokenPipeError:
             raise
         except (FirthError, OSError, MemoryError) as error:

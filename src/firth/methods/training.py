@@ -8,15 +8,14 @@ from pathlib import Path
 from typing import Any
 
 import filelock
-import numpy as np
 from numpy.typing import NDArray
 
 from firth.files import UNREADABLE
 from firth.methods.simd import Matrix
 from firth.methods.vocabulary import Vocabulary
-from firth.output import written
 from firth.progress import Progress, silent
 from firth.settings import fingerprint
+from firth.vectors.archive import read_arrays, write_arrays
 from firth.vectors.vectors import Vectors
 from firth.views.view import View
 
@@ -61,15 +60,15 @@ class Training:
 
         def read() -> Arrays | None:
             try:
-                with path.open("rb") as file, np.load(file) as stored:
-                    return dict(stored)
+                return read_arrays(path)
             except UNREADABLE:
                 return None
 
         if (arrays := read()) is None:
             with filelock.FileLock(path.with_suffix(".lock")):
                 if (arrays := read()) is None:
+                    confirm = baseline.corpus._watch()
                     arrays = compute()
-                    with written(path) as partial:
-                        np.savez(partial, allow_pickle=False, **arrays)
+                    confirm()
+                    write_arrays(path, arrays)
         return arrays
