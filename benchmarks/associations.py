@@ -4,18 +4,14 @@ The corpus is a store with an article as each document, and the space is its SVD
 --eigenvalue-exponent 0.5. The truth is each pair's value on the whole corpus.
 """
 
-import subprocess
-import sys
 import tempfile
-import time
 import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-import psutil
-from harness import parser, show
+from harness import parser, show, watched
 from planting import relabelled, samples, with_tokens
 
 import firth
@@ -116,7 +112,7 @@ def false_findings(trial: Trial, studies: int) -> None:
 
 
 def planted(trial: Trial, studies: int) -> None:
-    """In the second slice, some uses of "music" are respelled, until they are a share of the uses of "river"."""
+    """In the second slice, a share of the uses of "river" give way to as many of "music", or to half of all those."""
     corpus, rng = trial.space.text.corpus, trial.rng
     river, music = corpus.ids(["river", "music"])
     lengths = np.diff(corpus.offsets[corpus.document_offsets])
@@ -125,9 +121,10 @@ def planted(trial: Trial, studies: int) -> None:
         for _ in range(studies):
             slices, tokens = trial.drawn([1.4e6] * 2), corpus.tokens.copy()
             later = np.repeat(slices == 1, lengths)
-            donors, own = np.flatnonzero(later & (tokens == music)), int((later & (tokens == river)).sum())
-            tokens[rng.permutation(donors)[: min(round(own * share / (1 - share)), len(donors) // 2)]] = river
-            space = Space(firth.View.whole(with_tokens(corpus, tokens)), *list(vars(trial.space).values())[1:])
+            own, donors = (rng.permutation(np.flatnonzero(later & (tokens == word))) for word in (river, music))
+            count = min(round(share * len(own)), len(donors) // 2)
+            tokens[own[:count]], tokens[donors[:count]] = 0, river
+            space = replace(trial.space, text=firth.View.whole(with_tokens(corpus, tokens)))
             estimate = Trial(space, rng).measured(slices, pairs="river:music")[0].contrasts[0].estimate
             found.append(estimate.low > 0)
         show(planted_share=share, studies=studies, found=float(np.mean(found)))
@@ -171,35 +168,16 @@ def trained(trial: Trial, folder: Path, slices: int) -> None:
 
 
 def speed(trial: Trial, space: Path, folder: Path) -> None:
-    """The second of two runs in one folder, which finds its space there. Memory is that of all processes."""
+    """A first run puts the space in the folder."""
     corpus = trial.space.text.corpus
     labels = pd.DataFrame({"slice": trial.rng.integers(MOST_SLICES, size=corpus.document_count)})
     store = relabelled(corpus, labels, folder / "whole")
-    command = [sys.executable, "-m", "firth", "associate", store.path, "-o", folder / "speed", "--vectors", space]
-    subprocess.run([*command, "--pairs", "war:peace"], check=True, capture_output=True)
+    command = ["associate", store.path, "-o", folder / "speed", "--vectors", space]
+    watched(*command, "--pairs", "war:peace")
     for ranks in (2000, 20_000):
         words = np.array(store.words(trial.rng.permutation(ranks)[:2000])).reshape(-1, 2)
         pairs = ",".join(":".join(pair) for pair in words if not set(",:") & set("".join(pair)))
-        start, peak = time.perf_counter(), 0
-        run = psutil.Popen(
-            [*command, "--by", "slice", f"--pairs={pairs}"], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
-        )
-        while run.poll() is None:
-            peak = max(peak, _memory(run))
-            time.sleep(0.2)
-        show(
-            among_the_most_frequent=ranks,
-            status=run.returncode,
-            seconds=time.perf_counter() - start,
-            gigabytes=peak / 1e9,
-        )
-
-
-def _memory(process: psutil.Process) -> int:
-    try:
-        return sum(each.memory_info().rss for each in [process, *process.children(recursive=True)])
-    except psutil.Error:
-        return 0
+        show(among_the_most_frequent=ranks, **watched(*command, "--by", "slice", f"--pairs={pairs}"))
 
 
 def main() -> None:

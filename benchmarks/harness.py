@@ -3,9 +3,11 @@
 import argparse
 import json
 import platform
+import subprocess
+import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from importlib.metadata import version
 from pathlib import Path
 from typing import TypeVar
@@ -70,6 +72,20 @@ def timed(work: Callable[..., T], *arguments: object, **options: object) -> tupl
     start = time.perf_counter()
     result = work(*arguments, **options)
     return result, time.perf_counter() - start
+
+
+def watched(*arguments: object) -> dict[str, float]:
+    """Run a command of Firth's: its seconds on the wall clock, and the peak resident memory of all its processes."""
+    start, peak = time.perf_counter(), 0
+    command = [sys.executable, "-m", "firth", *map(str, arguments)]
+    process = psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    while process.poll() is None:
+        with suppress(psutil.Error):
+            peak = max(peak, sum(each.memory_info().rss for each in [process, *process.children(recursive=True)]))
+        time.sleep(0.1)
+    if process.returncode:
+        raise SystemExit(f"firth {arguments[0]} failed with status {process.returncode}.")
+    return {"seconds": time.perf_counter() - start, "gigabytes": peak / 1e9}
 
 
 def show(**figures: object) -> None:

@@ -19,6 +19,7 @@ from firth.views.view import View
 
 REPORTED = {"dim": 16, "epochs": 1, "jobs": 1}
 QUICK = REPORTED | {"report": False}
+TOPICS = {name: [f"{name}{number}" for number in range(12)] for name in ("sea", "law", "farm")}
 
 
 def corpus_of(sentences, folder, **options):
@@ -48,6 +49,22 @@ def random_sentences(count, words=50, longest=20, seed=0):
         [f"w{i}" for i in bounds.searchsorted(rng.random(rng.integers(1, longest + 1)), "right").tolist()]
         for _ in range(count)
     ]
+
+
+def among_topics(rng, homes, sentences=12):
+    """A text in which each word stands among the words of its topic, and a few of any."""
+    lines, anything = [], np.concatenate(list(TOPICS.values()))
+    for word, topic in homes.items():
+        around = np.hstack([rng.choice(TOPICS[topic], (sentences, 4)), rng.choice(anything, (sentences, 3))]).tolist()
+        lines += [" ".join([*each[:3], word, *each[3:]]) + "." for each in around]
+    return "\n".join(lines)
+
+
+def topic_space(folder):
+    """A file with vectors for the topics' words alone."""
+    matrix = np.repeat(np.eye(3, 8), 12, axis=0) + np.random.default_rng(0).normal(0, 0.2, (36, 8))
+    firth.Vectors([word for own in TOPICS.values() for word in own], matrix).save(folder / "space.bin")
+    return folder / "space.bin"
 
 
 def neighbour_overlap(first, second, words=1000, top=10):

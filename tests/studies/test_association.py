@@ -6,21 +6,10 @@ import pandas as pd
 import pytest
 
 import firth
-from tests.support import stored_results
+from tests.support import among_topics, stored_results, topic_space
 
 pytestmark = pytest.mark.filterwarnings("ignore::firth.FirthWarning")
 QUICK = {"jobs": 1, "report": False}
-TOPICS = {name: [f"{name}{number}" for number in range(12)] for name in ("sea", "law", "farm")}
-
-
-def text_of(rng, homes, sentences=12):
-    """Each word stands among the words of its topic, and a few of any."""
-    lines, anything = [], [word for words in TOPICS.values() for word in words]
-    for word, topic in homes.items():
-        for _ in range(sentences):
-            around = [*rng.choice(TOPICS[topic], 4), *rng.choice(anything, 3)]
-            lines.append(" ".join([*around[:3], word, *around[3:]]) + ".")
-    return "\n".join(lines)
 
 
 @pytest.fixture(scope="module")
@@ -30,10 +19,7 @@ def folder(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def space(folder):
-    rng = np.random.default_rng(0)
-    words = [word for own in TOPICS.values() for word in own]
-    firth.Vectors(words, np.repeat(np.eye(3, 8), 12, axis=0) + rng.normal(0, 0.2, (36, 8))).save(folder / "space.bin")
-    return folder / "space.bin"
+    return topic_space(folder)
 
 
 @pytest.fixture(scope="module")
@@ -45,7 +31,7 @@ def corpus(folder):
         homes = {"bank": "law" if year >= 1920 else "sea", "ship": "sea", "boat": "sea", "high court": "law"}
         homes |= {"judge": "law", "cow": "farm"} | ({"raft": "sea"} if year < 1920 else {})
         party = "Red" if (number % 4 > 0) == (year >= 1920) else "Blue"
-        text = text_of(rng, homes) + ("\n" + text_of(rng, {"yacht": "sea"}) if number in (0, 20, 21) else "")
+        text = among_topics(rng, homes) + ("\n" + among_topics(rng, {"yacht": "sea"}) if number in (0, 20, 21) else "")
         rows.append({"text": text, "year": year, "party": party, "author": f"author {number % 13}"})
     return firth.ingest(pd.DataFrame(rows), folder / "store")
 

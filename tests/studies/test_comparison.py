@@ -1,3 +1,5 @@
+"""`compare --measure vectors`."""
+
 import json
 
 import numpy as np
@@ -9,7 +11,7 @@ from firth.methods.svd_ppmi.method import Projected
 from firth.views.view import View
 from tests.support import random_sentences, stored_results
 
-PLANTED = {"by": "year", "split": 1900, "dim": 48, "jobs": 1, "report": False}
+PLANTED = {"measure": "vectors", "by": "year", "split": 1900, "dim": 48, "jobs": 1, "report": False}
 
 
 def halves(years):
@@ -39,6 +41,9 @@ def test_the_changed_word_ranks_first_and_the_thinned_one_is_not_flagged(years, 
         late.count("thinned"),
     ]
     assert 0.01 < (table.p_value < 0.05).mean() < 0.1
+    clear = table[~table.p_value.between(0.045, 0.055) & ~table.p_value.between(0.49, 0.51)].dropna(subset="score")
+    assert ((clear.change > clear.chance_high) == (clear.p_value < 0.05)).all()
+    assert ((clear.change > clear.chance_median) == (clear.p_value < 0.5)).all()
 
 
 def test_the_whole_corpus_projects_on_its_own_vectors(years):
@@ -76,7 +81,7 @@ def test_three_ordered_slices_give_a_time_line_and_the_evidence(years, tmp_path)
 def test_two_corpora_are_joined(years, tmp_path, cli):
     for name, half in zip(("old.jsonl", "new.jsonl"), halves(years), strict=True):
         (tmp_path / name).write_text("".join(half))
-    options = "--dim", 48, "--permutations", 5, "--jobs", 1, "--json", "--no-report"
+    options = "--method", "svd-ppmi", "--dim", 48, "--permutations", 5, "--jobs", 1, "--json", "--no-report"
     rows = json.loads(
         cli("compare", tmp_path / "old.jsonl", tmp_path / "new.jsonl", "-o", tmp_path / "a", *options).out
     )
@@ -88,7 +93,7 @@ def test_two_corpora_are_joined(years, tmp_path, cli):
 
 def test_grouping_is_suggested_and_blanks_and_small_samples_are_told(tmp_path):
     corpus = firth.ingest(frame(list("aabbccd"), [1, 1, 1, 2, 2, 2, None]), tmp_path / "store")
-    options = {"by": "year", "dim": 4, "permutations": 3, "jobs": 1, "report": False}
+    options = {"method": "svd-ppmi", "by": "year", "dim": 4, "permutations": 3, "jobs": 1, "report": False}
     with pytest.warns(firth.FirthWarning) as caught:
         result = firth.compare(corpus, tmp_path / "out", **options)
     said = " ".join(str(each.message) for each in caught)
@@ -135,7 +140,7 @@ def test_a_regrouping_that_leaves_one_side_no_words_counts_for_nothing(tmp_path)
     documents.loc[3:, "text"] = ["Only.", "Other.", "Third."]
     corpus = firth.ingest(documents, tmp_path / "store")
     with pytest.warns(firth.FirthWarning, match="too few documents"):
-        result = firth.compare(corpus, tmp_path / "out", by="year", dim=4, permutations=40, jobs=1)
+        result = firth.compare(corpus, tmp_path / "out", measure="vectors", by="year", dim=4, permutations=40, jobs=1)
     assert 0 < result.table.regroupings.max() < 40 and "Word by word" in result.report.read_text()
 
 
@@ -159,7 +164,7 @@ def test_a_refusal_keeps_the_text_that_was_read_and_a_damaged_join_is_made_again
     paths = [tmp_path / "old.jsonl", tmp_path / "new.jsonl"]
     for path, half in zip(paths, halves(years), strict=True):
         path.write_text("".join(half))
-    options = {"dim": 8, "permutations": 20, "jobs": 1, "report": False}
+    options = {"measure": "vectors", "dim": 8, "permutations": 20, "jobs": 1, "report": False}
     with pytest.raises(firth.SettingsError, match="autor"):
         firth.compare(paths, tmp_path / "out", group="autor", **options)
     stores = list(tmp_path.glob("out/corpora/*"))
@@ -172,7 +177,7 @@ def test_a_refusal_keeps_the_text_that_was_read_and_a_damaged_join_is_made_again
 def test_a_kept_model_names_its_slice_and_holds_only_its_words(tmp_path):
     documents = frame(list("abcdefgh"), [1, 2] * 4)
     documents.loc[1, "text"] += "\nNovel w1 w2." * 9
-    options = {"by": "year", "dim": 4, "permutations": 20, "jobs": 1, "report": False}
+    options = {"method": "svd-ppmi", "by": "year", "dim": 4, "permutations": 20, "jobs": 1, "report": False}
     result = firth.compare(firth.ingest(documents, tmp_path / "store"), tmp_path / "out", **options)
     early, late = (firth.load_vectors(result.path / file) for file in result.tables["models"].file)
     assert [each.training["view"]["description"] for each in (early, late)] == ["year: 1", "year: 2"]

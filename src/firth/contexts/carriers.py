@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from firth.contexts.space import Floats, Space
+from firth.contexts.space import WINDOW, Floats, Space
 from firth.contexts.uses import Ints, Uses
 
 _USES_AT_ONCE = 100_000
@@ -29,9 +29,9 @@ class Along:
 
     def carriers(self, first: Uses, second: Uses, most: int) -> tuple[list[Carrier], list[Carrier]]:
         """The words that move the mean context furthest along: those that it loses, and those that it gains."""
-        counts = np.array([self._counts(uses) for uses in (first, second)])
-        weights = counts @ self.space.table[:, self.space.dim].astype(float)
-        shifts = np.diff(counts / np.where(weights, weights, 1)[:, None], axis=0)[0]
+        counts, weighted = np.stack([self._counts(uses) for uses in (first, second)], axis=1)
+        weights = weighted @ self.space.table[:, self.space.dim].astype(float)
+        shifts = np.diff(weighted / np.where(weights, weights, 1)[:, None], axis=0)[0]
         effects = shifts * self._pulls[:-1]
 
         def leading(marked: NDArray[np.bool_]) -> list[Carrier]:
@@ -49,11 +49,13 @@ class Along:
             [self._pulls[self.space.around(batch)].sum(axis=1, dtype=float) for batch in _batches(uses)]
         )
 
-    def _counts(self, uses: Uses) -> Ints:
-        counts = np.zeros(len(self._pulls), np.int64)
+    def _counts(self, uses: Uses) -> Floats:
+        """Of each context word: plain, and with the uses' weights."""
+        counts = np.zeros((2, len(self._pulls)))
         for batch in _batches(uses):
-            counts += np.bincount(self.space.around(batch).ravel() + 1, minlength=len(counts))
-        return counts[1:]
+            rows = self.space.around(batch).ravel() + 1
+            counts += [np.bincount(rows, own, len(self._pulls)) for own in (None, batch.weights.repeat(2 * WINDOW))]
+        return counts[:, 1:]
 
 
 def furthest(uses: Uses, places: Floats, groups: Ints, most: int) -> list[int]:
@@ -64,4 +66,4 @@ def furthest(uses: Uses, places: Floats, groups: Ints, most: int) -> list[int]:
 
 
 def _batches(uses: Uses) -> list[Uses]:
-    return list(map(Uses, np.array_split(uses.rows, 1 + len(uses) // _USES_AT_ONCE)))
+    return [uses[first : first + _USES_AT_ONCE] for first in range(0, max(len(uses), 1), _USES_AT_ONCE)]

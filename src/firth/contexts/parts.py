@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from firth.contexts.space import Space
+from firth.contexts.space import Floats, Space
 from firth.contexts.uses import Ints, Uses
 from firth.stats.crossed import Sums
 from firth.views.exchange import ranks
@@ -32,13 +32,13 @@ class Parts:
         if len(firsts) > MOST_GROUPS:
             bundles, homes = max(MOST_GROUPS // count, FEWEST_BUNDLES), slices[inside][firsts]
             group = (homes * bundles + ranks(homes, firsts) % bundles)[group]
-        codes, parts = np.unique(slices[inside] * (group.max() + 1) + group, return_inverse=True)
+        codes, parts = np.unique(slices[inside] * (group.max(initial=0) + 1) + group, return_inverse=True)
         of_document = np.full(len(slices), -1)
         of_document[inside] = parts
-        return cls(of_document, *np.divmod(codes, group.max() + 1), count)
+        return cls(of_document, *np.divmod(codes, group.max(initial=0) + 1), count)
 
-    def sums(self, space: Space, uses: Uses) -> list[Sums]:
-        parts, vectors, weights = space.sums(uses, self.of_document)
+    def by_slice(self, parts: Ints, vectors: Floats, weights: Floats) -> list[Sums]:
+        """From the sums of some parts."""
         bounds = np.searchsorted(self.slices[parts], np.arange(self.count + 1))
         return [Sums(self.groups[parts[own]], vectors[own], weights[own]) for own in map(slice, bounds, bounds[1:])]
 
@@ -49,3 +49,9 @@ def tally(uses: Uses, slices: Ints, groups: Ints, count: int) -> tuple[Ints, Int
     times = np.bincount(slices[documents], minlength=count)
     documents = documents[np.diff(documents, prepend=-1) != 0]
     return times, np.bincount(np.unique(groups[documents] * count + slices[documents]) % count, minlength=count)
+
+
+def mean_context(space: Space, uses: Uses) -> Floats:
+    """Zeros if there is none."""
+    _, sums, weights = space.sums(uses, np.broadcast_to(np.int64(0), space.text.corpus.document_count))
+    return np.asarray(sums.sum(axis=0) / (weights.sum() or 1))

@@ -5,19 +5,21 @@ a(c) (v(c) - centre). v is its unit vector, and the centre is the corpus's mean 
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
 from firth.contexts.uses import Ints, Uses
 from firth.jit import kernel, step
-from firth.methods.simd import WIDTH, Matrix, aligned_rows, load, row, store, zeros
+from firth.methods.simd import WIDTH, Matrix, aligned_rows, fma, load, prefetch_far, row, splat, store
 from firth.vectors.vectors import Vectors
 from firth.views.view import View
 
 WINDOW, THRESHOLD = 10, 1e-4
 SHRINKING_TOKENS = 1000
 """A text's own mean counts half if it is this long. A much shorter one's would cancel the contexts themselves."""
+_AHEAD = 3
 Floats = NDArray[np.float64]
 
 
@@ -52,6 +54,10 @@ class Space:
     def dim(self) -> int:
         return int(self.vectors.matrix.shape[1])
 
+    @cached_property
+    def _scratch(self) -> tuple[Floats, Ints, Matrix]:
+        return np.zeros(len(self.table)), np.empty(len(self.table) + 1, np.int64), aligned_rows(1, self.table.shape[1])
+
     def sums(self, uses: Uses, of_document: Ints) -> tuple[Ints, Floats, Floats]:
         """For the units that the documents lie in: which have a context of these uses, its sum S and its weight N.
 
@@ -61,16 +67,16 @@ class Space:
         met = np.bincount(units + 1, minlength=1)[1:] > 0
         places = np.append(np.cumsum(met) - 1, -1)[units]
         sums, corpus = np.zeros((met.sum(), self.table.shape[1])), self.text.corpus
-        scratch = np.empty(2 * WINDOW, np.int64), aligned_rows(1, self.table.shape[1])
-        _add_windows(corpus.tokens, corpus.offsets, self.rows, self.table, uses.rows, places, *scratch, sums)
+        text = corpus.tokens, corpus.offsets, self.rows, self.table
+        _add_windows(*text, uses.rows, uses.weights, places, self._scratch, sums)
         kept = sums[:, self.dim] > 0
         return np.flatnonzero(met)[kept], sums[kept, : self.dim], sums[kept, self.dim]
 
     def own_means(self, of_document: Ints) -> Floats:
         """Each unit's mean over all its tokens, which is its style, shrunk toward the corpus's."""
         corpus, sums = self.text.corpus, np.zeros((of_document.max() + 1, self.table.shape[1]))
-        starts, scratch = corpus.offsets[corpus.document_offsets], np.zeros((2, len(self.table)), np.int64)
-        _add_documents(corpus.tokens, starts, self.rows, self.table, of_document, *scratch, sums)
+        starts = corpus.offsets[corpus.document_offsets]
+        _add_documents(corpus.tokens, starts, self.rows, self.table, of_document, self._scratch, sums)
         return np.asarray(sums[:, : self.dim] / (sums[:, [self.dim]] + SHRINKING_TOKENS * self.mean_weight))
 
     def around(self, uses: Uses) -> NDArray[np.int32]:
@@ -83,15 +89,28 @@ class Space:
 
 
 @step
-def _context(
-    tokens: NDArray[np.uint32], offsets: Ints, rows: NDArray[np.int32], position: int, sentence: int, found: Ints
-) -> int:
-    count = 0
-    for other in range(max(position - WINDOW, offsets[sentence]), min(position + WINDOW + 1, offsets[sentence + 1])):
-        if other != position and rows[tokens[other]] >= 0:
-            found[count] = rows[tokens[other]]
-            count += 1
-    return count
+def _count(word: int, weight: float, counts: Floats, met: Ints, distinct: int) -> int:
+    """Returns how many different words are now listed in `met`."""
+    if word < 0:
+        return distinct
+    met[distinct] = word
+    counts[word] += weight
+    return distinct + int(counts[word] == weight)
+
+
+@step
+def _add_counted(table: Matrix, counts: Floats, met: Ints, distinct: int, total: Matrix, sums: Floats, to: int) -> None:
+    """Add the counted words' rows to one of the sums, and clear the counts. So a row is read once for all its uses."""
+    for index in range(distinct):
+        source, times = row(table, met[index]), splat(np.float32(counts[met[index]]))
+        ahead = row(table, met[min(index + _AHEAD, distinct - 1)])
+        for column in range(0, table.shape[1], WIDTH):
+            prefetch_far(ahead, column)
+            store(row(total, 0), column, fma(times, load(source, column), load(row(total, 0), column)))
+        counts[met[index]] = 0
+    for column in range(table.shape[1]):
+        sums[to, column] += total[0, column]
+        total[0, column] = 0
 
 
 @kernel
@@ -101,23 +120,25 @@ def _add_windows(
     rows: NDArray[np.int32],
     table: Matrix,
     uses: Ints,
+    weights: Floats,
     places: Ints,
-    found: Ints,
-    window: Matrix,
+    scratch: tuple[Floats, Ints, Matrix],
     sums: Floats,
 ) -> None:
+    counts, met, total = scratch
+    distinct = 0
     for use in range(len(uses)):
-        place = places[use]
+        position, sentence, place = uses[use, 0], uses[use, 1], places[use]
         if place < 0:
             continue
-        count = _context(tokens, offsets, rows, uses[use, 0], uses[use, 1], found)
-        for column in range(0, table.shape[1], WIDTH):
-            lanes = zeros()
-            for index in range(count):
-                lanes = lanes + load(row(table, found[index]), column)
-            store(row(window, 0), column, lanes)
-        for column in range(table.shape[1]):
-            sums[place, column] += window[0, column]
+        for other in range(
+            max(position - WINDOW, offsets[sentence]), min(position + WINDOW + 1, offsets[sentence + 1])
+        ):
+            if other != position:
+                distinct = _count(rows[tokens[other]], weights[use], counts, met, distinct)
+        if use + 1 == len(uses) or places[use + 1] != place:
+            _add_counted(table, counts, met, distinct, total, sums, place)
+            distinct = 0
 
 
 @kernel
@@ -127,24 +148,13 @@ def _add_documents(
     rows: NDArray[np.int32],
     table: Matrix,
     units: Ints,
-    counts: Ints,
-    met: Ints,
+    scratch: tuple[Floats, Ints, Matrix],
     sums: Floats,
 ) -> None:
-    """A document's words are counted first, so that each row is read once."""
+    counts, met, total = scratch
     for document in range(len(units)):
-        unit, distinct = units[document], 0
-        if unit < 0:
-            continue
-        for position in range(starts[document], starts[document + 1]):
-            word = rows[tokens[position]]
-            if word >= 0:
-                if counts[word] == 0:
-                    met[distinct] = word
-                    distinct += 1
-                counts[word] += 1
-        for index in range(distinct):
-            word, times = met[index], np.float64(counts[met[index]])
-            for column in range(table.shape[1]):
-                sums[unit, column] += times * table[word, column]
-            counts[word] = 0
+        if units[document] >= 0:
+            distinct = 0
+            for position in range(starts[document], starts[document + 1]):
+                distinct = _count(rows[tokens[position]], 1.0, counts, met, distinct)
+            _add_counted(table, counts, met, distinct, total, sums, units[document])

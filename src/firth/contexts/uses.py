@@ -17,15 +17,16 @@ class Uses:
     """Occurrences, as a row each with the token's position, its sentence and its document."""
 
     rows: Ints
+    weights: NDArray[np.float64]
 
     def __len__(self) -> int:
         return len(self.rows)
 
-    def __getitem__(self, chosen: NDArray[np.bool_] | Ints) -> "Uses":
-        return Uses(self.rows[chosen])
+    def __getitem__(self, chosen: NDArray[np.bool_] | Ints | slice) -> "Uses":
+        return Uses(self.rows[chosen], self.weights[chosen])
 
     def __add__(self, other: "Uses") -> "Uses":
-        return Uses(np.concatenate([self.rows, other.rows]))
+        return Uses(np.concatenate([self.rows, other.rows]), np.concatenate([self.weights, other.weights]))
 
     @property
     def sentences(self) -> Ints:
@@ -46,7 +47,8 @@ def find_uses(text: View, words: Sequence[str]) -> dict[str, Uses]:
     starts = np.cumsum(counts) - counts
     rows, ends = np.empty((counts.sum(), 3), np.int64), starts.copy()
     _collect(corpus.tokens, corpus.offsets, corpus.document_offsets, text.repeats, slots, ends, rows)
-    return {word: Uses(rows[start:end]) for word, start, end in zip(words, starts, ends, strict=True)}
+    uses = Uses(rows, np.ones(len(rows)))
+    return {word: uses[start:end] for word, start, end in zip(words, starts, ends, strict=True)}
 
 
 @kernel

@@ -32,15 +32,22 @@ class Form:
     """Ascending."""
 
     @classmethod
-    def of_tests(cls, sums: Floats, weights: Floats, groups: Ints, styles: Floats) -> "Form":
+    def of_tests(cls, sums: Floats, styles: Floats, weights: Floats, groups: Ints) -> "Form":
         """A group weighs the root of its contexts' weight, so that no one source decides.
 
-        Each unit's style is taken out, and then the word's mean over all units, which no regrouping changes.
+        `styles` are the sums that the contexts would have if they were like all of their unit's text. They are taken
+        out as far as the contexts follow them, since otherwise a word would be flagged for staying as it was while
+        the topics around it changed. The word's mean is taken out too. None of this looks at the labels.
         """
         own = np.unique(groups, return_inverse=True)[1]
-        roots = weights / np.sqrt(np.bincount(own, weights))[own]
-        means = sums / weights[:, None] - styles
-        return cls((roots[:, None] * (means - roots @ means / roots.sum())).astype(np.float32), roots, groups)
+        scales = 1 / np.sqrt(np.bincount(own, weights))[own]
+        roots, found = weights * scales, []
+        for each in (sums, styles):
+            scaled = (scales[:, None] * each).astype(np.float32)
+            found.append(scaled - np.outer(roots / (roots.sum() or 1), scaled.sum(axis=0)).astype(np.float32))
+        contexts, style = found
+        followed = np.clip(np.vdot(contexts, style) / (np.vdot(style, style) or 1), 0, 1)
+        return cls(contexts - followed * style, roots, groups)
 
     @cached_property
     def _squares(self) -> NDArray[np.floating[Any]]:
@@ -52,14 +59,14 @@ class Form:
 
     @cached_property
     def _linear(self) -> NDArray[np.floating[Any]]:
-        """What is summed over a side's units. Groups of several units get two rows each: their weight and their count."""
+        """What is summed over a side's units. A group of several gets a row for its weight, and one for its count."""
         _, own, sizes = np.unique(self.groups, return_inverse=True, return_counts=True)
         single, member = sizes[own] == 1, own == np.flatnonzero(sizes > 1)[:, None]
         rows = [self._gram.sum(axis=1), self._squares, self.weights, single * self.weights**2, single]
         return np.vstack([*rows, member * self.weights, member]).astype(self.vectors.dtype)
 
     def _quadratic(self, columns: NDArray[np.floating[Any]]) -> Floats:
-        return np.einsum("ij,ij->j", columns, self._gram @ columns).astype(float)
+        return np.asarray(np.einsum("ij,ij->j", columns, self._gram @ columns), float)
 
     def _products(self, marked: NDArray[np.bool_]) -> tuple[Floats, Floats, Floats]:
         """<A, A> + <B, B> and <A, B>, where A is the marked units; and the squared noise in the two means."""

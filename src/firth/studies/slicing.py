@@ -31,6 +31,7 @@ def _texts(given: Any) -> list[str]:
 Values = Annotated[tuple[str, ...], BeforeValidator(_texts)]
 """Metadata values. Numbers and dates stand for their text."""
 Columns = Annotated[str, BeforeValidator(lambda given: ",".join(given) if isinstance(given, list | tuple) else given)]
+MOST_STRATA = 250
 BY = "the metadata column that makes the slices, or several to cross; year:20 cuts one; corpus for several corpora"
 
 
@@ -74,6 +75,11 @@ class Sliced(StudySettings):
             raise SettingsError(
                 f"{self.by!r} gives {len(slices.names):,} slices, and at most {most} are compared. Cut numbers or "
                 "dates with --every or --split, or name a few values with --slices."
+            )
+        if len(slices.strata.names) > MOST_STRATA:
+            raise SettingsError(
+                f"within={self.within} has {len(slices.strata.names):,} values, and the limit is {MOST_STRATA}. Cut "
+                "numbers or dates as in year:20."
             )
         inside = slices.of_document >= 0
         met = np.unique(slices.strata.of_document[inside] * most + slices.of_document[inside]) // most

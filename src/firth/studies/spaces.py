@@ -46,7 +46,7 @@ class Spaced(StudySettings):
 
     @classmethod
     def ruled_out(cls, given: Mapping[str, Any]) -> dict[str, str]:
-        if given["measure"] == "vectors":
+        if given.get("measure") == "vectors":
             return dict.fromkeys(["vectors", "limit"], "measure=vectors trains its own")
         if not given.get("vectors"):
             return {"limit": "it counts rows of a --vectors file"}

@@ -72,8 +72,13 @@ class Slices:
         return [contrast for series in self.series for contrast in series.contrasts]
 
     def labels(self, sides: Sequence[Sequence[int]]) -> NDArray[np.int64]:
-        """For each document the side that holds its slice, or -1."""
-        return np.select([np.isin(self.of_document, side) for side in sides], range(len(sides)), -1)
+        """For each document the side that holds its slice; -1 for none, or if no other side has its stratum."""
+        labels = np.select([np.isin(self.of_document, side) for side in sides], range(len(sides)), -1)
+        if len(self.strata.names) > 1 and len(sides) > 1:
+            met = np.zeros((len(self.strata.names), len(sides)), np.bool_)
+            met[self.strata.of_document[labels >= 0], labels[labels >= 0]] = True
+            labels[met.sum(axis=1)[self.strata.of_document.clip(0)] < 2] = -1
+        return labels
 
     def exchange(self, sides: Sequence[Sequence[int]]) -> Exchange:
         return exchange(self.labels(sides), self.groups, self.strata.of_document)

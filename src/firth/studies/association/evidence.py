@@ -1,12 +1,16 @@
 """The text behind a probe: the context words that carry its difference between two slices, and sentences."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import reduce
+from operator import add
 
 import numpy as np
 
 from firth.contexts.carriers import Along, Carrier, furthest
-from firth.contexts.parts import Parts
+from firth.contexts.parts import mean_context
 from firth.contexts.space import Space
+from firth.contexts.strata import on_sides
 from firth.contexts.uses import Uses, find_uses
 from firth.engine.jobs import Measure, Workspace
 from firth.probes.association import Floats, OfCosines
@@ -60,15 +64,18 @@ class Carried(InSlices[list[Answer]]):
 
 def _answer(question: Question, space: Space, slices: Slices) -> Answer:
     sides, found = question.slices, find_uses(space.text, question.probe.words)
-    uses = {word: [own[slices.of_document[own.documents] == side] for side in sides] for word, own in found.items()}
-    parts = Parts.of(slices.labels([[side] for side in sides]), np.zeros_like(slices.groups), len(sides))
-    means = {word: np.array([own.mean for own in parts.sums(space, found[word])]) for word in found}
+    labels, uses = slices.labels([[side] for side in sides]), dict[str, Sequence[Uses]]()
+    for word, each in found.items():
+        whole = [each[slices.of_document[each.documents] == side] for side in sides]
+        alike = on_sides(each, labels, slices.strata.of_document)
+        uses[word] = alike if all(map(len, alike)) else whole
+    means = {word: [mean_context(space, side) for side in own] for word, own in uses.items()}
     along_the_way = ({word: own[0] + share * (own[-1] - own[0]) for word, own in means.items()} for share in _SHARES)
     gradients = [_gradients(question, own) for own in along_the_way]
     around, places = [], dict[str, list[Floats]]()
     for word, own in uses.items():
         along = Along(space, np.mean([gradient[word] for gradient in gradients], axis=0))
-        before = own[0] if len(own) > 1 else Uses(own[0].rows[:0])
+        before = own[0] if len(own) > 1 else own[0][:0]
         around.append(Around(word, *along.carriers(before, own[-1], CARRIERS)))
         places[word] = list(map(along.places, own))
     around.sort(key=lambda each: -sum(carrier.effect for carrier in [*each.lowering, *each.raising]))
@@ -81,7 +88,7 @@ def _answer(question: Question, space: Space, slices: Slices) -> Answer:
 
 def _gradients(question: Question, means: dict[str, Floats]) -> dict[str, Floats]:
     """For each word, the direction in which its context vector raises the number most, by the plain cosines."""
-    lengths = {word: float(np.linalg.norm(mean)) for word, mean in means.items()}
+    lengths = {word: float(np.linalg.norm(mean)) or 1 for word, mean in means.items()}
     rows, columns = (np.array([means[word] / lengths[word] for word in side]) for side in question.probe.sides)
     cosines, slopes = rows @ columns.T, []
     value = question.probe.scores(cosines[None]).get(question.number, np.nan)
@@ -112,7 +119,7 @@ class Examples(Measure[list[Answer]]):
         slices, answers = self.slicing.cut(work.corpus, documents_in(work.view)), []
         for question in self.questions:
             uses = find_uses(work.view, question.probe.words)
-            sides = [Uses(np.concatenate([uses[word].rows for word in side])) for side in question.probe.sides]
+            sides = [reduce(add, (uses[word] for word in side)) for side in question.probe.sides]
             groups = []
             for index in question.slices:
                 first, second = (own.sentences[slices.of_document[own.documents] == index] for own in sides)

@@ -71,7 +71,9 @@ class Crossed(InSlices[Readings]):
         for probe in counting(self.probes, "Measuring", progress):
             sums = {word: sums[word] for word in probe.words if word in sums}
             for word in [word for word in probe.words if word not in sums]:
-                sums[word] = [own for parts in layers for own in parts.sums(space, uses[word])]
+                sums[word] = [
+                    own for parts in layers for own in parts.by_slice(*space.sums(uses[word], parts.of_document))
+                ]
                 times, groups = cells.tally(uses[word])
                 counts[word] = Counts(times, groups, list(map(self._lack, times, groups, sums[word])))
             own = held(probe, counts)

@@ -21,5 +21,5 @@ class Association(Spaced, Sliced, Probing):
 
     @classmethod
     def ruled_out(cls, given: Mapping[str, Any]) -> dict[str, str]:
-        own = {} if given["measure"] == "vectors" else {"resamples": "only measure=vectors resamples"}
+        own = {} if given.get("measure") == "vectors" else {"resamples": "only measure=vectors resamples"}
         return super().ruled_out(given) | own

@@ -46,7 +46,12 @@ def against_frequency(method: str, design: Design, table: pd.DataFrame) -> Figur
     def draw(canvas: Canvas) -> None:
         axes, size = canvas.subplots(), 24 if flagged.sum() < 100 else 6
         axes.scatter(counts, values, s=5, color=GREY, alpha=0.35, linewidths=0, rasterized=True)
-        marked = {"color": COLOURS[1], "linewidths": 0, "label": f"q < {ALPHA}", "rasterized": size < 24}
+        marked: dict[str, Any] = {
+            "color": COLOURS[1],
+            "linewidths": 0,
+            "label": f"q < {ALPHA}",
+            "rasterized": size < 24,
+        }
         axes.scatter(counts[named & ~flagged], values[named & ~flagged], s=12, color=COLOURS[0], linewidths=0)
         axes.scatter(counts[flagged], values[flagged], s=size, **marked)
         axes.set(xscale="log", xlabel="Occurrences on the rarer side", ylabel=by.title())

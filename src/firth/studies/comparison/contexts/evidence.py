@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from firth.contexts.carriers import Along, Carrier, furthest
-from firth.contexts.parts import Parts
+from firth.contexts.parts import mean_context
 from firth.contexts.space import Space
+from firth.contexts.strata import on_sides
 from firth.contexts.uses import find_uses
 from firth.engine.jobs import Workspace
 from firth.studies.comparison.contexts.measures import Sides, nearest
@@ -56,10 +57,13 @@ class Shifts(InSlices[list[Explained]]):
             for each, own in zip(self.asked, uses, strict=True)
         ]
 
-    def _shift(self, asked: Asked, space: Space, slices: Slices) -> Shift:
+    def _shift(self, asked: Asked, space: Space, slices: Slices) -> Shift | None:
         labels, uses = slices.labels(asked.sides), find_uses(space.text, [asked.word])[asked.word]
-        means = np.array([own.mean for own in Parts.of(labels, np.zeros_like(labels), 2).sums(space, uses)])
-        along, sides = Along(space, means[1] - means[0]), [uses[labels[uses.documents] == side] for side in (0, 1)]
+        sides = on_sides(uses, labels, slices.strata.of_document)
+        if not all(map(len, sides)):
+            return None
+        means = np.array([mean_context(space, own) for own in sides])
+        along = Along(space, means[1] - means[0])
         sentences = [
             furthest(own, sign * along.places(own), slices.groups, SENTENCES)
             for own, sign in zip(sides, (-1, 1), strict=True)

@@ -3,12 +3,15 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property, partial
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from firth.contexts.neighbours import MOST_CANDIDATES, Neighbourhood
 from firth.contexts.parts import Parts, tally
-from firth.contexts.space import Space
+from firth.contexts.space import Floats, Space
+from firth.contexts.strata import Levelled, on_sides
 from firth.contexts.uses import Ints, Uses, find_uses
 from firth.engine.jobs import Workspace
 from firth.engine.sketch import Cost, Sketch
@@ -33,17 +36,19 @@ class Sources:
 
     def __init__(self, space: Space, slices: Slices, sides: Sides) -> None:
         self.space, self.exchange = space, slices.exchange(sides).bundled()
+        self._levelled = Levelled(self.exchange.of_document, slices.strata.of_document)
 
     @cached_property
-    def _styles(self) -> np.ndarray:
+    def _styles(self) -> Floats:
         return self.space.own_means(self.exchange.of_document)
 
     def for_tests(self, uses: Uses) -> tuple[Ints, Form]:
-        units, sums, weights = self.space.sums(uses, self.exchange.of_document)
-        return units, Form.of_tests(sums, weights, self.exchange.groups[units], self._styles[units])
+        units, sums, weights = self._levelled.sums(self.space, uses, self._styles)
+        contexts, styles = np.hsplit(sums, 2)
+        return units, Form.of_tests(contexts, styles, weights, self.exchange.groups[units])
 
     def for_sizes(self, uses: Uses) -> tuple[Ints, Form]:
-        units, sums, weights = self.space.sums(uses, self.exchange.of_document)
+        units, sums, weights = self._levelled.sums(self.space, uses)
         return units, Form(sums, weights, self.exchange.groups[units])
 
 
@@ -87,25 +92,28 @@ class Sizes(OfWords[Distances]):
     def read(self, space: Space, slices: Slices, progress: Progress) -> Distances:
         labels, count, uses = slices.labels(self.sides), len(self.sides), find_uses(space.text, self.words)
         parts = Parts.of(labels, slices.groups, count)
+        levelled = Levelled(parts.of_document, slices.strata.of_document)
         tallies = np.array([tally(uses[word], labels, slices.groups, count) for word in self.words])
         sizes = np.full((len(self.words), count, 3), np.nan)
         means = np.zeros((2, len(self.words), space.dim), np.float32)
         for row, word in enumerate(counting(self.words, "Measuring", progress)):
-            sums = parts.sums(space, uses[word])
             enough = np.flatnonzero((tallies[row, 0] >= self.min_count) & (tallies[row, 1] >= FOR_A_VALUE))
             for side in enough[1:]:
+                first, second = on_sides(uses[word], labels, slices.strata.of_document, (enough[0], side))
+                sums = parts.by_slice(*levelled.sums(space, first + second))
                 pair = sums[enough[0]], sums[side]
                 found = interval(distance(*pair, groups_of(*pair)))
                 sizes[row, side] = found.value, found.low, found.high
-            means[:, row] = sums[0].total, sums[1].total
+                means[:, row] = pair[0].total, pair[1].total
         regrouped = overlap = np.empty(0)
         if count == 2:
             sources = Sources(space, slices, self.sides)
             shuffled = sources.exchange.shuffled(0, 1 + SIZED_REGROUPINGS)
             forms = map(sources.for_sizes, uses.values())
             regrouped = np.array([form.size(shuffled[units] > 0) for units, form in forms]).T
-            first, second = nearest(space, labels, self.min_count, self.words, means)
-            overlap = (first[:, :, None] == second[:, None]).sum(axis=(1, 2)) / max(first.shape[1], 1)
+            before, after = nearest(space, labels, self.min_count, self.words, means)
+            kept = (before[:, :, None] == after[:, None]).sum(axis=(1, 2)) / max(before.shape[1], 1)
+            overlap = np.where(means.any(axis=2).all(axis=0), kept, np.nan)
         return Distances(tallies[:, 0].T, tallies[:, 1].T, sizes.T, regrouped, overlap)
 
     def cost(self, sketch: Sketch) -> Cost:
@@ -122,7 +130,9 @@ def side_counts(text: View, labels: Ints, side: int) -> Ints:
     ).word_counts
 
 
-def nearest(space: Space, labels: Ints, min_count: int, words: tuple[str, ...], means: np.ndarray) -> list[Ints]:
+def nearest(
+    space: Space, labels: Ints, min_count: int, words: tuple[str, ...], means: NDArray[np.floating[Any]]
+) -> list[Ints]:
     """On each of two sides, the ids of the words nearest to each of these words' mean contexts."""
     ids = space.text.corpus.ids(words)
     sides = (Neighbourhood(space, side_counts(space.text, labels, side), min_count) for side in (0, 1))
@@ -177,7 +187,7 @@ class Tests(OfWords[Outcomes]):
         return Outcomes(list(self.words), outcomes, cuts)
 
     def _tests(self, units: Ints, form: Form) -> Iterator[tuple[str, Test]]:
-        def best_cut(labels: Labels) -> np.ndarray:
+        def best_cut(labels: Labels) -> Floats:
             return np.asarray(np.fmax.reduce(form.at_cuts(labels, len(self.sides))))
 
         yield "cut" if self.places else "change", Test(units, best_cut)

@@ -54,12 +54,12 @@ class _Part:
 def plan_contexts(design: Design, setup: Setup, cut: Cut, min_count: int, max_words: int | None) -> Plan:
     slices, where = cut.slices, (cut.slicing, cut.digest)
     series = [own for own in slices.series if own.places and len(own.members) > 2]
-    counts = [side_counts(cut.text, slices.of_document, index) for index in range(len(slices.names))]
     ids = np.argsort(-cut.text.word_counts, kind="stable")[:max_words]
     ids = ids[cut.text.word_counts[ids] >= 2 * min_count]
 
     def part(sides: Sides, places: tuple[float, ...] = ()) -> _Part:
-        own = np.array([sum(counts[index][ids] for index in side) for side in sides])
+        labels = slices.labels(sides)
+        own = np.array([side_counts(cut.text, labels, side)[ids] for side in range(len(sides))])
         enough = (own >= min_count).sum(axis=0) >= 2
         units = len(slices.exchange(sides).bundled().labels)
         return _Part(sides, places, cut.text.corpus.words(ids[enough]), own[:, enough], units)

@@ -20,21 +20,21 @@ def _least(band: pd.DataFrame, found: str) -> float | None:
 def findings(results: ContextResults) -> Iterator[str]:
     if results.power.empty:
         return
-    first, second = results.table.loc[0, ["first", "second"]]
+    first, second = results.ranked.loc[0, ["first", "second"]]
     own = results.power[(results.power["first"] == first) & (results.power.second == second)]
     bands = [(band.iloc[0], _least(band, "flagged")) for _, band in own.groupby("uses_from")]
-    where = f"Between “{first}” and “{second}”, four" if len(results.design.contrasts) > 1 else "Four"
+    where = f" between “{first}” and “{second}”" if len(results.design.contrasts) > 1 else ""
     if reached := [(row, share) for row, share in bands if share]:
         ends = {share: row for row, share in reversed([reached[0], reached[-1]])}
         parts = [
-            f"{share:.0%} of its uses were new, for a word with {row.uses_from:,} to {row.uses_to:,} uses a side"
+            f"{share:.0%} of the uses of a word with {row.uses_from:,} to {row.uses_to:,} a side"
             for share, row in sorted(ends.items(), reverse=True)
         ]
-        yield f"{where} in five planted changes pass the test where {'; or where '.join(parts)}. Smaller ones are often missed."
+        yield f"To be found four times in five{where}, a new sense must take {', or '.join(parts)}."
     elif bands:
         yield (
-            f"{where} in five planted changes would not pass the test here even if all of a word's uses were new. So a "
-            "word that is not flagged may have changed a great deal."
+            f"Even a sense that takes all of a word's uses is not found four times in five{where}. So a word that is "
+            "not flagged may have changed a great deal."
         )
 
 
@@ -58,10 +58,10 @@ def section(results: ContextResults) -> Iterator[Block]:
     ]
     columns += [Column(label, "New uses needed") for label in (f"For q < {ALPHA}", f"For p < {ALPHA}")]
     caption = (
-        "In each trial, the texts are regrouped at random, and on one side a share of a word's uses is replaced by those "
-        "of another word. The table gives the least share that is found four times in five: to be flagged among all "
-        "the words of this study, and to stand out as the one word that you asked about beforehand. A new sense that "
-        "is near the old one is harder to find than this. power.csv has every share."
+        "In each trial, the texts are regrouped at random, and on one side a share of a word's uses is replaced by "
+        "those of another word. The table gives the least share that is found four times in five: to be flagged among "
+        "all the words of this study, and to stand out as the one word that you asked about beforehand. A new sense "
+        "that is near the old one is harder to find than this. power.csv has every share."
     )
     yield Heading("What could have been found")
     yield Table(f"power-{results.method}", caption, columns, rows)

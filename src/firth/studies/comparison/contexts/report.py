@@ -1,6 +1,7 @@
 """The report on contexts: which words changed, by how much, in what, and when; and what could have been found."""
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -27,7 +28,7 @@ from firth.stats.intervals import ALPHA
 from firth.studies.comparison import shown
 from firth.studies.comparison.contexts import power, timing
 from firth.studies.comparison.contexts.evidence import Explained
-from firth.studies.comparison.contexts.results import ContextResults
+from firth.studies.comparison.contexts.results import VAGUE, ContextResults
 from firth.studies.comparison.design import Design
 from firth.studies.comparison.sources import where_it_occurs
 
@@ -37,7 +38,11 @@ _MEANINGS = (
     f"regroupings of the same texts, and q under {ALPHA} passes the test, with the number of words allowed for. A rare "
     "word can have a large change that is not sure, and a frequent one a sure change that is small."
 )
-_CHANCE = "“By chance” is the score that one in twenty of the word's own regroupings passes."
+_CHANCE = (
+    "“By chance” is the score that one in twenty of the word's own regroupings passes. Sources are the documents or "
+    "groups that use the word. A size is vague where few do, or where the word stands anywhere, as “the” does. "
+    "results.csv has every word."
+)
 
 
 def chapter(plans: Sequence[Results[Design]]) -> Chapter:
@@ -51,13 +56,11 @@ def chapter(plans: Sequence[Results[Design]]) -> Chapter:
         if results.table.p_value.notna().any():
             whole.findings += [_finding(results), *timing.findings(results), *power.findings(results)]
             whole.blocks += [Heading(results.method, 1)] if len(methods) > 1 else []
-            whole.blocks += [
-                _ranking(results, shown.RANKED),
-                shown.against_frequency(results.method, design, results.table),
-            ]
+            whole.blocks += [*_rankings(results, shown.RANKED), Text(_CHANCE, "note")]
+            whole.blocks.append(shown.against_frequency(results.method, design, results.ranked))
             whole.blocks += [*timing.ranking(results), *_evidence(results), *power.section(results)]
             whole.blocks += shown.drift(results.method, results.drift)
-            whole.summaries.append(_ranking(results, shown.LABELLED, brief=True))
+            whole.summaries.append(_brief(results))
     whole.blocks += [Heading("The slices"), design.table()]
     files = [
         {"results": own.table.drop(columns="part"), "drift": own.drift, "power": own.power}
@@ -69,7 +72,7 @@ def chapter(plans: Sequence[Results[Design]]) -> Chapter:
 
 
 def _finding(results: ContextResults) -> str:
-    table = results.table.dropna(subset="p_value")
+    table = results.ranked
     text = shown.how_many(results.method, results.design, table)
     if not results.is_finished and not (table.q_value < ALPHA).any():
         return f"{text}none stands out so far."
@@ -91,31 +94,44 @@ def _warnings(results: ContextResults) -> Iterator[str]:
         yield from shown.too_few_ways(design, 1 / results.threshold())
 
 
-def _ranking(results: ContextResults, most: int, brief: bool = False) -> Table:
-    table = results.table.dropna(subset="p_value")
-    rows = table[(np.arange(len(table)) < most) | table.word.isin(results.design.words)]
-    passed = int((table.q_value < ALPHA).sum())
-    caption = (
-        "The words that pass the test, the largest change first" if passed else "No word passes. These come nearest"
-    )
-    if 0 < passed < most:
-        caption += ", and then those that come nearest to passing"
-    if len(rows) > most:
-        caption += ", and the words asked for"
-    if not brief:
-        caption += f". {_CHANCE} results.csv has every word."
-    return _numbers(results, rows, f"ranking-{results.method}", caption)
+def _rankings(results: ContextResults, most: int) -> Iterator[Table]:
+    table, name = results.ranked, f"ranking-{results.method}"
+    passed, asked = table.q_value < ALPHA, table.word.isin(results.design.words)
+    if len(sized := table[passed & ~table.vague]):
+        yield _numbers(results, sized[:most], name, "The words that pass the test, the largest change first.")
+    if len(vague := table[table.vague]):
+        caption = f"Words that pass the test, but whose size is vague: its interval is missing or wider than {VAGUE}."
+        yield _numbers(results, vague[: max(most - len(sized), most // 3)], f"vague-{results.method}", caption)
+    if (room := most - passed.sum()) > 0 and not passed.all():
+        caption = "The words that come nearest to passing the test, and do not."
+        yield _numbers(results, table[~passed][:room], f"nearest-{results.method}" if passed.any() else name, caption)
+    if asked.any():
+        yield _numbers(results, table[asked], f"asked-{results.method}", "The words asked for.")
+
+
+def _brief(results: ContextResults) -> Table:
+    """For the terminal."""
+    table, several = results.ranked[: shown.LABELLED], len(results.design.contrasts) > 1
+    rows = [
+        [row.word, *([row.first, row.second] if several else []), *_size(row), chance(row.p_value), chance(row.q_value)]
+        for row in table.itertuples()
+    ]
+    named = labels("Word", "From", "To") if several else labels("Word")
+    return Table("", "The first words", [*named, *map(Column, ("Change", "95% interval", "p", "q"))], rows)
+
+
+def _size(row: Any) -> list[str]:
+    ends = NO_VALUE if np.isnan(row.low) else f"{number(row.low, '.2f')} to {number(row.high, '.2f')}"
+    return [number(row.change, ".2f"), ends]
 
 
 def _numbers(results: ContextResults, table: pd.DataFrame, name: str, caption: str) -> Table:
     several = len(results.design.contrasts) > 1
     rows = [
         [
-            f"{row.Index + 1:,}",
             row.word,
             *([row.first, row.second] if several else []),
-            number(row.change, ".2f"),
-            NO_VALUE if np.isnan(row.low) else f"{number(row.low, '.2f')} to {number(row.high, '.2f')}",
+            *_size(row),
             *(number(value, ".1f") for value in (row.score, row.score_high)),
             *map(chance, (row.p_value, row.q_value)),
             f"{row.count_first:,} → {row.count_second:,}",
@@ -123,7 +139,7 @@ def _numbers(results: ContextResults, table: pd.DataFrame, name: str, caption: s
         ]
         for row in table.itertuples()
     ]
-    columns = [Column("Rank"), *(labels("Word", "From", "To") if several else labels("Word"))]
+    columns = labels("Word", "From", "To") if several else labels("Word")
     columns += [Column(label, "How large") for label in ("Change", "95% interval")]
     columns += [Column(label, "How sure") for label in ("Score", "By chance", "p", "q")]
     return Table(name, caption, [*columns, Column("Uses"), Column("Sources")], rows)

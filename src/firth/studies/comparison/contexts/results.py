@@ -19,6 +19,8 @@ from firth.studies.comparison.contexts.planting import BANDS, SHARES, Planting
 from firth.studies.comparison.design import COLUMNS, DRIFT_COLUMNS, SHOWN_WORDS, Design
 
 FURTHER_ROUNDS, FOUND = 2, 0.8
+VAGUE = 1
+"""An interval wider than this spans the whole scale of change."""
 _OWN_COLUMNS = ["low", "high", "groups_first", "groups_second", "reason"]
 _TEST_COLUMNS = ["kind", "part", "word", "score", "score_high", "p_value", "regroupings", "as_high", "cut"]
 _POWER_COLUMNS = "method first second uses_from uses_to words trials share found_alone flagged"
@@ -78,6 +80,17 @@ class ContextResults:
         flagged = table.q_value < ALPHA
         order = np.lexsort([-table.score, np.where(flagged, -table.change, table.p_value), ~flagged])
         return table.iloc[order].reset_index(drop=True)[[*COLUMNS, *_OWN_COLUMNS, "part"]]
+
+    @cached_property
+    def ranked(self) -> pd.DataFrame:
+        """The tested words as the report shows them. Those that pass with a vague size follow the others that pass.
+
+        Words such as "the" and "in" stand anywhere. Their contexts have next to no direction, so their size is a ratio
+        of two numbers near 0, and would top the list.
+        """
+        table = self.table.dropna(subset="p_value")
+        table = table.assign(vague=(table.q_value < ALPHA) & ~(table.high - table.low <= VAGUE))
+        return table.iloc[np.lexsort([table.vague, ~(table.q_value < ALPHA)])].reset_index(drop=True)
 
     @cached_property
     def drift(self) -> pd.DataFrame:
@@ -148,7 +161,7 @@ class ContextResults:
 
     def to_explain(self) -> tuple[Asked, ...]:
         """The words that were asked for and those at the top, each where it changed most."""
-        table, turns = self.table.dropna(subset="p_value"), self.turns[self.turns.cut >= 0]
+        table, turns = self.ranked, self.turns[self.turns.cut >= 0]
         turned = turns[np.fmin(turns.drift_q_value, turns.cut_q_value) < ALPHA]
         flagged = table.word[table.q_value < ALPHA].drop_duplicates().tolist()
         leading = [

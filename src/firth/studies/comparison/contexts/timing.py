@@ -34,9 +34,9 @@ def ranking(results: ContextResults) -> Iterator[Block]:
     if len(results.turns):
         yield Heading("When")
         caption = (
-            "Drift tests for movement one way over all the slices, which a single step also gives. The cut is where the "
-            "slices before and after differ most; each regrouping is searched in the same way, so its p allows for the "
-            "search. turns.csv has every word."
+            "Drift tests for movement one way over all the slices, which a single step also gives. The cut is where "
+            "the slices before and after differ most. Each regrouping is searched in the same way, so its p allows for "
+            "the search. turns.csv has every word."
         )
         yield _turns(results.turns[:RANKED], f"turns-{results.method}", caption)
 
@@ -89,8 +89,8 @@ def of_word(results: ContextResults, word: str) -> Iterator[Block]:
             canvas.legend(loc="outside right upper")
 
     caption = (
-        f"How far the contexts of “{word}” lie from those in the first slice that has enough of it, with 95% intervals. "
-        "A dotted line marks a cut that passes the test."
+        f"How far the contexts of “{word}” lie from those in the first slice that has enough of it, with 95% "
+        "intervals. A dotted line marks a cut that passes the test."
     )
     yield Figure(f"time-line-{word}", caption, (7, 3), draw)
     yield _turns(turns, "", f"When “{word}” changed.")

@@ -1,0 +1,48 @@
+"""Comparing like with like: contexts without what a stratum, such as a genre, has on every side."""
+
+import numpy as np
+from scipy.sparse import csc_array
+
+from firth.contexts.space import Floats, Space
+from firth.contexts.uses import Ints, Uses
+
+
+def on_sides(uses: Uses, labels: Ints, strata: Ints, sides: tuple[int, int] = (0, 1)) -> tuple[Uses, Uses]:
+    """The uses on two sides, weighted so that each stratum has the same share of both, which may be none."""
+    first, second = (uses[labels[uses.documents] == side] for side in sides)
+    own = [strata[each.documents] for each in (first, second)]
+    counts = np.array([np.bincount(each, minlength=max(side.max(initial=0) for side in own) + 1) for each in own])
+    if np.count_nonzero(counts.sum(axis=0)) == 1:
+        return first, second
+    common = counts.prod(axis=0) / np.maximum(counts.sum(axis=0), 1)
+    weights = [common[each] / count[each] for each, count in zip(own, counts, strict=True)]
+    return Uses(first.rows, weights[0])[weights[0] > 0], Uses(second.rows, weights[1])[weights[1] > 0]
+
+
+class Levelled:
+    """Sums contexts by unit, after each stratum's mean has been moved to that of all."""
+
+    def __init__(self, units: Ints, strata: Ints) -> None:
+        """From each document's unit, or -1, and its stratum."""
+        inside, self._of_document = units >= 0, np.full(len(units), -1)
+        count = units.max() + 1
+        codes, self._of_document[inside] = np.unique(strata[inside] * count + units[inside], return_inverse=True)
+        self._strata, self._units = np.divmod(codes, max(count, 1))
+
+    def sums(self, space: Space, uses: Uses, styles: Floats | None = None) -> tuple[Ints, Floats, Floats]:
+        """As `Space.sums`. With a style for each unit, each row goes on with the sum of as many contexts like it."""
+        pieces, sums, weights = space.sums(uses, self._of_document)
+        units, strata = self._units[pieces], self._strata[pieces]
+        if styles is not None:
+            sums = np.hstack([sums, weights[:, None] * styles[units]])
+        if not len(pieces) or strata[0] == strata[-1]:
+            return units, sums, weights
+        (_, own, in_strata), (units, _, in_units) = _summing(strata), _summing(units)
+        means = in_strata @ sums / (in_strata @ weights)[:, None] - sums.sum(axis=0) / weights.sum()
+        return units, in_units @ (sums - weights[:, None] * means[own]), in_units @ weights
+
+
+def _summing(classes: Ints) -> tuple[Ints, Ints, csc_array]:
+    """The classes that occur, each item's among them, and the matrix that sums the items of each."""
+    found, own = np.unique(classes, return_inverse=True)
+    return found, own, csc_array((np.ones(len(own)), own, np.arange(len(own) + 1)), (len(found), len(own)))

@@ -1,0 +1,168 @@
+"""`compare` under its default measure."""
+
+import itertools
+import json
+import shutil
+import warnings
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import firth
+from tests.support import TOPICS, among_topics, stored_results, topic_space
+
+pytestmark = pytest.mark.filterwarnings("ignore::firth.FirthWarning")
+QUICK = {"jobs": 1, "report": False, "permutations": 999}
+
+
+@pytest.fixture(scope="module")
+def space(tmp_path_factory):
+    return topic_space(tmp_path_factory.mktemp("space"))
+
+
+@pytest.fixture(scope="module")
+def corpus(tmp_path_factory):
+    """From 1920 on, "bank" and "1848" move from the sea to the law, and "cow" becomes rare.
+
+    "stock" is of the farm in poems and of the law in prose, and most later texts are prose.
+    """
+    rng, rows = np.random.default_rng(1), []
+    for number in range(40):
+        late = number >= 20
+        genre = "prose" if (number % 5 > 0) == late else "poem"
+        homes = dict.fromkeys(["bank", "1848"], "law" if late else "sea") | {"ship": "sea", "judge": "law"}
+        homes |= {"stock": "law" if genre == "prose" else "farm"}
+        text = among_topics(rng, homes) + "\n" + among_topics(rng, {"cow": "farm"}, 2 if late else 12)
+        text += "\nYacht sea1 sea2." * 9 * (number in (0, 30, 31))
+        rows.append({"text": text, "year": 1900 + number, "genre": genre, "hand": f"scribe {number // 2}"})
+    return firth.ingest(pd.DataFrame(rows), tmp_path_factory.mktemp("store"))
+
+
+@pytest.fixture
+def compare(corpus, space, tmp_path):
+    return lambda **options: firth.compare(corpus, tmp_path, **{"by": "year", "vectors": space, **QUICK} | options)
+
+
+@pytest.mark.usefixtures("unsaved_figures")
+def test_a_changed_word_is_sized_flagged_and_explained(compare, tmp_path):
+    result = compare(split=1920, group="hand", words="bank,absent", report=True)
+    table = result.table.set_index("word")
+    flagged = table[table.q_value < 0.05]
+    assert {"bank", "1848", "stock"} <= set(flagged.index) and not {"cow", "ship", "judge"} & set(flagged.index)
+    assert flagged.change.is_monotonic_decreasing and set(table.index[:2]) == {"bank", "1848"}
+    assert table.low["bank"] > 1 and table.low["cow"] < 0 < table.high["cow"] < 0.2
+    assert table.loc["cow", ["count_first", "count_second", "groups_second"]].tolist() == [240, 40, 10]
+    assert table.neighbour_overlap["bank"] == 0 and table.neighbour_overlap["ship"] > 0.7
+    assert np.isnan(table.change["yacht"]) and table.reason["yacht"] == "fewer than 2 values of hand use it on one side"
+    clear = table[~table.p_value.between(0.04, 0.06)].dropna(subset="score")
+    assert ((clear.score > clear.score_high) == (clear.p_value < 0.05)).all()
+    lost, gained = (tmp_path / "tables/contexts-bank.tex").read_text().splitlines()[6].split("&")
+    assert (lost.count("sea"), gained.count("law")) == (10, 10)
+    assert "“absent” is too rare" in result.report.read_text()
+
+
+def test_the_size_is_that_of_the_definition(compare, corpus, space):
+    """By the contexts of "stock" in each document, which hold one word of no vector: itself."""
+    vectors, shares = (
+        firth.load_vectors(space),
+        dict(zip(corpus.words(), corpus.counts / len(corpus.tokens), strict=True)),
+    )
+    weights = np.array([min(1, (1e-4 / shares[word]) ** 0.5) for word in vectors])
+    centred = vectors.unit - np.average(vectors.unit, 0, weights * [shares[word] for word in vectors])
+    counts = np.zeros((40, len(vectors)))
+    for row in firth.sentences(corpus, "stock", limit=None).itertuples():
+        counts[row.document] += [row.text.rstrip(".").split().count(word) for word in vectors]
+    sums, masses = counts * weights @ centred, counts @ weights
+
+    def crossed(first, second):
+        g, h = np.array([pair for pair in itertools.product(first, second) if pair[0] != pair[1]]).T
+        return (sums[g] * sums[h]).sum() / (masses[g] @ masses[h])
+
+    a, b = range(20), range(20, 40)
+    expected = 1 - 2 * crossed(a, b) / (crossed(a, a) + crossed(b, b))
+    assert compare(split=1920).table.set_index("word").change["stock"] == pytest.approx(expected, abs=1e-5)
+
+
+def test_within_keeps_genre_from_passing_for_period_and_ignore_leaves_words_out(compare, tmp_path):
+    (listed := tmp_path.with_name("ignored.txt")).write_text("Judge\n")
+    table = compare(split=1920, within="genre", ignore=f"numerals,ship,{listed}").table.set_index("word")
+    assert list(table.index) == ["bank", *sorted(["cow", "stock"], key=table.p_value.get), "yacht"]
+    assert table.q_value["bank"] < 0.05 < table.p_value["stock"] and abs(table.change["stock"]) < 0.2
+    with pytest.raises(firth.InputError, match=r"missing\.txt does not exist"):
+        compare(split=1920, ignore="missing.txt")
+
+
+@pytest.mark.usefixtures("unsaved_figures")
+def test_ordered_slices_say_when(compare):
+    tables = compare(every=10, report=True).tables
+    turns = tables["turns"].set_index("word")
+    assert turns.loc["bank", ["last_before", "first_after"]].tolist() == ["1910 to 1919", "1920 to 1929"]
+    assert max(turns.cut_q_value["bank"], turns.drift_q_value["bank"]) < 0.05 < turns.cut_q_value["ship"]
+    line = tables["timeline"].query("word == 'bank'")
+    assert set(line["first"]) == {"1900 to 1909"} and line.uses.tolist() == [120] * 4
+    assert line.change.isna().tolist() == [True, False, False, False] and (line.low > 1).tolist() == [0, 0, 1, 1]
+
+
+def test_words_get_the_regroupings_that_their_q_values_need_and_no_warning(compare, tmp_path):
+    with warnings.catch_warnings(record=True, action="always") as caught:
+        table = compare(split=1920, permutations=19).table.set_index("word")
+    assert table.q_value["bank"] < 0.05 and table.regroupings["bank"] > 19
+    assert not [each for each in caught if "too few" in str(each.message)]
+    assert compare(split=1920).table.set_index("word").regroupings["bank"] == 999
+    assert table.regroupings.min() == 19
+    done = stored_results(tmp_path)
+    firth.run(tmp_path / "study.toml", tmp_path, jobs=1, report=False)
+    assert stored_results(tmp_path) == done
+
+
+def test_the_study_says_what_it_could_have_found(compare):
+    result = compare(split=1920)
+    power = result.tables["power"].groupby("share")[["found_alone", "flagged"]].mean()
+    assert power.flagged[0.1] < 0.5 < power.flagged[1] and (power.flagged <= power.found_alone).all()
+    with pytest.warns(firth.FirthWarning, match="divided in only 10 ways"):
+        few = compare(split=1920, where=["year>=1917", "year<1923"])
+    assert "none changed" in few.findings[0] and "may have changed a great deal" in few.findings[1]
+
+
+def test_a_group_is_suggested_by_what_its_column_holds(compare):
+    with pytest.warns(firth.FirthWarning) as caught:
+        compare(split=1920, dry_run=True)
+    (said,) = (str(each.message) for each in caught)
+    assert "--group hand" in said and "genre" not in said
+
+
+def test_random_labels_give_the_stated_rate_with_groups_that_span_and_with_bundles(space, tmp_path, monkeypatch):
+    rng, words = np.random.default_rng(2), [f"w{chr(97 + n // 26)}{chr(97 + n % 26)}" for n in range(200)]
+    styles = [dict(zip(words, rng.choice(list(TOPICS), len(words)), strict=True)) for _ in range(20)]
+    rows = [
+        {"text": among_topics(rng, styles[n % 20], 1), "author": n % 20, "side": rng.integers(2)} for n in range(60)
+    ]
+    corpus = firth.ingest(pd.DataFrame(rows), tmp_path / "store")
+    for most in (1000, 10):
+        monkeypatch.setattr("firth.views.exchange.MOST_UNITS", most)
+        monkeypatch.setattr("firth.views.exchange.BUNDLED_UNITS", 30)
+        options = {"by": "side", "group": "author", "vectors": space, "ignore": "numerals", **QUICK}
+        table = firth.compare(corpus, tmp_path / str(most), **options).table
+        assert len(table) == 200 and 0.4 < table.p_value.mean() < 0.6 and (table.p_value < 0.05).mean() < 0.1
+
+
+@pytest.mark.parametrize("version", ["v1", "v2"])
+def test_an_earlier_folder_keeps_its_measure_under_its_old_command(version, tmp_path, trained):
+    folder = shutil.copytree(Path(__file__).parents[1] / "fixtures", tmp_path / "fixtures") / version / "compare"
+    settings, expected = (
+        json.loads((folder / "firth.json").read_text())["settings"],
+        pd.read_csv(folder / "results.csv"),
+    )
+    options = {name: settings[name] for name in ("by", "split", "words", "permutations")} | settings["svd-ppmi"]
+    del options["eigenvalue_exponent"]
+    for _ in range(2):
+        with pytest.warns(firth.FirthWarning, match="keeps to it"):
+            firth.compare(folder.parents[1] / "v1/store", folder, jobs=1, report=False, **options)
+        pd.testing.assert_frame_equal(pd.read_csv(folder / "results.csv")[expected.columns], expected, atol=1e-6)
+    assert not trained
+    table = firth.compare(
+        folder.parents[1] / "v1/store", folder, jobs=1, report=False, measure="contexts", **options
+    ).table
+    assert set(table.measure) == {"contexts"}
