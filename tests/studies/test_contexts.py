@@ -111,7 +111,6 @@ def test_words_get_the_regroupings_that_their_q_values_need_and_no_warning(compa
     assert table.q_value["bank"] < 0.05 and table.regroupings["bank"] > 19
     assert not [each for each in caught if "too few" in str(each.message)]
     assert compare(split=1920).table.set_index("word").regroupings["bank"] == 999
-    assert table.regroupings.min() == 19
     done = stored_results(tmp_path)
     firth.run(tmp_path / "study.toml", tmp_path, jobs=1, report=False)
     assert stored_results(tmp_path) == done

@@ -1,4 +1,4 @@
-"""Sums of context vectors, close to the "à la carte" embeddings of Khodak et al. (2018) without their linear map.
+"""Sums of context vectors, close to the "à la carte" embeddings of R's conText.
 
 A word c within `WINDOW` tokens of a use, in its sentence, weighs a(c) = min(1, sqrt(0.0001 / f(c))) and contributes
 a(c) (v(c) - centre). v is its unit vector, and the centre is the corpus's mean of v under those weights.

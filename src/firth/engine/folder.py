@@ -24,8 +24,8 @@ from firth.vectors.archive import read_archive
 from firth.vectors.vectors import Vectors
 from firth.version import __version__
 
-KIND, FORMAT_VERSION = "study", 2
-"""Format 1 lacks the fields that have a default below, and each result's `made_with`."""
+KIND, FORMAT_VERSION = "study", 3
+"""Format 1 lacks the fields that have a default below, and each result's `made_with`. Format 2 knows no contexts."""
 FAILURES, RESOLVED = "failures.log", "study.toml"
 _ORIGIN = ".origin.json.gz"
 """A copy of the part of the manifest that planning again would not bring back."""

@@ -56,7 +56,7 @@ def errors(estimates: Floats) -> tuple[Floats, float]:
     """From a value and then the same without each group: terms whose squares sum to its variance, and their freedom.
 
     Where a few groups hold most of that sum, it is known less well than their number suggests. The degrees of freedom
-    are then those of a chi-squared variable that varies as much (Satterthwaite 1946).
+    are then those of a chi-squared variable that varies as much, as in Satterthwaite's rule.
     """
     count = len(estimates) - 1
     if count < 2 or not np.isfinite(estimates).all():

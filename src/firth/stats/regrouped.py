@@ -115,7 +115,7 @@ class Form:
 
 @dataclass
 class Test:
-    """One statistic against its regroupings, with the early stop of Besag and Clifford (1991).
+    """One statistic against its regroupings, with the early stop of Besag and Clifford.
 
     A regrouping in which the statistic is not defined does not count.
     """
