@@ -11,6 +11,7 @@ import pytest
 import firth
 from firth.corpus import checking
 from firth.corpus.manifest import checksums_of
+from firth.corpus.writer import PARQUET
 from firth.methods.word2vec.method import Cbow
 from tests.faults import feed, flip
 from tests.support import assert_same_results, corpus_of, random_sentences, stored_results
@@ -114,3 +115,19 @@ def test_vector_files_may_be_pipes(tmp_path):
         for name, given in (("piped", pipes), ("plain", files))
     )
     assert piped.equals(plain)
+
+
+def test_the_same_text_written_by_another_pyarrow_keeps_its_results(tmp_path, monkeypatch, trained):
+    text, store, out = tmp_path / "text.txt", tmp_path / "store", tmp_path / "out"
+    text.write_bytes(text_of(1))
+    digest = firth.ingest(text, store).digest
+    firth.reliability(store, out, **SMALL)
+    before = (out / "results.csv").read_text()
+    monkeypatch.setitem(PARQUET, "compression", "none")
+    assert firth.ingest(text, store).digest != digest
+    firth.reliability(store, out, **SMALL)
+    assert len(trained) == 2 and (out / "results.csv").read_text() == before
+
+    text.write_bytes(text_of(1).replace(b"w", b"v"))  # The same ids, for other words.
+    firth.reliability(firth.ingest(text, store).path, out, **SMALL)
+    assert len(trained) == 4

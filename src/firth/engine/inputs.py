@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 from firth.corpus.duplicates import IDENTICAL, identical_warning
 from firth.corpus.joining import joined
+from firth.corpus.manifest import ARRAYS
 from firth.corpus.phrases import with_phrases
 from firth.corpus.source import Source
 from firth.corpus.store import Corpus, token_digest
@@ -86,10 +87,15 @@ class Inputs:
         documents = [selected.bits.hex()] if selected else []
         filed_under = fingerprint(corpus.digest, documents) if selected else corpus.digest
         if metadata is not None:
-            self.first_names.setdefault(corpus.digest, token_digest(corpus))
-            filed_under = self.first_name([self.first_names[corpus.digest], metadata, *documents], filed_under)
+            filed_under = self.first_name([self._tokens(corpus), metadata, *documents], filed_under)
         label = name if len(self.corpora) > 1 else ""
         return Setup(method, name, corpus.path, corpus.digest, filed_under, label, selected, corpus._checked)
+
+    def _tokens(self, corpus: Corpus) -> object:
+        """The first `token_digest` of these tokens. Each version of PyArrow writes the same words as other bytes."""
+        digest = self.first_names.get(corpus.digest) or token_digest(corpus)
+        first = self.first_name([digest[: len(ARRAYS)], corpus.words()], digest)
+        return self.first_names.setdefault(corpus.digest, first)
 
 
 def _joined_phrases(corpus: Corpus, entries: Sequence[str]) -> str:
