@@ -1,5 +1,8 @@
 """No step is silent for long."""
 
+import io
+import time
+
 import numba
 import numpy as np
 import pytest
@@ -26,6 +29,20 @@ def test_a_log_hears_of_a_step_that_reports_once_or_never(heard):
         wait_until(lambda: heard.count("Thinking: 25%") > 1, 20)
         numba.njit(lambda numbers: numbers.sum())(np.ones(3))
     assert "Thinking (compiling for this machine): 25%" in heard
+
+
+def test_output_that_waits_for_a_pager_is_not_taken_for_work(heard, monkeypatch):
+    class Pager(io.StringIO):
+        def write(self, text):
+            before = len(heard)
+            time.sleep(0.1)
+            assert len(heard) == before
+            return super().write(text)
+
+    monkeypatch.setattr("sys.stdout", pager := Pager())
+    with terminal.Terminal() as log:
+        log.say("A sentence.")
+    assert pager.getvalue() == "A sentence.\n"
 
 
 def test_each_step_of_a_study_is_named(years, tmp_path):

@@ -6,8 +6,8 @@ import sys
 import threading
 import time
 import traceback
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Any, Self
 
 import rich.box
@@ -104,18 +104,24 @@ class Terminal:
                     self._bars.stop()
                 self._task = None
 
+    @contextmanager
+    def _printing(self) -> Iterator[None]:
+        """A pager holds the output back for as long as it is read, and no progress may be drawn over it."""
+        with self._lock, writing(_OUTPUT):
+            self._end_progress()
+            yield
+            self._spoke = time.monotonic()
+
     def remark(self, text: str, style: str | None = None) -> None:
         self._spoke = time.monotonic()
         self._err.print(printable(text), style=style, soft_wrap=True)
 
     def say(self, text: str = "", style: str | None = None) -> None:
-        self._end_progress()
-        with writing(_OUTPUT):
+        with self._printing():
             self._out.print(printable(text), style=style, soft_wrap=True)
 
     def json(self, value: object) -> None:
-        self._end_progress()
-        with writing(_OUTPUT):
+        with self._printing():
             print(json.dumps(value, allow_nan=False), flush=True)
 
     def json_rows(self, table: "pd.DataFrame") -> None:
@@ -137,6 +143,6 @@ class Terminal:
             grid.add_column(label, justify="right" if column.numeric else "left", overflow="fold")
         for index, row in enumerate(table.rows):
             grid.add_row(*map(printable, row), style="bold" if index in table.totals else None)
-        self._end_progress()
-        self._out.print(grid)
+        with self._printing():
+            self._out.print(grid)
         self.say()
