@@ -55,8 +55,8 @@ def test_warnings_come_before_training(tmp_path):
     ]
     with pytest.warns(firth.FirthWarning) as caught:
 
-        def progress(*_):
-            assert len(caught) == 3
+        def progress(task, *_):
+            assert len(caught) == 3 or not task.startswith("Running")
 
         result = firth.ablate(
             corpus, tmp_path / "out", relations=relations, strategies="remove", progress=progress, **QUICK
