@@ -6,11 +6,11 @@ import shutil
 import subprocess
 import sys
 import time
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import BrokenExecutor, ThreadPoolExecutor
 from contextlib import ExitStack
 
 import pytest
-from distributed import Client, LocalCluster
+from distributed import Client, Event, LocalCluster, Status
 
 import firth
 from firth.engine import cluster
@@ -124,6 +124,42 @@ def test_a_study_says_so_whenever_it_has_no_worker(long_study, tmp_path, monkeyp
     assert len(warnings) == 2 and all("has no worker" in each for each in warnings)
     assert cluster.WAITING in tasks
     assert_same_results(folder, long_study[1])
+
+
+def test_a_result_that_cannot_be_fetched_ends_the_wait_and_a_job_called_off_is_dropped():
+    def broken(keys):
+        raise OSError("The connection broke.")
+
+    with LocalCluster(n_workers=1, processes=False, **LOOPBACK) as local, Client(local) as client:
+        workers, held = cluster.Workers(client), Event()
+        first, second = workers.submit(held.wait, 60), workers.submit(int)
+        wait_until(lambda: len(local.scheduler.tasks) == 2, 20)
+        second.cancel()
+        wait_until(lambda: len(local.scheduler.tasks) == 1, 20)
+        local.scheduler.handlers["gather"] = broken
+        held.set()
+        assert "connection broke" in str(first.exception(20))
+
+
+def test_jobs_are_lost_and_not_awaited_once_the_client_has_closed():
+    with LocalCluster(n_workers=0, processes=False, **LOOPBACK) as local:
+        with Client(local) as client:
+            waiting = cluster.Workers(client).submit(int)
+            wait_until(lambda: local.scheduler.tasks, 20)
+        assert isinstance(waiting.exception(20), BrokenExecutor)
+
+
+def test_a_paused_worker_that_holds_jobs_but_runs_none_is_no_help():
+    settings = {"n_workers": 1, "processes": False, "memory_limit": 0}
+    with LocalCluster(**settings, **LOOPBACK) as local, Client(local) as client:
+        held = Event()
+        jobs = [client.submit(held.wait, 60, pure=False) for _ in range(2)]
+        wait_until(lambda: local.workers[0].state.ready and local.workers[0].state.executing, 20)
+        client.run(lambda dask_worker: setattr(dask_worker, "status", Status.paused))
+        held.set()
+        with pytest.warns(firth.FirthWarning, match="paused") as warned:
+            wait_until(lambda: cluster.Watch(client, lambda *_: None)("Running", 0, 1) or len(warned), 20)
+        assert sum(job.done() for job in jobs) == 1
 
 
 def test_a_cluster_that_adapts_from_no_workers_is_asked_for_one():

@@ -1,9 +1,11 @@
 """Dask as an executor. Workers must see the study folder and the stores under the same paths."""
 
+import asyncio
 import tempfile
 import time
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -40,6 +42,25 @@ def connected(scheduler: Any) -> Iterator[Any]:
         yield client
 
 
+class Workers(Executor):
+    """Dask's own executor never settles a future if fetching its result fails, and the study would wait for ever."""
+
+    def __init__(self, client: Any) -> None:
+        self._client = client
+
+    def submit(self, work: Callable[..., Any], /, *arguments: Any, **named: Any) -> Future[Any]:
+        task = self._client.submit(work, *arguments, pure=False, **named)
+        return asyncio.run_coroutine_threadsafe(self._outcome(task), self._client.loop.asyncio_loop)
+
+    async def _outcome(self, task: Any) -> Any:
+        try:
+            return await self._client.gather(task, asynchronous=True)
+        except CancelledError:
+            raise BrokenExecutor from None
+        finally:
+            task.release()  # Else a job that was called off would still be run.
+
+
 class Watch:
     """Passes progress on, and says so while no worker can take a job, as when batch jobs reach their wall time.
 
@@ -59,15 +80,16 @@ class Watch:
         self._progress(task if self._idle_since is None else WAITING, done, total)
 
     def _look(self, now: float) -> None:
-        states = [worker["status"] for worker in _workers(self._client)]
-        if "running" in states or ("paused" in states and any(self._client.processing().values())):
+        workers = _workers(self._client)
+        if any(map(_can_work, workers)):
             self._idle_since = None
             return
         if self._idle_since is None:
             self._idle_since = self._next_warning = now
         if now >= self._next_warning:
             self._next_warning = now + WARN_SECONDS
-            state = "only workers that are paused for lack of memory" if "paused" in states else "no worker"
+            paused = any(worker["status"] == "paused" for worker in workers)
+            state = "only workers that are paused for lack of memory" if paused else "no worker"
             warn(
                 f"The scheduler has {state} at {time.strftime('%H:%M:%S')}, so the study waits. Start one with `dask "
                 "worker`, or look at the batch queue and its logs. Ctrl-C stops, and finished jobs are kept."
@@ -76,6 +98,11 @@ class Watch:
 
 def _workers(client: Any) -> list[dict[str, Any]]:
     return list(client.scheduler_info(n_workers=-1).get("workers", {}).values())
+
+
+def _can_work(worker: dict[str, Any]) -> bool:
+    """A paused one finishes its job under way, but starts none of those that it was handed."""
+    return worker["status"] in ("init", "running") or bool(worker["metrics"].get("task_counts", {}).get("executing"))
 
 
 def job_memory(client: Any, progress: Progress = silent) -> float:

@@ -96,7 +96,7 @@ def conduct(
             due = [(plan, jobs) for plan in going if (jobs := plan.due(folder, execution.keep_models, progress))]
             memory, executor = math.inf if execution.executor else limit, execution.executor
             if client is not None and due:
-                memory, executor = cluster.job_memory(client, progress), client.get_executor(pure=False)
+                memory, executor = cluster.job_memory(client, progress), cluster.Workers(client)
                 cluster.check_workers(client, folder.path, {each.path: each.digest for each in inputs.corpora.values()})
             progress("Estimating the memory", 0, 1)
             largest = max((plan.memory(jobs, memory) for plan, jobs in due), default=0)
