@@ -113,6 +113,13 @@ def test_the_advice_under_ulimit_works(tmp_path):
     assert (followed := train("--min-count=1", *advice.split())).returncode == 0, followed.stderr
 
 
+@pytest.mark.parametrize(("room", "advice"), [(1000, r"more memory\.$"), (5e6, "or lower --dim")])
+def test_a_lower_dim_is_advised_only_where_it_can_help(planted, monkeypatch, room, advice):
+    monkeypatch.setattr("firth.methods.method.memory_limit", lambda: costs.PROCESS_BYTES + room)
+    with pytest.raises(firth.SettingsError, match=advice):
+        firth.Cbow(dim=10_000).train(planted[0])
+
+
 def test_the_number_of_cells_is_estimated_well(wikipedia):
     view, method = View.whole(wikipedia), firth.Glove()
     vocabulary = method._vocabulary(view)

@@ -118,7 +118,9 @@ class Method(Settings):
         while smaller - PROCESS_BYTES > room:
             words = int(words * np.clip(room / (smaller - PROCESS_BYTES), 0.25, 0.8))
             if words <= self.dim:
-                raise SettingsError(f"{problem} No useful vocabulary fits. Allow more memory, or lower --dim.")
+                least = self.model_copy(update={"dim": 2})._size(view, Vocabulary.of(view, self.min_count, 10))
+                other = ", or lower --dim" if least.memory - PROCESS_BYTES < room else ""
+                raise SettingsError(f"{problem} No useful vocabulary fits. Allow more memory{other}.")
             smaller = memory(Vocabulary.of(view, self.min_count, words))
         min_count = view.reference.word_counts[vocabulary.ids[words]] + 1
         raise SettingsError(f"{problem} It fits with --min-count {min_count} or --max-words {words}.")
