@@ -146,3 +146,9 @@ def test_no_changed_byte_of_kept_arrays_gives_other_numbers(tmp_path):
                 found = arrays
             assert found.keys() == arrays.keys() and all(np.array_equal(found[key], arrays[key]) for key in arrays)
             flip(path, place, bits)
+
+
+def test_a_store_that_lost_its_manifest_is_not_read_as_text_and_can_be_made_again(store, cli):
+    (path := store(3)).joinpath(MARKER).unlink()
+    assert "firth.json is missing. Restore the store" in cli("info", path, status=2).err
+    assert len(firth.ingest(["One two three."], path).tokens) == 3

@@ -17,7 +17,7 @@ from firth.corpus.encoding import Batch, Encoded, batches, encode
 from firth.corpus.garbling import advised, warn_of_garbling
 from firth.corpus.items import Document, Item, Reading
 from firth.corpus.listing import Listing, list_files
-from firth.corpus.manifest import FILES, FORMAT_VERSION, KIND
+from firth.corpus.manifest import FILES, FORMAT_VERSION, KIND, has_store_files
 from firth.corpus.memory import Ingestible, Texts, paths_or_texts, read_texts
 from firth.corpus.metadata import Metadata
 from firth.corpus.options import IngestOptions
@@ -100,8 +100,9 @@ def _unspaced(writer: StoreWriter) -> int:
 def _check_replaceable(target: Path) -> None:
     try:
         check_output(target, KIND, FORMAT_VERSION)
-    except DamagedMarker:
-        if not (target / FILES[0]).exists():  # It may be a study's folder.
+    except (DamagedMarker, SettingsError) as error:
+        damaged = isinstance(error, DamagedMarker) and (target / FILES[0]).exists()  # Else it may be a study's.
+        if not (damaged or has_store_files(target)):
             raise
         check_folder(target)
     own = {MARKER, *FILES, ".DS_Store"}

@@ -51,7 +51,14 @@ class _Manifest(_Strict):
     sources: list[dict[str, str]]
 
 
+def has_store_files(folder: Path) -> bool:
+    """They show a store for what it is when its manifest is lost."""
+    return all((folder / name).is_file() for name in FILES)
+
+
 def read_manifest(folder: Path) -> dict[str, Any]:
+    if not (folder / MARKER).exists() and has_store_files(folder):
+        raise DamagedMarker(f"{folder / MARKER} is missing. {REMEDY}")
     try:
         manifest = read_marker(folder, KIND, FORMAT_VERSION)
         if manifest["format_version"] == 1:

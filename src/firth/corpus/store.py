@@ -15,7 +15,7 @@ from xopen import xopen
 
 from firth.corpus.checking import Checked, Stamp, check, settled_stamp, stamp_of
 from firth.corpus.lemmas import lemmatize
-from firth.corpus.manifest import ARRAYS, REMEDY, read_manifest
+from firth.corpus.manifest import ARRAYS, REMEDY, has_store_files, read_manifest
 from firth.corpus.tokens import TokenRule
 from firth.errors import InputError, SettingsError, suggest, warn
 from firth.files import MARKER, PathLike
@@ -278,4 +278,4 @@ def reusable(path: Path) -> Corpus | None:
 
 
 def is_store(path: PathLike) -> bool:
-    return (Path(path) / MARKER).is_file()
+    return (Path(path) / MARKER).is_file() or has_store_files(Path(path))
