@@ -111,3 +111,9 @@ def test_leftovers_of_unknown_owners(tmp_path):
         os.utime(tmp_path / name, (0, 0))
     leftovers.clear_leftovers(tmp_path, "a.txt")
     assert sorted(path.name for path in tmp_path.iterdir()) == sorted(kept)
+
+
+def test_a_link_to_itself_gets_a_message(cli, planted, tmp_path):
+    (loop := tmp_path / "loop").symlink_to(loop)
+    assert "is not a folder" in cli("train", planted[0].path, "-o", loop / "out.bin", status=2).err
+    assert "does not exist" in cli("info", loop, status=2).err

@@ -75,7 +75,7 @@ def is_descriptor(path: Path) -> bool:
 
 def full_path(path: Path) -> Path:
     """Resolved, unless it is a pipe, whose target would be a name like pipe:[4711] that nothing opens."""
-    return path if path == STDIN else path.absolute() if is_pipe(path) else path.resolve()
+    return path if path == STDIN else path.absolute() if is_pipe(path) else Path(os.path.realpath(path))
 
 
 def copy_of(pipe: Path, shared: bool = False) -> Copy:

@@ -106,7 +106,7 @@ class Source:
     def protect(self, output: PathLike) -> None:
         """Refuse an output file that would overwrite an input, or be read as one next time."""
         inputs = [*self.paths, *self.options.metadata]
-        if any(Path(output).resolve().is_relative_to(path.resolve()) for path in inputs):
+        if any(Path(os.path.realpath(output)).is_relative_to(os.path.realpath(path)) for path in inputs):
             raise SettingsError(f"{output} is part of the corpus that is being read. Write somewhere else.")
 
     def _existing_store(self) -> Corpus:
