@@ -1,5 +1,6 @@
 """A store's firth.json: what the store holds, how it was read, and the checksums of its files and of itself."""
 
+import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Literal
@@ -53,7 +54,7 @@ class _Manifest(_Strict):
 
 def has_store_files(folder: Path) -> bool:
     """They show a store for what it is when its manifest is lost."""
-    return all((folder / name).is_file() for name in FILES)
+    return all(os.path.isfile(folder / name) for name in FILES)  # noqa: PTH113 (long names raise)
 
 
 def read_manifest(folder: Path) -> dict[str, Any]:
