@@ -157,6 +157,7 @@ def test_a_paused_worker_that_holds_jobs_but_runs_none_is_no_help():
         wait_until(lambda: local.workers[0].state.ready and local.workers[0].state.executing, 20)
         client.run(lambda dask_worker: setattr(dask_worker, "status", Status.paused))
         held.set()
+        wait_until(lambda: any(job.done() for job in jobs), 20)
         with pytest.warns(firth.FirthWarning, match="paused") as warned:
             wait_until(lambda: cluster.Watch(client, lambda *_: None)("Running", 0, 1) or len(warned), 20)
         assert sum(job.done() for job in jobs) == 1
