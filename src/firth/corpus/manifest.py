@@ -1,5 +1,6 @@
 """A store's firth.json: what the store holds, how it was read, and the checksums of its files and of itself."""
 
+import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Literal
@@ -51,7 +52,14 @@ class _Manifest(_Strict):
     sources: list[dict[str, str]]
 
 
+def has_store_files(folder: Path) -> bool:
+    """They show a store for what it is when its manifest is lost."""
+    return all(os.path.isfile(folder / name) for name in FILES)  # noqa: PTH113 (long names raise)
+
+
 def read_manifest(folder: Path) -> dict[str, Any]:
+    if not (folder / MARKER).exists() and has_store_files(folder):
+        raise DamagedMarker(f"{folder / MARKER} is missing. {REMEDY}")
     try:
         manifest = read_marker(folder, KIND, FORMAT_VERSION)
         if manifest["format_version"] == 1:
