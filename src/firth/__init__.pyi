@@ -27,12 +27,16 @@ from firth.methods.glove.method import Glove as Glove
 from firth.methods.svd_ppmi.method import SvdPpmi as SvdPpmi
 from firth.methods.word2vec.method import Cbow as Cbow
 from firth.methods.word2vec.method import Sgns as Sgns
+from firth.probes.association import Axis as Axis
+from firth.probes.association import Pair as Pair
+from firth.probes.association import Weat as Weat
 from firth.progress import Progress, silent
 from firth.relations.loading import RelationSource
 from firth.relations.loading import load_relations as load_relations
 from firth.relations.relation import Relation as Relation
 from firth.report.writing import StudyResult as StudyResult
 from firth.studies.ablation.settings import Ablation as Ablation
+from firth.studies.association.settings import Association as Association
 from firth.studies.comparison.settings import Comparison as Comparison
 from firth.studies.reliability.settings import Reliability as Reliability
 from firth.vectors.reading import load_vectors as load_vectors
@@ -183,6 +187,142 @@ def ablate(
         text: keep each sentence as written, for quoting (default: on)
     """
 
+def associate(
+    corpus: Corpora | None,
+    output: PathLike,
+    *,
+    progress: Progress = silent,
+    date_order: Any = None,
+    dates_from: Any = None,
+    where: Any = (),
+    pairs: Any = (),
+    axis: Any = (),
+    words: Any = (),
+    weat: Any = (),
+    lists: Any = (),
+    probes: Any = (),
+    by: Any = "",
+    split: Any = (),
+    every: Any = None,
+    slices: Any = (),
+    group: Any = None,
+    within: Any = None,
+    measure: Any = "contexts",
+    method: Any = ("svd-ppmi",),
+    vectors: Any = None,
+    limit: Any = None,
+    resamples: Any = 20,
+    dim: Any = 300,
+    window: Any = 5,
+    min_count: Any = 5,
+    max_words: Any = None,
+    epochs: Any = ...,
+    rate: Any = ...,
+    sample: Any = ...,
+    negatives: Any = 5,
+    noise_exponent: float = 0.75,
+    share_negatives: bool = True,
+    weighting: Any = ...,
+    add_context: Any = ...,
+    x_max: float = 100.0,
+    weight_exponent: float = 0.75,
+    context_smoothing: float = 0.75,
+    shift: float = 1.0,
+    eigenvalue_exponent: float = 0.0,
+    jobs: Any = None,
+    scheduler: Any = None,
+    executor: Any = None,
+    keep_models: bool = False,
+    dry_run: bool = False,
+    report: bool = True,
+    format: Any = None,
+    layer: Any = "form",
+    columns: Any = (),
+    language: Any = "en",
+    keep_case: bool = False,
+    encoding: Any = None,
+    lines: Any = None,
+    documents: Any = "files",
+    text_column: Any = None,
+    metadata: Any = (),
+    name_pattern: Any = None,
+    keep_na: bool = False,
+    lemmatize: bool = False,
+    verbatim: bool = False,
+    text: bool = True,
+) -> StudyResult:
+    """How close are these words in each slice? Runs an `Association`. To score only `vectors`, the corpus is None.
+
+    Options:
+        date_order: how to read dates such as 03/04/2019, where their column does not show it: day-first, month-
+            first, year-first
+        dates_from: years of two digits lie in the hundred years from this one
+        where: keep only the documents that meet a condition, such as party=Blue,Green, genre!=poetry or year>=1900;
+            several must all hold
+        pairs: measure the cosine of each pair of words or lists: A:B,C:D
+        axis: measure each of --words by its cosine with A minus that with B: A:B
+        words: the words or lists that are placed on the axis
+        weat: measure the WEAT effect size of the targets X and Y on the attributes A and B: X,Y,A,B
+        lists: a file of named word lists: JSON, TOML or a table. A name stands wherever a word may
+        probes: probes as values: firth.Pair, firth.Axis, firth.Weat or your own
+        by: the metadata column that makes the slices, or several to cross; year:20 cuts one; corpus for several
+            corpora
+        split: cut numbers or dates here; a cut's own value is in the later slice
+        every: cut numbers or years at the multiples of this
+        slices: compare only these values of the column, in this order
+        group: documents that share this column's value count as one source
+        within: compare only documents that share this column's value; year:20 cuts it first
+        measure: take the contexts of a word's uses in one space, or train vectors for each slice, which naming a
+            method alone also chooses: contexts, vectors (default: contexts)
+        method: training method, or several: cbow, sgns, glove, svd-ppmi (default: svd-ppmi)
+        vectors: a file of vectors that supplies the space, so that nothing is trained
+        limit: read only this many rows of the vector file
+        resamples: under --measure vectors, further models of each slice for its interval (default: 20)
+        dim: dimensions (default: 300)
+        window: context words on each side (default: 5)
+        min_count: leave out words that occur less often (default: 5)
+        max_words: keep only this many of the most frequent words
+        epochs: passes over the data (default: 5 for cbow, sgns; 25 for glove)
+        rate: initial learning rate (default: 0.025 for cbow, sgns; 0.05 for glove)
+        sample: subsampling threshold for frequent words; 0 for none (default: 0.001 for cbow, sgns; 0.0 for glove,
+            svd-ppmi)
+        negatives: negative samples for each example (default: 5 for cbow, sgns)
+        noise_exponent: negatives are drawn by count to this power (default: 0.75 for cbow, sgns)
+        share_negatives: neighbouring examples share their negatives, which is faster (default: on for cbow, sgns)
+        weighting: how counts fall off in the window: flat, linear, harmonic (default: harmonic for glove; flat for
+            svd-ppmi)
+        add_context: add each word's context vector to its word vector (default: on for glove; off for svd-ppmi)
+        x_max: counts from this one up have full weight (default: 100.0 for glove)
+        weight_exponent: smaller counts weigh (count / x_max) to this power (default: 0.75 for glove)
+        context_smoothing: context counts are raised to this power (default: 0.75 for svd-ppmi)
+        shift: ln(shift) is subtracted from the PMI; 1 for no shift (default: 1.0 for svd-ppmi)
+        eigenvalue_exponent: dimensions weigh their singular value to this power (default: 0.0 for svd-ppmi)
+        jobs: models trained at once (default: as many as cores and memory allow)
+        scheduler: run the jobs on the Dask scheduler at this address
+        executor: run the jobs on this executor
+        keep_models: keep every model's vectors, not only the baseline's
+        dry_run: list the models and estimate their cost; train and write nothing
+        report: write report.html, the figures and the LaTeX beside the CSV files (default: on)
+        format: the files' format (default: by name or first bytes): text, tokens, vertical, conllu, umbc,
+            wikiextractor, leipzig, tcf, tei, csv, tsv, jsonl, parquet, xlsx, docx, pdf, html, subtitles, parlamint
+        layer: which layer of annotated text is read: form, norm, lemma (default: form)
+        columns: the columns of vertical files, in order (default: by their look): form, norm, lemma, pos, _
+        language: the text's language, by code or name, for its sentences and words (default: en)
+        keep_case: do not lower-case words
+        encoding: the files' encoding (default: UTF-8)
+        lines: what the lines of plain text are (default: wrapped or paragraphs, by their look): wrapped,
+            paragraphs, sentences
+        documents: what a document is in plain text: a file, a block between blank lines, or a line: files, blocks,
+            lines (default: files)
+        text_column: the column of a table that holds the text
+        metadata: a table of further metadata, with a row for each document or file; may be repeated
+        name_pattern: metadata in the files' paths, such as {party}/{year}-{speaker}
+        keep_na: take NA, N/A, NaN and NULL in tables for values, not for blanks
+        lemmatize: lemmatise untagged text with simplemma, in its --language
+        verbatim: repair nothing in raw text: keep tags, entities, addresses and line-end hyphens
+        text: keep each sentence as written, for quoting (default: on)
+    """
+
 def compare(
     corpus: Corpora,
     output: PathLike,
@@ -193,11 +333,17 @@ def compare(
     where: Any = (),
     by: Any = "corpus",
     split: Any = (),
+    every: Any = None,
     slices: Any = (),
     group: Any = None,
-    words: Any = (),
-    permutations: Any = 99,
+    within: Any = None,
+    measure: Any = "contexts",
     method: Any = ("svd-ppmi",),
+    vectors: Any = None,
+    limit: Any = None,
+    words: Any = (),
+    ignore: Any = (),
+    permutations: Any = 9999,
     dim: Any = 300,
     window: Any = 5,
     min_count: Any = 5,
@@ -245,13 +391,21 @@ def compare(
         dates_from: years of two digits lie in the hundred years from this one
         where: keep only the documents that meet a condition, such as party=Blue,Green, genre!=poetry or year>=1900;
             several must all hold
-        by: the metadata column that makes the slices, or corpus for several (default: corpus)
+        by: the metadata column that makes the slices, or several to cross; year:20 cuts one; corpus for several
+            corpora (default: corpus)
         split: cut numbers or dates here; a cut's own value is in the later slice
+        every: cut numbers or years at the multiples of this
         slices: compare only these values of the column, in this order
-        group: documents that share this column's value move together
-        words: words that the report shows, beside those that changed most
-        permutations: random regroupings of the documents (default: 99)
+        group: documents that share this column's value count as one source
+        within: compare only documents that share this column's value; year:20 cuts it first
+        measure: take the contexts of a word's uses in one space, or train vectors for each slice, which naming a
+            method alone also chooses: contexts, vectors (default: contexts)
         method: training method, or several: cbow, sgns, glove, svd-ppmi (default: svd-ppmi)
+        vectors: a file of vectors that supplies the space, so that nothing is trained
+        limit: read only this many rows of the vector file
+        words: words that the report shows, beside those that changed most
+        ignore: leave these out of the ranking: words, files of words, or numerals
+        permutations: random regroupings of the documents; 99 under --measure vectors (default: 9999)
         dim: dimensions (default: 300)
         window: context words on each side (default: 5)
         min_count: leave out words that occur less often (default: 5)

@@ -61,6 +61,12 @@ def test_more_permutations_reuse_those_done(years, tmp_path):
     assert "1 changed more than chance explains (q < 0.05): changed." in result.findings[0]
 
 
+def test_a_report_that_would_not_fit_is_told_of_before_training(years, tmp_path, monkeypatch):
+    monkeypatch.setattr("firth.engine.study.memory_limit", lambda: 1e8)
+    with pytest.warns(firth.FirthWarning, match="The report will need about"):
+        firth.compare(years, tmp_path, permutations=999, dry_run=True, **PLANTED)
+
+
 def test_three_ordered_slices_give_a_time_line_and_the_evidence(years, tmp_path):
     options = PLANTED | {"split": "1885,1900", "permutations": 9, "words": "Changed,absent", "report": True}
     with pytest.warns(firth.FirthWarning, match="Too rare to compare .*: absent"):

@@ -63,6 +63,21 @@ def test_a_changed_word_is_sized_flagged_and_explained(compare, tmp_path):
     assert "“absent” is too rare" in result.report.read_text()
 
 
+def test_a_word_that_stands_anywhere_does_not_lead_the_report(space, tmp_path):
+    """Later texts are mostly about the law. "the" goes along with any topic, and "bank" changes its own."""
+    rng, rows = np.random.default_rng(0), []
+    for late in [False, True] * 15:
+        text = among_topics(rng, {"the": "law" if late else "sea"}, 30)
+        text += "".join("\n" + among_topics(rng, {"the": topic}, 30) for topic in TOPICS)
+        text += "".join("\n" + among_topics(rng, {"bank": topic}, 4) for topic in ("farm", "sea" if late else "law"))
+        rows.append({"text": text, "late": int(late)})
+    options = {"by": "late", "vectors": space, "ignore": "numerals", **QUICK}
+    result = firth.compare(firth.ingest(pd.DataFrame(rows), tmp_path / "store"), tmp_path / "out", **options)
+    table = result.table.set_index("word")
+    assert table.general["the"] > table.change["the"] / 2 and table.general["bank"] < 0.3
+    assert table.change["the"] > table.change["bank"] and "(q < 0.05): bank" in result.findings[0]
+
+
 def test_the_size_is_that_of_the_definition(compare, corpus, space):
     """By the contexts of "stock" in each document, which hold one word of no vector: itself."""
     vectors, shares = (

@@ -1,5 +1,7 @@
 """Comparing like with like: contexts without what a stratum, such as a genre, has on every side."""
 
+import itertools
+
 import numpy as np
 from scipy.sparse import csc_array
 
@@ -17,6 +19,22 @@ def on_sides(uses: Uses, labels: Ints, strata: Ints, sides: tuple[int, int] = (0
     common = counts.prod(axis=0) / np.maximum(counts.sum(axis=0), 1)
     weights = [common[each] / count[each] for each, count in zip(own, counts, strict=True)]
     return Uses(first.rows, weights[0])[weights[0] > 0], Uses(second.rows, weights[1])[weights[1] > 0]
+
+
+def squared_drifts(space: Space, labels: Ints, strata: Ints, count: int) -> Floats:
+    """For each two of `count` sides, the squared distance between the means of all their tokens, like for like."""
+    corpus, inside = space.text.corpus, labels >= 0
+    cells, size = np.where(inside, strata * count + labels, -1), (strata.max() + 1) * count
+    tokens = np.bincount(cells[inside], np.diff(corpus.offsets[corpus.document_offsets])[inside], size).reshape(
+        -1, count
+    )
+    means, squares = np.zeros((size, space.dim)), np.zeros((count, count))
+    means[: cells.max() + 1] = space.own_means(cells)
+    for first, second in itertools.combinations(range(count), 2):
+        common = tokens[:, first] * tokens[:, second] / np.maximum(tokens[:, first] + tokens[:, second], 1)
+        shift = common @ (means[second::count] - means[first::count]) / (common.sum() or 1)
+        squares[first, second] = shift @ shift
+    return squares
 
 
 class Levelled:

@@ -33,6 +33,10 @@ class Results(Generic[D]):
         found: R | None = self._read[address]
         return found
 
+    def forget(self) -> None:
+        """Free the results that were read."""
+        self._read.clear()
+
     def survey(self, progress: Progress) -> None:
         """Fill `made_with`."""
         begun = self.folder.keys()

@@ -50,8 +50,8 @@ class Sums:
         return spread
 
     @property
-    def has_length(self) -> bool:
-        return bool(self._square[0] > 0)
+    def squared_length(self) -> float:
+        return float(self._square[0])
 
     @property
     def keeps_length(self) -> bool:

@@ -88,7 +88,7 @@ class Crossed(InSlices[Readings]):
 
     def _lack(self, uses: int, groups: int, sums: Sums) -> str:
         rare = too_rare(uses, groups, self.min_count, self.slicing.group)
-        if gives_value(rare) and not sums.has_length:
+        if gives_value(rare) and not sums.squared_length > 0:
             return "has contexts too few and too unlike each other to give a direction"
         if not rare and not sums.keeps_length:
             return f"{NO_INTERVAL}has contexts whose direction rests on a single source"

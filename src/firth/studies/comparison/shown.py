@@ -60,7 +60,7 @@ def against_frequency(method: str, design: Design, table: pd.DataFrame) -> Figur
         axes.margins(y=0.1)
         axes.grid(axis="y")
         if flagged.any():
-            axes.legend(loc="upper right")
+            canvas.legend(loc="outside upper right")
         canvas.draw_without_rendering()
         placed: list[Any] = []
         for word, count, value in zip(table.word[named], counts[named], values[named], strict=True):

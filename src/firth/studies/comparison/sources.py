@@ -12,8 +12,8 @@ from firth.studies.quotes import Quote, sample_quotes, source_of
 from firth.views.slices import Slices
 from firth.views.view import View
 
-ONE_SOURCE = 0.5
-"""A word with this share of a slice's uses in one document gets a warning."""
+ONE_SOURCE, FEWEST_USES = 0.5, 3
+"""A word with this share of a slice's uses in one document, and at least so many, gets a warning."""
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ def uses_by_slice(text: View, slices: Slices, words: Sequence[str], examples: in
 def where_it_occurs(design: Design, word: str, uses: list[Uses]) -> Iterator[Block]:
     slices = list(zip(design.slices, uses, strict=True))
     for part, use in slices:
-        if use.most >= ONE_SOURCE * use.count > 0 and part.documents > 1:
+        if use.most >= max(ONE_SOURCE * use.count, FEWEST_USES) and part.documents > 1:
             share = use.most / use.count
             yield Text(f"In “{part.name}”, {share:.0%} of its uses come from one document: {use.source}.", "warning")
     rows = [

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from firth.contexts.neighbours import MOST_CANDIDATES, Neighbourhood
 from firth.contexts.parts import Parts, tally
 from firth.contexts.space import Floats, Space
-from firth.contexts.strata import Levelled, on_sides
+from firth.contexts.strata import Levelled, on_sides, squared_drifts
 from firth.contexts.uses import Ints, Uses, find_uses
 from firth.engine.jobs import Workspace
 from firth.engine.sketch import Cost, Sketch
@@ -76,7 +76,7 @@ class Distances:
     groups: Packed
     """These two have a row for each side."""
     sizes: Packed
-    """The value and its interval, for each side against the first in which the word has enough uses."""
+    """For each side against the first in which the word has enough uses: the value, its interval, and its `general`."""
     regrouped: Packed
     overlap: Packed
     """These two are for a contrast alone: the size as observed and in some regroupings, and the neighbours kept."""
@@ -93,8 +93,9 @@ class Sizes(OfWords[Distances]):
         labels, count, uses = slices.labels(self.sides), len(self.sides), find_uses(space.text, self.words)
         parts = Parts.of(labels, slices.groups, count)
         levelled = Levelled(parts.of_document, slices.strata.of_document)
+        drifts = squared_drifts(space, labels, slices.strata.of_document, count)
         tallies = np.array([tally(uses[word], labels, slices.groups, count) for word in self.words])
-        sizes = np.full((len(self.words), count, 3), np.nan)
+        sizes = np.full((len(self.words), count, 4), np.nan)
         means = np.zeros((2, len(self.words), space.dim), np.float32)
         for row, word in enumerate(counting(self.words, "Measuring", progress)):
             enough = np.flatnonzero((tallies[row, 0] >= self.min_count) & (tallies[row, 1] >= FOR_A_VALUE))
@@ -103,7 +104,12 @@ class Sizes(OfWords[Distances]):
                 sums = parts.by_slice(*levelled.sums(space, first + second))
                 pair = sums[enough[0]], sums[side]
                 found = interval(distance(*pair, groups_of(*pair)))
-                sizes[row, side] = found.value, found.low, found.high
+                general = (
+                    drifts[enough[0], side] / (sum(own.squared_length for own in pair))
+                    if np.isfinite(found.value)
+                    else np.nan
+                )
+                sizes[row, side] = found.value, found.low, found.high, general
                 means[:, row] = pair[0].total, pair[1].total
         regrouped = overlap = np.empty(0)
         if count == 2:

@@ -40,8 +40,9 @@ _MEANINGS = (
 )
 _CHANCE = (
     "“By chance” is the score that one in twenty of the word's own regroupings passes. Sources are the documents or "
-    "groups that use the word. A size is vague where few do, or where the word stands anywhere, as “the” does. "
-    "results.csv has every word."
+    f"groups that use the word. A size is vague if its interval is missing or wider than {VAGUE}, or if the difference "
+    "between the sides at large would give over half of it, as for “the”, which stands anywhere. results.csv has "
+    "every word."
 )
 
 
@@ -100,7 +101,7 @@ def _rankings(results: ContextResults, most: int) -> Iterator[Table]:
     if len(sized := table[passed & ~table.vague]):
         yield _numbers(results, sized[:most], name, "The words that pass the test, the largest change first.")
     if len(vague := table[table.vague]):
-        caption = f"Words that pass the test, but whose size is vague: its interval is missing or wider than {VAGUE}."
+        caption = "Words that pass the test, but whose size is vague."
         yield _numbers(results, vague[: max(most - len(sized), most // 3)], f"vague-{results.method}", caption)
     if (room := most - passed.sum()) > 0 and not passed.all():
         caption = "The words that come nearest to passing the test, and do not."

@@ -21,8 +21,9 @@ from firth.studies.comparison.design import COLUMNS, DRIFT_COLUMNS, SHOWN_WORDS,
 FURTHER_ROUNDS, FOUND = 2, 0.8
 VAGUE = 1
 """An interval wider than this spans the whole scale of change."""
-_OWN_COLUMNS = ["low", "high", "groups_first", "groups_second", "reason"]
+_OWN_COLUMNS = ["low", "high", "general", "groups_first", "groups_second", "reason"]
 _TEST_COLUMNS = ["kind", "part", "word", "score", "score_high", "p_value", "regroupings", "as_high", "cut"]
+_LINE_COLUMNS = ["series", "part", "word", "change", "low", "high", "general"]
 _POWER_COLUMNS = "method first second uses_from uses_to words trials share found_alone flagged"
 
 
@@ -83,13 +84,9 @@ class ContextResults:
 
     @cached_property
     def ranked(self) -> pd.DataFrame:
-        """The tested words as the report shows them. Those that pass with a vague size follow the others that pass.
-
-        Words such as "the" and "in" stand anywhere. Their contexts have next to no direction, so their size is a ratio
-        of two numbers near 0, and would top the list.
-        """
+        """The tested words as the report shows them. Those that pass with a vague size follow the others that pass."""
         table = self.table.dropna(subset="p_value")
-        table = table.assign(vague=(table.q_value < ALPHA) & ~(table.high - table.low <= VAGUE))
+        table = table.assign(vague=(table.q_value < ALPHA) & _is_vague(table))
         return table.iloc[np.lexsort([table.vague, ~(table.q_value < ALPHA)])].reset_index(drop=True)
 
     @cached_property
@@ -112,24 +109,27 @@ class ContextResults:
             names = np.array([self.design.slices[member].name for member in series.members], object)
             for tests, sizes in [(tests, sizes) for tests, sizes in self._batches(part) if sizes]:
                 shape = len(names), len(tests.words)
-                value, low, high = (own.T.ravel() for own in sizes.sizes.reshape(3, *shape))
+                value, low, high, general = (own.T.ravel() for own in sizes.sizes.reshape(4, *shape))
                 counts, groups = (own.reshape(shape).T.astype(int) for own in (sizes.counts, sizes.groups))
                 first = ((counts >= self.design.min_count) & (groups >= FOR_A_VALUE)).argmax(axis=1)
                 columns: dict[str, Any] = {"word": np.repeat(np.array(tests.words, object), len(names))}
                 columns |= {"first": np.repeat(names[first], len(names)), "slice": np.tile(names, len(tests.words))}
-                columns |= {"change": value, "low": low, "high": high, "uses": counts.ravel(), "groups": groups.ravel()}
+                columns |= {"change": value, "low": low, "high": high, "general": general}
+                columns |= {"uses": counts.ravel(), "groups": groups.ravel(), "part": part}
                 found.append(pd.DataFrame({"method": self.method, "series": series.name} | columns))
-        table = pd.concat(found, ignore_index=True) if found else pd.DataFrame(columns=["series", "word"])
+        table = pd.concat(found, ignore_index=True) if found else pd.DataFrame(columns=_LINE_COLUMNS).astype(float)
         return table[self.design.ranks(table.word)]
 
     @cached_property
     def turns(self) -> pd.DataFrame:
-        """A row for each word and line in time: its drift and its cut, the clearest first."""
+        """A row for each word and line in time: its drift, its cut, and its largest change that is not vague."""
         shown = ["part", "word", "score", "score_high", "p_value", "q_value"]
         drift, cut = (self.tests[self.tests.kind == kind] for kind in ("drift", "cut"))
         drift = drift[shown].set_index(shown[:2]).add_prefix("drift_")
         cuts = cut[[*shown, "cut"]].set_index(shown[:2]).add_prefix("cut_").rename(columns={"cut_cut": "cut"})
+        largest = self.timeline[~_is_vague(self.timeline)].groupby(shown[:2]).change.max()
         table = drift.join(cuts).reset_index()
+        table["change"] = largest.reindex(pd.MultiIndex.from_frame(table[shown[:2]])).to_numpy()
         series = [self.design.series[part - len(self.design.contrasts)] for part in table.part]
         sides = [
             own.labels[cut : cut + 2] if cut >= 0 else ["", ""] for own, cut in zip(series, table.cut, strict=True)
@@ -137,7 +137,8 @@ class ContextResults:
         table = table.assign(method=self.method, series=[own.name for own in series])
         table = table.assign(last_before=[own[0] for own in sides], first_after=[own[1] for own in sides])
         flagged = np.fmin(table.drift_q_value, table.cut_q_value) < ALPHA
-        return table.iloc[np.lexsort([-np.fmax(table.drift_score, table.cut_score), ~flagged])].reset_index(drop=True)
+        order = np.lexsort([-np.fmax(table.drift_score, table.cut_score), -table.change.where(flagged), ~flagged])
+        return table.iloc[order].reset_index(drop=True)
 
     def threshold(self, kind: str = "change") -> float:
         """The p-value at which one more word would have been flagged."""
@@ -163,7 +164,7 @@ class ContextResults:
         """The words that were asked for and those at the top, each where it changed most."""
         table, turns = self.ranked, self.turns[self.turns.cut >= 0]
         turned = turns[np.fmin(turns.drift_q_value, turns.cut_q_value) < ALPHA]
-        flagged = table.word[table.q_value < ALPHA].drop_duplicates().tolist()
+        flagged = table.word[(table.q_value < ALPHA) & ~table.vague].drop_duplicates().tolist()
         leading = [
             *flagged[: SHOWN_WORDS - min(len(turned), SHOWN_WORDS // 2)],
             *turned.word[:SHOWN_WORDS],
@@ -185,14 +186,23 @@ class ContextResults:
         return tuple(asked)
 
 
+def _is_vague(table: pd.DataFrame) -> pd.Series:
+    """Whether a size says little about the word itself.
+
+    Words such as "the" and "in" stand anywhere. Their contexts have next to no direction of their own, so whatever
+    differs between the sides at large gives them the largest sizes of all.
+    """
+    return ~(table.high - table.low <= VAGUE) | (table.general > table.change / 2)
+
+
 def _span(word: str, names: list[str], end: int) -> str:
     return names[0] if len(names) == 1 else f"{word} {names[end]}"
 
 
 def _sized(words: list[str], sizes: Distances) -> pd.DataFrame:
-    value, low, high = sizes.sizes.reshape(3, 2, -1)[:, 1].astype(float)
+    value, low, high, general = sizes.sizes.reshape(4, 2, -1)[:, 1].astype(float)
     counts, groups = (own.reshape(2, -1).astype(int) for own in (sizes.counts, sizes.groups))
-    table = pd.DataFrame({"word": words, "change": value, "low": low, "high": high})
+    table = pd.DataFrame({"word": words, "change": value, "low": low, "high": high, "general": general})
     table = table.assign(count_first=counts[0], count_second=counts[1], groups_first=groups[0], groups_second=groups[1])
     return table.assign(neighbour_overlap=sizes.overlap.astype(float).round(6))
 

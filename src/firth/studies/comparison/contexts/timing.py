@@ -17,8 +17,8 @@ _TESTS = ("score", "score_high", "p_value", "q_value")
 
 def files(results: ContextResults) -> dict[str, pd.DataFrame]:
     drift, cut = ([f"{kind}_{name}" for name in _TESTS] for kind in ("drift", "cut"))
-    columns = ["method", "series", "word", *drift, "last_before", "first_after", *cut]
-    return {"timeline": results.timeline, "turns": results.turns[columns]}
+    columns = ["method", "series", "word", "change", *drift, "last_before", "first_after", *cut]
+    return {"timeline": results.timeline.drop(columns="part"), "turns": results.turns[columns]}
 
 
 def findings(results: ContextResults) -> Iterator[str]:
@@ -34,6 +34,7 @@ def ranking(results: ContextResults) -> Iterator[Block]:
     if len(results.turns):
         yield Heading("When")
         caption = (
+            "Change is the furthest that a word gets from the first slice, where that size is not vague. "
             "Drift tests for movement one way over all the slices, which a single step also gives. The cut is where "
             "the slices before and after differ most. Each regrouping is searched in the same way, so its p allows for "
             "the search. turns.csv has every word."
@@ -52,6 +53,7 @@ def _turns(table: pd.DataFrame, name: str, caption: str) -> Table:
         [
             row["word"],
             *([row["series"]] if named else []),
+            number(row["change"], ".2f"),
             *test(row, "drift"),
             row["first_after"] or NO_VALUE,
             *test(row, "cut"),
@@ -59,7 +61,13 @@ def _turns(table: pd.DataFrame, name: str, caption: str) -> Table:
         for row in table.to_dict("records")
     ]
     drift, cut = ([Column(label, kind) for label in ("Score", "By chance", "p", "q")] for kind in ("Drift", "Cut"))
-    columns = [*(labels("Word", "Within") if named else labels("Word")), *drift, Column("Before", "Cut", False), *cut]
+    columns = [
+        *(labels("Word", "Within") if named else labels("Word")),
+        Column("Change"),
+        *drift,
+        Column("First after", "Cut", False),
+        *cut,
+    ]
     return Table(name, caption, columns, rows)
 
 
@@ -67,18 +75,18 @@ def of_word(results: ContextResults, word: str) -> Iterator[Block]:
     line, turns = results.timeline[results.timeline.word == word], results.turns[results.turns.word == word]
     if line.empty:
         return
-    series = [own for own in results.design.series if own.name in set(line.series)]
-    series = [own for own in series if own.column == series[-1].column][: len(COLOURS)]
+    series = {part: results.design.series[part - len(results.design.contrasts)] for part in line.part}
+    series = {part: own for part, own in series.items() if own.column == series[max(series)].column}
 
     def draw(canvas: Canvas) -> None:
         axes, ticks = canvas.subplots(), dict[float, str]()
-        for own, colour, marker in zip(series, COLOURS, MARKERS, strict=False):
-            rows, places = line[line.series == own.name], np.array(own.places)
+        for (part, own), colour, marker in zip(series.items(), COLOURS, MARKERS, strict=False):
+            rows, places = line[line.part == part], np.array(own.places)
             value, low, high = (rows[end].mask(rows["first"] == rows.slice, 0) for end in ("change", "low", "high"))
             axes.fill_between(places, low, high, color=colour, alpha=0.13, linewidth=0)
             axes.vlines(places, low, high, color=colour, linewidth=1)
             axes.plot(places, value, color=colour, marker=marker, markersize=5, label=short(own.name))
-            for cut in turns.cut[(turns.series == own.name) & (turns.cut_q_value < ALPHA)]:
+            for cut in turns.cut[(turns.part == part) & (turns.cut_q_value < ALPHA)]:
                 axes.axvline(places[cut : cut + 2].mean(), color=colour, linestyle=":")
             ticks |= dict(zip(places, own.labels, strict=True))
         axes.axhline(0, color=GREY, linewidth=0.7)

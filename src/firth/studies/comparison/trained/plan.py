@@ -59,9 +59,9 @@ def plan_trained(design: Design, inputs: Inputs, name: str, cut: Cut, method: Me
         return [Job(setup, observed[0], SEED, {"step": "evidence"}, [shown], trains=False)]
 
     def report(sketch: Sketch) -> Cost:
-        """It holds each word's change in every grouping, and works on one contrast's at a time."""
+        """It holds each word's change in every grouping of one contrast at a time."""
         values, rows = len(jobs) * len(sketch.words), len(observed) * len(sketch.words) / 2
-        memory = 60e6 + values * (12 + 80 / len(observed))
+        memory = 60e6 + 92 * values / len(observed) + 1000 * rows
         return usual_report(sketch) + Cost(sketch.steps(10 * values + 2000 * rows), memory, 200 * rows)
 
     return Plan(
@@ -76,6 +76,7 @@ def plan_trained(design: Design, inputs: Inputs, name: str, cut: Cut, method: Me
 def groupings(results: Results[Design], contrast: int) -> list[Grouping]:
     """Those that are done, the observed one first; none without that."""
     found = [results.get(Change, contrast=contrast, regrouping=n) for n in range(results.design.permutations + 1)]
+    results.forget()
     return [each for each in found if each] if found[0] else []
 
 
