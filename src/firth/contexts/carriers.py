@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from firth.contexts.space import WINDOW, Floats, Space
-from firth.contexts.uses import Ints, Uses
+from firth.views.uses import Ints, Uses
 
 _USES_AT_ONCE = 100_000
 

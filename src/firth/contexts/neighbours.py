@@ -3,7 +3,7 @@
 import numpy as np
 
 from firth.contexts.space import Floats, Space
-from firth.contexts.uses import Ints
+from firth.views.uses import Ints
 
 MOST_CANDIDATES, _AT_ONCE = 30_000, 256
 

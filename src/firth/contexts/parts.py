@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from firth.contexts.space import Floats, Space
-from firth.contexts.uses import Ints, Uses
 from firth.stats.crossed import Sums
 from firth.views.exchange import ranks
+from firth.views.uses import Ints, Uses
 
 MOST_GROUPS, FEWEST_BUNDLES = 4000, 100
 """More groups than the first number are dealt into about as many bundles, with the second at least for a slice."""

@@ -10,10 +10,10 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from firth.contexts.uses import Ints, Uses
 from firth.jit import kernel, step
 from firth.methods.simd import WIDTH, Matrix, aligned_rows, fma, load, prefetch_far, row, splat, store
 from firth.vectors.vectors import Vectors
+from firth.views.uses import Ints, Uses
 from firth.views.view import View
 
 WINDOW, THRESHOLD = 10, 1e-4

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.sparse import csc_array
 
 from firth.contexts.space import Floats, Space
-from firth.contexts.uses import Ints, Uses
+from firth.views.uses import Ints, Uses
 
 
 def on_sides(uses: Uses, labels: Ints, strata: Ints, sides: tuple[int, int] = (0, 1)) -> tuple[Uses, Uses]:

@@ -6,10 +6,10 @@ from typing import Literal
 import numpy as np
 
 from firth.contexts.parts import tally
-from firth.contexts.uses import Ints, Uses
 from firth.probes.association import WordList
 from firth.studies.slicing import Described
 from firth.views.slices import Series, Slices
+from firth.views.uses import Ints, Uses
 
 Cell = tuple[int, int | None]
 """A slice, and one of its strata or None for all of it."""

@@ -11,13 +11,13 @@ from firth.contexts.carriers import Along, Carrier, furthest
 from firth.contexts.parts import mean_context
 from firth.contexts.space import Space
 from firth.contexts.strata import on_sides
-from firth.contexts.uses import Uses, find_uses
 from firth.engine.jobs import Measure, Workspace
 from firth.probes.association import Floats, OfCosines
 from firth.studies.quotes import Quote, quotes_of, sample_quotes
 from firth.studies.spaces import InSlices
 from firth.views.selection import documents_in
 from firth.views.slices import Slices, Slicing
+from firth.views.uses import Uses, find_uses
 
 CARRIERS, SENTENCES, EXPLAINED_WORDS = 8, 3, 4
 _STEP = 1e-4

@@ -8,7 +8,6 @@ import numpy as np
 
 from firth.contexts.parts import MOST_GROUPS, Parts
 from firth.contexts.space import Space
-from firth.contexts.uses import Ints, find_uses
 from firth.engine.jobs import Measure, Workspace
 from firth.engine.sketch import Cost, Sketch
 from firth.probes.association import Floats, OfCosines, Partitions, Weat, WordList
@@ -19,6 +18,7 @@ from firth.studies.association.design import Cells, Counts
 from firth.studies.association.holding import NO_INTERVAL, gives_value, held, too_rare
 from firth.studies.spaces import InSlices, opening
 from firth.views.slices import Slices
+from firth.views.uses import Ints, find_uses
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from firth.contexts.uses import find_uses
 from firth.engine.inputs import Inputs
 from firth.engine.jobs import Job, Measure, Setup
 from firth.engine.measures import TrainingRecord
@@ -31,6 +30,7 @@ from firth.studies.spaces import SEED, batches, reading_job, space_job
 from firth.views.bootstrap import Bootstrap
 from firth.views.recipes import Baseline
 from firth.views.slices import WHOLE, Part
+from firth.views.uses import find_uses
 
 MOST_SLICES, MOST_CELLS, EXPLAINED = 100, 500, 6
 USES_A_JOB, USES_FOR_A_COSINE = 4_000_000, 500

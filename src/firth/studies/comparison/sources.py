@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from firth.contexts.uses import find_uses
 from firth.report.blocks import NO_VALUE, Block, Column, Table, Text, labels, number
 from firth.studies.comparison.design import Design
 from firth.studies.quotes import Quote, sample_quotes, source_of
 from firth.views.slices import Slices
+from firth.views.uses import find_uses
 from firth.views.view import View
 
 ONE_SOURCE, FEWEST_USES = 0.5, 3

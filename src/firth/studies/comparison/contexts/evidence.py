@@ -8,13 +8,13 @@ from firth.contexts.carriers import Along, Carrier, furthest
 from firth.contexts.parts import mean_context
 from firth.contexts.space import Space
 from firth.contexts.strata import on_sides
-from firth.contexts.uses import find_uses
 from firth.engine.jobs import Workspace
 from firth.studies.comparison.contexts.measures import Sides, nearest
 from firth.studies.comparison.sources import Uses, uses_by_slice
 from firth.studies.quotes import Quote, quotes_of
 from firth.studies.spaces import InSlices
 from firth.views.slices import Slices
+from firth.views.uses import find_uses
 
 CARRIERS, SENTENCES = 10, 3
 

@@ -12,7 +12,6 @@ from firth.contexts.neighbours import MOST_CANDIDATES, Neighbourhood
 from firth.contexts.parts import Parts, tally
 from firth.contexts.space import Floats, Space
 from firth.contexts.strata import Levelled, on_sides, squared_drifts
-from firth.contexts.uses import Ints, Uses, find_uses
 from firth.engine.jobs import Workspace
 from firth.engine.sketch import Cost, Sketch
 from firth.progress import Progress, counting
@@ -23,6 +22,7 @@ from firth.stats.regrouped import Form, Labels, Test, run_tests
 from firth.studies.comparison.design import NEIGHBOURS
 from firth.studies.spaces import InSlices, R, batches, opening
 from firth.views.slices import Slices
+from firth.views.uses import Ints, Uses, find_uses
 from firth.views.view import View
 
 Sides = tuple[tuple[int, ...], ...]

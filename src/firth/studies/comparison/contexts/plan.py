@@ -7,7 +7,6 @@ from functools import partial
 
 import numpy as np
 
-from firth.contexts.uses import Ints
 from firth.engine.jobs import Job, Setup
 from firth.engine.planning import Expected, Plan, Round, usual_report
 from firth.engine.results import Results
@@ -21,6 +20,7 @@ from firth.studies.comparison.contexts.results import FURTHER_ROUNDS, ContextRes
 from firth.studies.comparison.design import Design
 from firth.studies.slicing import Cut
 from firth.studies.spaces import batches, reading_job, space_job
+from firth.views.uses import Ints
 
 MOST_REGROUPINGS, FURTHER_TIMES, IN_DOUBT = 10_000_000, 30, 10
 """A word that is not flagged gets further regroupings if fewer than the last number have reached it."""

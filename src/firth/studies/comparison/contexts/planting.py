@@ -10,7 +10,6 @@ import numpy as np
 import scipy
 
 from firth.contexts.space import Space
-from firth.contexts.uses import Ints, Uses, find_uses
 from firth.draws import key_of
 from firth.engine.jobs import Workspace
 from firth.engine.sketch import Cost, Sketch
@@ -19,6 +18,7 @@ from firth.stats.regrouped import Labels, Test, run_tests
 from firth.studies.comparison.contexts.measures import Sides, Sources
 from firth.studies.spaces import InSlices, opening
 from firth.views.slices import Slices
+from firth.views.uses import Ints, Uses, find_uses
 
 SHARES = (0.1, 0.2, 0.3, 0.5, 0.75, 1.0)
 BANDS = (1, 30, 100, 300, 1000, 3000)
