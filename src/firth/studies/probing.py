@@ -11,7 +11,7 @@ from pydantic import BeforeValidator, Field, PlainValidator, model_validator
 
 from firth.engine.settings import InFile, StudySettings
 from firth.engine.study_file import located
-from firth.errors import SettingsError, some
+from firth.errors import SettingsError, some, suggest
 from firth.options import PythonOnly, Repeated
 from firth.probes.association import Axis, Lean, OfCosines, Pair, Weat, WordList, word_list
 from firth.probes.own import Own
@@ -167,3 +167,18 @@ def respelled(probes: Sequence[OfCosines], spell: Callable[[Sequence[str]], list
         )
         for probe in probes
     ]
+
+
+def check_words(probes: Sequence[OfCosines], absent: list[str], lists: Lists, place: str) -> Iterator[str]:
+    unknown = set(absent)
+    gone = [[each.name for each in probe.lists if unknown.issuperset(each.words)] for probe in probes]
+    names = list(dict.fromkeys(itertools.chain(*gone)))
+    mistyped = [name for name in names if name not in lists]
+    hint = f" If {mistyped[0]} is meant as a list: {suggest(mistyped[0], lists)}" if lists and mistyped else ""
+    if all(gone):
+        raise SettingsError(f"Nothing can be measured, since {place} lacks {some(names)}. Check the spelling.{hint}")
+    if absent:
+        yield f"Not in {place}: {some(absent, 20)}.{hint}"
+    for probe in [probe for probe in probes if not isinstance(probe, Own)]:
+        if shared := [word for word in probe.words if sum(word in each.words for each in probe.lists) > 1]:
+            yield f"{probe.name} has {some(shared)} in two places, so it partly measures a word against itself."

@@ -1,6 +1,5 @@
 """The jobs of an association study: a space and its readings, a model for each slice, or a file's vectors."""
 
-import itertools
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -13,7 +12,7 @@ from firth.engine.measures import TrainingRecord
 from firth.engine.planning import Expected, Plan, Round
 from firth.engine.results import Results
 from firth.engine.vector_files import VectorFiles
-from firth.errors import SettingsError, some, suggest
+from firth.errors import SettingsError
 from firth.methods.method import Method
 from firth.probes.association import OfCosines
 from firth.probes.own import Own
@@ -24,7 +23,7 @@ from firth.studies.association.holding import gives_value, held, too_rare
 from firth.studies.association.measures import Crossed, Scores
 from firth.studies.association.results import AssociationResults
 from firth.studies.association.settings import Association
-from firth.studies.probing import respelled
+from firth.studies.probing import check_words, respelled
 from firth.studies.slicing import Cut, Sliced, SliceSize
 from firth.studies.spaces import SEED, batches, reading_job, space_job
 from firth.views.bootstrap import Bootstrap
@@ -68,7 +67,7 @@ def plan(study: Association, inputs: Inputs) -> Iterator[Plan]:
         strata=cut.slices.strata.names,
         **cut.described,
     )
-    warnings = [*_check_words(probes, [word for word in words if not uses[word]], lists, "the corpus"), *cut.warnings]
+    warnings = [*check_words(probes, [word for word in words if not uses[word]], lists, "the corpus"), *cut.warnings]
     for method, min_count in spaces:
         planner = _Planner(cut, cells, probes, uses, design, warnings)
         if study.measure == "contexts":
@@ -175,7 +174,7 @@ def _fixed(study: Association, typed: list[OfCosines], lists: Lists) -> Plan:
     probes, known = respelled(typed, files.spelled), set(files.words)
     words = dict.fromkeys(word for probe in probes for word in probe.words)
     counts = {word: Counts([0], [0], ["" if word in known else "has no vector"]) for word in words}
-    warnings = list(_check_words(probes, [word for word in words if word not in known], lists, study.vectors.name))
+    warnings = list(check_words(probes, [word for word in words if word not in known], lists, study.vectors.name))
     kept = tuple(held(probe, counts) for probe in probes)
     design = Design(
         measure="fixed",
@@ -192,21 +191,6 @@ def _fixed(study: Association, typed: list[OfCosines], lists: Lists) -> Plan:
 
 def _asked(probe: OfCosines) -> Asked:
     return Asked(probe.name, type(probe).__name__.lower(), list(probe.lists))
-
-
-def _check_words(probes: Sequence[OfCosines], absent: list[str], lists: Lists, place: str) -> Iterator[str]:
-    unknown = set(absent)
-    gone = [[each.name for each in probe.lists if unknown.issuperset(each.words)] for probe in probes]
-    names = list(dict.fromkeys(itertools.chain(*gone)))
-    mistyped = [name for name in names if name not in lists]
-    hint = f" If {mistyped[0]} is meant as a list: {suggest(mistyped[0], lists)}" if lists and mistyped else ""
-    if all(gone):
-        raise SettingsError(f"Nothing can be measured, since {place} lacks {some(names)}. Check the spelling.{hint}")
-    if absent:
-        yield f"Not in {place}: {some(absent, 20)}.{hint}"
-    for probe in [probe for probe in probes if not isinstance(probe, Own)]:
-        if shared := [word for word in probe.words if sum(word in each.words for each in probe.lists) > 1]:
-            yield f"{probe.name} has {some(shared)} in two places, so it partly measures a word against itself."
 
 
 def _check_sizes(sizes: Sequence[SliceSize]) -> Iterator[str]:
