@@ -25,6 +25,7 @@ from firth.settings import take_options
 from firth.studies import study_named
 from firth.studies.ablation.settings import Ablation
 from firth.studies.association.settings import Association
+from firth.studies.attribution.settings import Attribution
 from firth.studies.comparison.settings import Comparison
 from firth.studies.reliability.settings import Reliability
 from firth.views.where import Selection
@@ -132,6 +133,12 @@ def compare(corpus: Corpora, output: PathLike, *, progress: Progress = silent, *
 def associate(corpus: Corpora | None, output: PathLike, *, progress: Progress = silent, **options: Any) -> StudyResult:
     """How close are these words in each slice? Runs an `Association`. To score only `vectors`, the corpus is None."""
     return run_flat(Association, corpus, output, progress, options)
+
+
+@takes(_flat(Attribution))
+def attribute(corpus: Corpora, output: PathLike, *, progress: Progress = silent, **options: Any) -> StudyResult:
+    """Which documents made a result what it is? Runs an `Attribution`. Those that raise it most come first."""
+    return run_flat(Attribution, corpus, output, progress, options)
 
 
 def write_report(path: PathLike, *, progress: Progress = silent) -> StudyResult:

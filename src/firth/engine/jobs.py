@@ -14,7 +14,7 @@ from firth.engine.sketch import Cost, Sketch
 from firth.engine.vector_files import VectorFiles
 from firth.errors import InputError
 from firth.methods.method import Method
-from firth.methods.training import Model, Training
+from firth.methods.training import Arrays, Model, Training
 from firth.progress import Progress
 from firth.records import to_plain
 from firth.settings import fingerprint
@@ -218,6 +218,21 @@ class Workspace:
         return self._train(self.job.recipe, self.job.seed)
 
     @cached_property
+    def training(self) -> Training:
+        return self._training(self.view, self.job.seed)
+
+    @cached_property
+    def shared_model(self) -> Model:
+        """The same without its record, for a baseline. It is kept among the shared work, so later rounds have it."""
+
+        def arrays() -> Arrays:
+            contexts = {} if self.model.context_vectors is None else {"contexts": self.model.context_vectors}
+            return {"words": self.model.word_vectors, **contexts, **self.model.state}
+
+        kept = self.training.shared_arrays("model", self.job.key, arrays)
+        return Model(self.training.vocabulary.words, kept.pop("words"), kept.pop("contexts", None), state=kept)
+
+    @cached_property
     def vectors(self) -> Vectors:
         return self.vectors_of(self.job.recipe, self.job.seed)
 
@@ -231,12 +246,14 @@ class Workspace:
             return (self.model if own else self._train(recipe, seed)).vectors
         return kept._over(self.method._vocabulary(self.expanded(recipe)[0]).words) if recipe.stands_alone else kept
 
+    def _training(self, view: View, seed: int) -> Training:
+        return Training(view, self.method._vocabulary(view), seed, 1, self.progress, self._folder.path / "shared")
+
     def _train(self, recipe: Recipe, seed: int) -> Model:
         view, facts = self.expanded(recipe)
-        training = Training(view, self.method._vocabulary(view), seed, 1, self.progress, self._folder.path / "shared")
         selected = self.job.setup.selected
         description = f"{selected.summary} {facts.description}".strip() if selected else facts.description
-        model = self.method._train(training, description)
+        model = self.method._train(self._training(view, seed), description)
         path = self._folder.model_path(self.job.setup.key(recipe, seed))
         if self._keep_models or path.exists():
             self.confirm()

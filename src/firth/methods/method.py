@@ -13,6 +13,7 @@ from firth.corpus.memory import Ingestible
 from firth.corpus.source import as_store
 from firth.errors import SettingsError, check_positive, warn
 from firth.methods.costs import PROCESS_BYTES, Size, extrapolated, gigabytes, usable_memory
+from firth.methods.influence import Influence
 from firth.methods.training import Model, Training
 from firth.methods.vocabulary import Vocabulary
 from firth.progress import Progress, silent
@@ -83,6 +84,10 @@ class Method(Settings):
     @abstractmethod
     def _fit(self, training: Training) -> Model:
         """The model, with a record of what only this method knows about its training."""
+
+    def _influence(self, training: Training, model: Model) -> Influence:
+        """How this training's word vectors would move without some of their uses."""
+        raise SettingsError(f"The method {self.name} cannot predict what a text does to its vectors. Choose another.")
 
     def _vocabulary(self, view: View) -> Vocabulary:
         """The words to train on, or an error if these settings cannot work with them."""

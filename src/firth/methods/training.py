@@ -31,6 +31,8 @@ class Model:
     """Under `add_context`, with the context vectors added."""
     context_vectors: Matrix | None = None
     record: Mapping[str, Any] = field(default_factory=dict)
+    state: Arrays = field(default_factory=dict)
+    """Whatever else the method needs to tell a text's influence."""
 
     @cached_property
     def vectors(self) -> Vectors:

@@ -77,6 +77,18 @@ class OfCosines(ABC):
     def __call__(self, vectors: Vectors) -> dict[str, float]:
         return {name: float(value[0]) for name, value in self.scores(self.cosines(vectors)[None]).items()}
 
+    def moving(self, vectors: Vectors) -> Callable[[Floats], dict[str, Floats]]:
+        """A function to its numbers from many versions of its words' vectors, of the shape (versions, words, dim)."""
+        places = {word: place for place, word in enumerate(self.words)}
+        first, second = ([places[word] for word in side] for side in self.sides)
+
+        def scores(versions: Floats) -> dict[str, Floats]:
+            lengths = np.sqrt(np.einsum("ijk,ijk->ij", versions, versions))
+            products = versions[:, first] @ versions[:, second].swapaxes(1, 2)
+            return self.scores(products / lengths[:, first, None] / lengths[:, None, second])
+
+        return scores
+
     def without_each(self, cosines: Floats) -> Iterator[tuple[str, dict[str, float]]]:
         """The numbers with one word left out, for each word whose list has others."""
         for word in self.words:

@@ -1,6 +1,6 @@
 """A user's own probe, in the place of a built-in one."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields, is_dataclass
 from functools import cached_property
 from typing import Any, NoReturn, Self, cast
@@ -91,17 +91,32 @@ class Own(OfCosines):
             self._named(self.probe(cast(Vectors, _Cosines(self.name, places, table)))) if usable else {}
             for table, usable in zip(cosines, np.atleast_1d(whole), strict=True)
         ]
-        names = dict.fromkeys(name for numbers in found for name in numbers)
-        return {name: np.array([numbers.get(name, np.nan) for numbers in found]) for name in names}
+        return _stacked(found)
+
+    def moving(self, vectors: Vectors) -> Callable[[Floats], dict[str, Floats]]:
+        """It is given all the vectors, with only its own words' moved."""
+        known = self._known(vectors)
+        moved = Vectors(known.words, known.matrix, known.training)
+        rows = np.array([[moved._row(word) for word in words] for words in (self._typed, self.spelled)])
+        places = [self.words.index(word) for word in self.spelled]
+
+        def numbers(version: Floats) -> dict[str, float]:
+            moved._move(rows, version[places])
+            return self._named(self.probe(moved))
+
+        return lambda versions: _stacked(list(map(numbers, versions)))
 
     def __call__(self, vectors: Vectors) -> dict[str, float]:
+        return self._named(self.probe(self._known(vectors)))
+
+    def _known(self, vectors: Vectors) -> Vectors:
         """A phrase or another spelling gets a row under the name that the probe asks for."""
         if renamed := {
             typed: word for typed, word in zip(self._typed, self.spelled, strict=True) if typed not in vectors
         }:
             rows = [vectors[word] for word in renamed.values()]
             vectors = Vectors([*vectors.words, *renamed], np.vstack([vectors.matrix, *rows]), vectors.training)
-        return self._named(self.probe(vectors))
+        return vectors
 
     def _named(self, found: float | Mapping[str, float]) -> dict[str, float]:
         if isinstance(found, Mapping):
@@ -124,6 +139,11 @@ class Own(OfCosines):
             raise SettingsError(f"A study files the numbers of {self.name} under its fields. Make it a dataclass.")
         values = [_stable(getattr(probe, field.name)) for field in fields(probe)] if is_dataclass(probe) else []
         return self.name, self._typed, self.spelled, values, getattr(probe, "version", 1), behaviour
+
+
+def _stacked(found: Sequence[Mapping[str, float]]) -> dict[str, Floats]:
+    names = dict.fromkeys(name for numbers in found for name in numbers)
+    return {name: np.array([numbers.get(name, np.nan) for numbers in found]) for name in names}
 
 
 def _stable(value: Any) -> str:

@@ -20,6 +20,7 @@ STUDIES = {
     "reliability": Listed("firth.studies.reliability.study", "would another run give the same neighbours?"),
     "compare": Listed("firth.studies.comparison.study", "did a word differ between parts of a corpus, or is it noise?"),
     "associate": Listed("firth.studies.association.study", "how close are these words, over time or between groups?"),
+    "attribute": Listed("firth.studies.attribution.study", "which documents made a result what it is?"),
 }
 
 

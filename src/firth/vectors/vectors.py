@@ -89,6 +89,14 @@ class Vectors:
         matrix[rows >= 0] = self.matrix[rows[rows >= 0]]
         return Vectors(words, matrix, self.training, copy=False)
 
+    def _move(self, rows: NDArray[np.integer], values: NDArray[np.floating]) -> None:
+        """Change these rows in place, in a copy that nobody else holds. None may be zero, before or after."""
+        units = values / np.linalg.norm(values, axis=-1, keepdims=True)
+        for matrix, new in ((self.unit, units), (self.matrix, values)):
+            matrix.flags.writeable = True
+            matrix[rows] = new
+            matrix.flags.writeable = False
+
     def _row(self, word: str) -> int:
         rows = self.rows(word, exact=True) or self.rows(word)
         if not rows:

@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 
 import numpy as np
 import scipy.sparse as sparse
+from numpy.typing import NDArray
 from pydantic import Field
 
 from firth.draws import chosen, key_of
@@ -13,9 +14,11 @@ from firth.errors import SettingsError
 from firth.methods.costs import Size, timed
 from firth.methods.counts.cells import count_cells
 from firth.methods.counts.cooccurrence import STRETCH, is_near_baseline, view_counts, window_weights
+from firth.methods.counts.row import Row
 from firth.methods.method import Method, Sample
 from firth.methods.training import Training
 from firth.methods.vocabulary import Vocabulary
+from firth.views.uses import Uses
 from firth.views.view import View
 
 Weighting = Annotated[Literal["flat", "linear", "harmonic"], Field(description="how counts fall off in the window")]
@@ -40,11 +43,17 @@ class CountModel(Method):
             raise SettingsError("No sentence holds two words of the vocabulary. Use more text or a lower --min-count.")
         values = counts.data / weights[0]
         if self.sample:
-            words = training.view.word_counts[training.vocabulary.ids]
-            kept = np.minimum(1, np.sqrt(self.sample * words.sum() / np.maximum(words, 1)))
+            kept = self._kept(training)
             values *= np.repeat(kept, np.diff(counts.indptr))
             values *= kept[counts.indices]
         return sparse.csr_array((values, counts.indices, counts.indptr), counts.shape)
+
+    def _kept(self, training: Training) -> NDArray[np.float64]:
+        words = training.view.word_counts[training.vocabulary.ids]
+        return np.minimum(1, np.sqrt(self.sample * words.sum() / np.maximum(words, 1))) if self.sample else words**0.0
+
+    def _row(self, training: Training, word: int, uses: Uses) -> Row:
+        return Row(training, window_weights(self.window, self.weighting), self._kept(training), word, uses)
 
     def _size(self, view: View, vocabulary: Vocabulary) -> Size:
         cells = count_cells(view, vocabulary, self.window)

@@ -10,9 +10,12 @@ from pydantic import Field
 
 from firth.methods.costs import extrapolated
 from firth.methods.counts.method import AddContext, CountModel, Weighting
-from firth.methods.glove.tiles import cut_into_tiles, round_order, start_side, train_tiles
+from firth.methods.glove.influence import Fitted, Refit
+from firth.methods.glove.tiles import cut_into_tiles, last_rates, round_order, start_side, train_tiles
+from firth.methods.influence import Floats, Influence, Response
 from firth.methods.method import Descent, Epochs, Rate
 from firth.methods.training import Model, Training
+from firth.views.uses import Uses
 
 
 class Glove(Descent, CountModel):
@@ -55,6 +58,7 @@ class Glove(Descent, CountModel):
                 losses.append(float(tile_losses.sum() / len(cells)))
                 if not losses[-1] <= 2 * untrained_loss + 1:
                     raise self.diverged(epoch)
+        rates = np.stack([last_rates(side, self.dim, self.rate) for side in (words, contexts)]) * self.epochs
         word_vectors, context_vectors = words.vectors[:, : self.dim], contexts.vectors[:, : self.dim]
         if self.add_context:
             word_vectors += context_vectors
@@ -62,7 +66,24 @@ class Glove(Descent, CountModel):
             raise self.diverged(self.epochs - 1)
         untrained = np.diff(counts.indptr) == 0  # A word with no cell still has its random start.
         word_vectors[untrained] = context_vectors[untrained] = 0
-        return Model(vocabulary.words, word_vectors, context_vectors, {"losses": losses, "repeatable": True})
+        state = {"biases": np.stack([words.biases[:, 0], contexts.biases[:, 0]]), "rates": rates}
+        return Model(vocabulary.words, word_vectors, context_vectors, {"losses": losses, "repeatable": True}, state)
+
+    def _influence(self, training: Training, model: Model) -> Influence:
+        assert model.context_vectors is not None
+        plain = model.word_vectors - model.context_vectors if self.add_context else model.word_vectors
+        padded = (np.pad(each, ((0, 0), (0, 1)), constant_values=1) for each in (plain, model.context_vectors))
+        words, contexts = map(Fitted, padded, model.state["biases"], model.state["rates"])
+        sides = [(words, contexts), (contexts, words)][: 1 + self.add_context]
+
+        def weigh(counts: Floats) -> Floats:
+            return np.asarray(np.minimum(1, counts / self.x_max) ** self.weight_exponent)
+
+        def response(word: int, uses: Uses) -> Response:
+            row = self._row(training, word, uses)
+            return row.response([Refit(own, other, word, row, weigh).moves for own, other in sides])
+
+        return response
 
     def _fitting_bytes(self, words: int, cells: int) -> int:
         return 28 * cells + 4 * 5 * self.dim * words

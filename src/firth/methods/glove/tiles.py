@@ -63,6 +63,11 @@ def start_side(vocabulary: Vocabulary, dim: int, seed: int, purpose: str) -> Sid
     return Side(vectors, squares, np.stack([start[:, dim], squares[:, 0]], axis=1))
 
 
+def last_rates(side: Side, dim: int, rate: float) -> Matrix:
+    """For each word, the rate to which AdaGrad has brought its vector, and its bias."""
+    return np.stack([rate / np.sqrt(side.squares[:, :dim].mean(axis=1)), 1 / np.sqrt(side.biases[:, _SQUARES])], axis=1)
+
+
 def cut_into_tiles(counts: sparse.csr_array, x_max: float, exponent: float, vocabulary: Vocabulary, seed: int) -> Tiles:
     groups = max(FEWEST_GROUPS, len(vocabulary) // GROUP_WORDS)
     keys = [word_keys(vocabulary.words, seed, "tiles", side) for side in ("word", "context")]

@@ -16,12 +16,15 @@ from firth.draws import key_of
 from firth.errors import SettingsError
 from firth.methods.costs import Size, timed
 from firth.methods.counts.method import AddContext, CountModel, Weighting
+from firth.methods.influence import Influence, Response
 from firth.methods.simd import Matrix
+from firth.methods.svd_ppmi.influence import Projection
 from firth.methods.svd_ppmi.lanczos import Decomposition, basis_size, truncated_svd
 from firth.methods.svd_ppmi.ppmi import ppmi
 from firth.methods.svd_ppmi.products import BLOCK, Multiplier, dense_product
 from firth.methods.training import Arrays, Model, Training
 from firth.methods.vocabulary import Vocabulary
+from firth.views.uses import Uses
 from firth.views.view import View
 from firth.workers import one_thread
 
@@ -56,14 +59,38 @@ class SvdPpmi(CountModel):
 
     def _fit(self, training: Training) -> Model:
         training.progress("Counting co-occurrences", 0, 1)
-        matrix = self._ppmi(self._counts(training))
+        counts = self._counts(training)
+        matrix, totals = self._ppmi(counts), counts.sum(axis=1)
+        del counts
         found = self._decompose(matrix, training)
         left, right = _without_noise(found.left, found, matrix), _without_noise(found.right, found, matrix.T)
         if self.add_context:
             left += right
         scale = (found.values**self.eigenvalue_exponent).astype(np.float32)
         record = self._record(found.values, found.converged)
-        return Model(training.vocabulary.words, left * scale, right * scale, record)
+        state = {"totals": totals, "values": found.values}
+        return Model(training.vocabulary.words, left * scale, right * scale, record, state)
+
+    def _influence(self, training: Training, model: Model) -> Influence:
+        """A row M gives the word vector M V S^(p - 1), and a column the context vector M^T U S^(p - 1).
+
+        In a row the word's total counts fully and its contexts' are smoothed, and in a column it is the other way.
+        """
+        assert model.context_vectors is not None
+        totals, values, smoothing = model.state["totals"], model.state["values"].astype("f4"), self.context_smoothing
+        sides = [(model.context_vectors / values, 1.0, smoothing)]
+        if self.add_context:
+            sides.append(((model.word_vectors - model.context_vectors) / values, smoothing, 1.0))
+        scale = (totals**smoothing).sum() / self.shift
+
+        def response(word: int, uses: Uses) -> Response:
+            row, parts = self._row(training, word, uses), []
+            for basis, own, other in sides:
+                pmi = np.log(row.counts * scale / totals[word] ** own / totals[row.contexts] ** other)
+                parts.append(Projection(pmi, own, row, basis))
+            return row.response([part.moves for part in parts])
+
+        return response
 
     def _ppmi(self, counts: sparse.csr_array) -> sparse.csr_array:
         matrix = ppmi(counts, self.context_smoothing, self.shift)

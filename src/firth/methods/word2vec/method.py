@@ -6,6 +6,7 @@ from abc import abstractmethod
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from typing import ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,10 +14,12 @@ from pydantic import Field
 
 from firth.draws import key_of
 from firth.errors import SettingsError
+from firth.methods.influence import Influence
 from firth.methods.method import Descent, Epochs, Rate, Sample
 from firth.methods.simd import aligned_rows
 from firth.methods.training import Model, Training
 from firth.methods.word2vec import cbow, skipgram
+from firth.methods.word2vec.influence import Fitted, Refit
 from firth.methods.word2vec.negative_sampling import Group, Network, empty_group
 from firth.methods.word2vec.noise import chances, noise_tables
 from firth.methods.word2vec.schedule import Batch, Epoch, Text, batches, empty_batch, places
@@ -35,6 +38,9 @@ def keep_probabilities(counts: NDArray[np.int64], sample: float) -> NDArray[np.f
 
 class Word2Vec(Descent):
     """Negative sampling, with gensim's defaults but for the dimensions."""
+
+    _averages: ClassVar[bool] = False
+    """Whether an example's input is the mean of a window."""
 
     epochs: Epochs = 5
     rate: Rate = 0.025
@@ -116,11 +122,21 @@ class Word2Vec(Descent):
         matrices = network.word_vectors[:, : self.dim], network.context_vectors[:-1, : self.dim]
         return Model(training.vocabulary.words, *matrices, {"losses": losses, "repeatable": training.threads == 1})
 
+    def _influence(self, training: Training, model: Model) -> Influence:
+        network, text = self._prepare(training)
+        network.word_vectors[:, : self.dim] = model.word_vectors
+        network.context_vectors[:-1, : self.dim] = model.context_vectors
+        fitted = Fitted(network, text, key_of(training.seed, "influence"), self.window, self._averages)
+        seen = self.epochs * keep_probabilities(training.view.word_counts[training.vocabulary.ids], self.sample)
+        rate = (self.rate + min(self.rate, FINAL_RATE)) / 2
+        return lambda word, uses: Refit(fitted, self.dim, uses, seen[word], rate)
+
 
 class Cbow(Word2Vec):
     """word2vec's continuous bag of words."""
 
     name = "cbow"
+    _averages = True
 
     def _kernel(self, network: Network) -> Kernel:
         scratch = cbow.empty_scratch(self.dim, self.window, self.negatives)

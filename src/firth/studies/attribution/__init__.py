@@ -1,0 +1,1 @@
+"""`firth attribute`: which documents made a result what it is?"""

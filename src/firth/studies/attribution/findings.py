@@ -1,0 +1,145 @@
+"""What an attribution study found, in sentences. Whether it can be trusted comes first."""
+
+import math
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from firth.errors import some
+from firth.report.blocks import number
+from firth.studies.attribution.design import DOCUMENTS, SENTENCES
+from firth.studies.attribution.results import LISTED, AttributionResults, Explained
+from firth.studies.attribution.sets import TOP
+from firth.studies.attribution.verdicts import BORNE_OUT, CONTRADICTED, NOISE, SMALL, Check, Fit
+
+_QUANTITIES = {"pair": "The cosine", "lean": "The lean of", "weat": "The effect size of", "margin": "The margin of"}
+LOW_AGREEMENT = 0.5
+
+
+def change(value: float) -> str:
+    """With three decimals, or as many more as two digits need."""
+    decimals = 3 if not 0 < abs(value) < 0.01 else min(8, 1 - math.floor(math.log10(abs(value))))
+    return number(value, f"+.{decimals}f")
+
+
+def doubts(results: AttributionResults) -> Iterator[str]:
+    """The opening lines."""
+    if not results.design.check:
+        yield "This ranking is unchecked: it is a prediction, and nothing was retrained. Run the check before you cite it."
+        return
+    if wrong := [own for own in results.numbers if CONTRADICTED in own.verdicts.values()]:
+        how = f": {_disagreement(wrong[0])}" if len(wrong) == 1 else ", since retraining disagrees with the prediction"
+        yield f"The ranking for {some([own.name for own in wrong])} is not to be trusted{how}."
+    if noisy := [own.name for own in results.numbers if NOISE in own.verdicts.values() and own not in wrong]:
+        yield (
+            f"The ranking for {some(noisy)} is not to be trusted yet: at one end or both, retraining changed the result "
+            "no more than the seeds do. Try more --seeds or larger --sizes."
+        )
+    if unchecked := [own.name for own in results.numbers if not own.verdicts]:
+        yield f"The ranking for {some(unchecked)} is unchecked, since its sets have not all been retrained."
+
+
+def _disagreement(own: Explained) -> str:
+    wrong = [each for each in own.chosen if own.verdicts[each.removed.kind] == CONTRADICTED]
+    worst = max(wrong, key=lambda each: abs(each.measured.value - each.predicted))
+    text = (
+        f"without {_named(own, worst)} a change of {change(worst.predicted)} was predicted, and retraining gave "
+        f"{change(worst.measured.value)}"
+    )
+    right = [end for end, verdict in own.verdicts.items() if verdict == BORNE_OUT]
+    return text + (f". Only its {right[0]} end is borne out" if right else "")
+
+
+def _named(own: Explained, check: Check) -> str:
+    design, kind = own.design, check.removed.kind
+    text = f"{'a random' if kind == 'random' else f'the {kind}'} {design.counted(check.size)}"
+    several = design.unit not in (DOCUMENTS, SENTENCES) and check.removed.documents > check.size
+    return text + (f" ({check.removed.documents:,} documents)" if several else "")
+
+
+def findings(results: AttributionResults, own: Explained) -> Iterator[str]:
+    text = f"{_QUANTITIES.get(own.asked.kind, 'The probe')} {own.name} is {number(own.value, '.3f')}"
+    text += f", as the mean of {own.design.seeds} seeds." if own.design.seeds > 1 else "."
+    for verb, places in (("raises", own.raising), ("lowers", own.lowering)):
+        if len(places):
+            unit, effect = results.label(int(own.units[places[0]])), change(own.effects[places[0]])
+            text += f" What {verb} it most is {unit}, whose loss is predicted to change it by {effect}."
+    yield text
+    if own.verdicts:
+        yield " ".join([*_agreement(own), *_fragility(own)])
+
+
+def _agreement(own: Explained) -> Iterator[str]:
+    if {CONTRADICTED, NOISE}.isdisjoint(own.verdicts.values()):
+        fit = Fit.of([each for each in own.chosen if own.verdicts[each.removed.kind] == BORNE_OUT])
+        yield f"Retraining bears this ranking out: the measured changes are {fit.slope:.2f} times the predicted ones."
+        for end in [end for end, verdict in own.verdicts.items() if verdict == SMALL]:
+            yield f"The {own.design.noun} that {'raise' if end == TOP else 'lower'} it do too little to be judged."
+
+
+def _fragility(own: Explained) -> Iterator[str]:
+    halves, cancels = own.fewest(0.5), own.fewest(1)
+    shown = cancels or halves or max(own.measured, key=own.undone)
+
+    def left(check: Check) -> str:
+        value = own.value + check.measured.value
+        return f"Without {_named(own, check)}, of {own.design.units:,}, it was measured at {number(value, '.3f')}"
+
+    if halves and (cancels is None or halves.size < cancels.size):
+        yield f"{left(halves)}, which halves it."
+    if cancels:
+        yield f"{left(cancels)}, which cancels it."
+    elif halves:
+        yield "No checked set cancelled it."
+    else:
+        yield f"No checked set halved or cancelled it. {left(shown)}, the nearest to 0 that any came."
+    if shown.size in own.band:
+        low, high = map(change, own.band[shown.size])
+        yield f"Random sets of {shown.size:,} changed it by {low} to {high}."
+
+
+def conditions(results: AttributionResults) -> Iterator[str]:
+    design = results.design
+    yield (
+        "An effect is the predicted change in the result if one unit is removed and the model is trained again. So a "
+        f"unit that raises the result has a negative effect, and the top {design.noun} are those that raise it most. "
+        "Only the vectors of the probe's own words are moved, which foretells the largest effects well and small ones "
+        "poorly."
+    )
+    if design.check:
+        yield (
+            "A set that is chosen for its effect always moves a result more than a random one. That shows how few texts "
+            "the result rests on, and not that it is wrong, or that those texts do not belong in the corpus."
+        )
+    if not design.noisy:
+        yield (
+            f"{results.method} has no seed noise, so one seed is used and there are no intervals. The measured changes "
+            "are exact for this corpus."
+        )
+    elif design.seeds == 1:
+        yield f"With one seed, nothing shows how much of this is the seed noise of {results.method}. Use --seeds 3."
+    if any(own.asked.kind == "margin" for own in results.numbers):
+        yield (
+            "A relation's margin is how far the right answer to an analogy question leads the best of the relation's "
+            "other answers, on average. Below 0, a wrong one tends to win."
+        )
+
+
+def warnings(results: AttributionResults) -> Iterator[str]:
+    if results.blank:
+        yield f"There is no value to explain for {some(results.blank)}: a word has no vector, or the probe gives none."
+    several = [own for own in results.numbers if own.design.seeds > 1]
+    if unsure := [own.name for own in several if own.seed_agreement()[0] < LOW_AGREEMENT]:
+        yield f"The seeds agree little on the effects for {some(unsure)}. More --seeds would steady the ranking."
+    if near := [own.name for own in several if own.over_seeds.low <= 0 <= own.over_seeds.high]:
+        yield f"The value of {some(near)} is within seed noise of 0, so halving or cancelling it shows little."
+    for own in results.numbers[:LISTED]:
+        if len(needed := own.units[np.isnan(own.effects)]):
+            yield (
+                f"{own.name} has no value without {_some_units(results, needed.tolist())}, as when one unit holds every "
+                "use of a word. Such a unit has a blank effect and is in no set, though it may matter most."
+            )
+
+
+def _some_units(results: AttributionResults, units: Sequence[int]) -> str:
+    return " or ".join(map(results.label, units[:3])) + (f" or {len(units) - 3:,} others" if len(units) > 3 else "")

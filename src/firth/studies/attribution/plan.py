@@ -1,0 +1,204 @@
+"""The rounds of an attribution study: predict under each seed, retrain without the chosen sets, and quote."""
+
+import itertools
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+import scipy.sparse as sparse
+
+from firth.engine.inputs import Inputs
+from firth.engine.jobs import Job, Setup
+from firth.engine.measures import Probed, TrainingRecord
+from firth.engine.planning import Expected, Plan, usual_report
+from firth.engine.results import Results
+from firth.engine.sketch import Cost, Sketch
+from firth.errors import SettingsError, some
+from firth.methods.method import Method
+from firth.methods.training import Training
+from firth.probes.association import OfCosines, Weat
+from firth.probes.margin import FEWEST_ANSWERS, Margin
+from firth.relations.loading import load_relations
+from firth.studies.attribution.design import DOCUMENTS, SENTENCES, Asked, Design, Units, column_named
+from firth.studies.attribution.measures import Catalogue, Details, Effects, Load, Question, Quoted, Removed
+from firth.studies.attribution.prediction import learned_from
+from firth.studies.attribution.results import AttributionResults
+from firth.studies.attribution.sets import Chooser, usual_sizes
+from firth.studies.attribution.settings import Attribution
+from firth.studies.probing import MOST_WORDS, check_words, respelled
+from firth.views.recipes import Baseline
+from firth.views.uses import Uses
+from firth.views.view import View
+
+MOST_ROWS = 20_000_000
+MANY_MODELS = 300
+
+
+def plan(study: Attribution, inputs: Inputs) -> Iterator[Plan]:
+    lists = study._lists()
+    relations = load_relations(study.relations, study.only) if study.relations else []
+    if not (relations or study.pairs or study.axis or study.weat or study.probes):
+        raise SettingsError(
+            "Give something to explain: --pairs A:B, --axis A:B --words W,W, --weat X,Y,A,B or --relations FILE."
+        )
+    typed = study._probes(lists) if study.pairs or study.axis or study.weat or study.probes else []
+    for relation in relations:
+        if relation.name in [probe.name for probe in typed]:
+            raise SettingsError(f"A probe and a relation are both named {relation.name}. Rename one.")
+        if len(relation.words) > MOST_WORDS:
+            raise SettingsError(f"{relation.name} has {len(relation.words):,} words, and the limit is {MOST_WORDS}.")
+    texts = inputs.open(study.corpora, [word for each in (*typed, *relations) for word in each.words])
+    for (name, text), method in itertools.product(texts.items(), study.method):
+        spell = text.corpus.normalize
+        probes = [*respelled(typed, spell), *(Margin(relation.respelled(spell)) for relation in relations)]
+        units, by = _units(text, study.unit), study.by and column_named(text, study.by)
+        _check_sums(text, units, by)
+        uses = _known_uses(text, method, probes)
+        absent = list(dict.fromkeys(word for probe in probes for word in probe.words if word not in uses))
+        place = f"the vocabulary at --min-count {method.min_count}"
+        warnings = list(check_words([*filter(lambda each: each.words, probes)], absent, lists, place))
+        held = {probe.name: own for probe in probes if (own := _held(probe, uses))}
+        if dropped := [probe.name for probe in probes if probe.name not in held]:
+            problem = f"Too few words are in {place} to measure {some(dropped)}."
+            if not held:
+                raise SettingsError(f"{problem} A WEAT needs three targets, and a relation {FEWEST_ANSWERS} answers.")
+            warnings.append(problem)
+        asked = [
+            Asked(own.name, type(own).__name__.lower(), list(own.words), [w for w in probe.words if w not in own.words])
+            for probe in probes
+            if (own := held.get(probe.name))
+        ]
+        noisy = method._has_seed_noise
+        design = Design(asked, units.unit, units.count, by, study.seeds if noisy else 1, noisy, study.check)
+        yield _Planner(study, inputs.setup(name, method, metadata=()), design, held, uses, units).plan(text, warnings)
+
+
+def _units(text: View, unit: str) -> Units:
+    try:
+        units = Units(text, unit if unit in (DOCUMENTS, SENTENCES) else column_named(text, unit))
+    except SettingsError as error:
+        raise SettingsError(f"unit is {DOCUMENTS}, {SENTENCES} or a column. {error}") from None
+    if units.count < 2:
+        raise SettingsError(
+            f"With --unit {unit} the whole text is one unit, so nothing can be removed. Try --unit sentences, or cut "
+            "the files into documents with --documents."
+        )
+    return units
+
+
+def _check_sums(text: View, units: Units, by: str | None) -> None:
+    if by:
+        values = text.corpus.column(by)[1]
+        if (values[units.documents] != values[units.of_document[units.documents]]).any():
+            raise SettingsError(
+                f"The effects cannot be summed by {by}, since one value of {units.unit} has several of it. Leave out "
+                f"--unit, or give --unit {by}."
+            )
+
+
+def _known_uses(text: View, method: Method, probes: Sequence[OfCosines]) -> dict[str, Uses]:
+    """Of the words that the model will have a vector for."""
+    vocabulary = method._vocabulary(text)
+    known = set(vocabulary.words)
+    words = [word for probe in probes for word in probe.words if word in known]
+    return {word: uses for word, uses in learned_from(Training(text, vocabulary, 1), words).items() if len(uses)}
+
+
+def _held(probe: OfCosines, uses: dict[str, Uses]) -> OfCosines | None:
+    lists = [replace(each, words=tuple(word for word in each.words if word in uses)) for each in probe.lists]
+    if not all(each.words for each in lists):
+        return None
+    held = probe.over(lists)
+    too_few = isinstance(held, Weat) and len(held.sides[0]) < 3
+    return None if too_few or not all(each.words for each in held.lists) else held
+
+
+@dataclass(frozen=True)
+class _Planner:
+    study: Attribution
+    setup: Setup
+    design: Design
+    probes: dict[str, OfCosines]
+    uses: dict[str, Uses]
+    units: Units
+
+    @property
+    def seeds(self) -> range:
+        return range(1, self.design.seeds + 1)
+
+    def plan(self, text: View, warnings: list[str]) -> Plan:
+        holders = [self._tally(probe)[0] for probe in self.probes.values()]
+        rows = sum(len(own) if self.units.unit == SENTENCES else self.units.count for own in holders)
+        if rows > MOST_ROWS:
+            raise SettingsError(
+                f"These probes and units would give {rows:,} effects, and the limit is {MOST_ROWS:,}. Give fewer probes, "
+                "or a column as --unit."
+            )
+        probes, columns = tuple(self.probes.values()), len(text.corpus.description["columns"])
+        uses = sum(len(self.uses[word]) for probe in probes for word in probe.words)
+        versions = sum(len(own) * len(probe.words) for own, probe in zip(holders, probes, strict=True))
+        load = Load(len(self.uses), uses, versions, rows)
+        effects = Effects(self.units.unit, self.units.digest, probes, load)
+        jobs = [Job(self.setup, Baseline(), seed, {"seed": seed}, [effects], [TrainingRecord()]) for seed in self.seeds]
+        catalogue = Catalogue(self.units.unit, len(self.units.documents) * columns)
+        jobs.append(Job(self.setup, Baseline(), 1, {"step": "catalogue"}, [catalogue], trains=False))
+
+        like = self._checking(load, [self._stand_in(*each) for each in zip(probes, holders, strict=True)])
+        if (models := sum(len(job.recipes) for job in like)) > MANY_MODELS:
+            warnings.append(
+                f"The check will train about {models:,} models, since each probe has sets of its own. To look first, "
+                "give --no-check, and then check the probes that matter."
+            )
+        later = [Expected(lambda results: self._checking(load, self._questions(results)), like), self._quoting]
+        return Plan(self.design, jobs, warnings, [*later], partial(_report_cost, rows * (8 + columns)))
+
+    def _tally(self, probe: OfCosines) -> tuple[np.ndarray, sparse.csr_array]:
+        """The units that hold the probe's words, and how often each holds each."""
+        numbers = [self.units.of(self.uses[word]) for word in probe.words]
+        units, rows = np.unique(np.concatenate(numbers), return_inverse=True)
+        columns = np.repeat(np.arange(len(numbers)), list(map(len, numbers)))
+        return units, sparse.csr_array((np.ones(len(rows), np.int64), (rows, columns)))
+
+    def _stand_in(self, probe: OfCosines, holders: np.ndarray) -> Question:
+        """With as many sets as will be checked, of which one size is to halve or cancel the result."""
+        count = (len(self.study.sizes or usual_sizes(len(holders))) + 1) * (2 + self.study.random_sets) - 1
+        sets = (Removed("", (int(holders[0]),), 1, f"{probe.name} {number}") for number in range(count))
+        return Question(probe, probe.name, (), tuple(sets) if self.study.check else ())
+
+    def _questions(self, results: Results[Design]) -> list[Question]:
+        questions, tags = [], dict[frozenset[int], str]()
+        for own in AttributionResults(results).numbers:
+            probe, sets = self.probes[own.asked.name], []
+            chooser = Chooser(own.units, own.effects, self._tally(probe)[1])
+            chosen = chooser.sets(own.value, self.study.sizes, self.study.random_sets) if self.study.check else ()
+            for index, (kind, units) in enumerate(chosen, 1):
+                tag = tags.setdefault(frozenset(units), f"set {index} of {own.name} ({kind} {len(units)})")
+                sets.append(Removed(kind, units, len(self.units.documents_of(units)), tag))
+            questions.append(Question(probe, own.name, tuple(own.units[own.listed].tolist()), tuple(sets)))
+        return questions
+
+    def _checking(self, load: Load, questions: Sequence[Question]) -> list[Job]:
+        """Sets that are equal share their twins."""
+        details = Details(self.units.unit, self.units.digest, tuple(questions), load)
+        jobs = [
+            Job(self.setup, Baseline(), s, {"step": "details", "seed": s}, [details], trains=False) for s in self.seeds
+        ]
+        removed = {each.tag: each.units for question in questions for each in question.sets}
+        measures = {tag: dict[str, Probed]() for tag in removed}
+        for question in questions:
+            for each in question.sets:
+                measures[each.tag][question.probe.name] = Probed(question.probe, about=question.probe.name)
+        for tag, units in removed.items():
+            recipe, own = self.units.without(units), list(measures[tag].values())
+            jobs += [Job(self.setup, recipe, seed, {"without": tag, "seed": seed}, own, alike=1) for seed in self.seeds]
+        return jobs
+
+    def _quoting(self, results: Results[Design]) -> list[Job]:
+        shown = (own for number in AttributionResults(results).numbers for own in number.weightiest.values())
+        quoted = Quoted(tuple(sorted({sentence for own in shown for sentence, _ in own})))
+        return [Job(self.setup, Baseline(), 1, {"step": "quotes"}, [quoted], trains=False)]
+
+
+def _report_cost(cells: int, sketch: Sketch) -> Cost:
+    return usual_report(sketch) + Cost(sketch.steps(10 * cells), 60e6 + 60 * cells, 10 * cells)

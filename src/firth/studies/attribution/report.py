@@ -1,0 +1,159 @@
+"""The attribution report: whether to trust it, the units that matter, their sentences, and the check."""
+
+import math
+from collections.abc import Iterator, Sequence
+
+import pandas as pd
+
+from firth.engine.results import Results
+from firth.errors import some
+from firth.report.blocks import NO_VALUE, Block, Chapter, Column, Fold, Heading, Table, Text, labels, number
+from firth.studies.attribution import findings
+from firth.studies.attribution.design import DOCUMENTS, SENTENCES, Design
+from firth.studies.attribution.figures import overview
+from firth.studies.attribution.findings import change
+from firth.studies.attribution.results import LISTED, AttributionResults, Explained
+from firth.studies.attribution.tables import sums, tables
+from firth.studies.attribution.verdicts import FACTOR, LEAST_EXPLAINED, Fit
+from firth.views.uses import Ints
+
+OPEN, DETAILED, WORDS, COLUMNS, LONGEST_VALUE, SUMS = 3, 20, 3, 8, 60, 40
+
+
+def chapter(plans: Sequence[Results[Design]]) -> Chapter:
+    whole, doubts, files = Chapter(), [], []
+    for results in map(AttributionResults, plans):
+        prefix = f"{results.method}: " if len(plans) > 1 else ""
+        files.append(tables(results))
+        if results.sources is None:
+            continue
+        whole.warnings += [prefix + text for text in findings.warnings(results)]
+        if results.numbers:
+            doubts += [prefix + text for text in findings.doubts(results)]
+            whole.findings += [
+                prefix + text for own in results.numbers[:OPEN] for text in findings.findings(results, own)
+            ]
+            whole.conditions += findings.conditions(results)
+            whole.figures.append(overview(results, results.numbers[0]))
+            whole.blocks += [Heading(results.method, 1)] if prefix else []
+            whole.blocks += _probes(results, files[-1]["probes"])
+            whole.summaries += [_summary(results, own) for own in results.numbers[:OPEN]]
+    whole.findings[:0] = doubts
+    for name in dict.fromkeys(name for own in files for name in own):
+        parts = [own[name] for own in files if name in own]
+        whole.files[name] = pd.concat([part for part in parts if len(part)] or parts[:1], ignore_index=True)
+    return whole
+
+
+def _summary(results: AttributionResults, own: Explained) -> Table:
+    places = [*own.raising[:5], *own.lowering[:5][::-1]]
+    rows = [[results.label(int(own.units[place])), change(own.effects[place])] for place in places]
+    return Table("", f"{own.name}, {results.method}", [*labels("Without"), Column("Predicted change")], rows)
+
+
+def _probes(results: AttributionResults, table: pd.DataFrame) -> Iterator[Block]:
+    if len(results.numbers) > 1:
+        rows = [
+            [row.probe, number(row.value, ".3f"), row.top, row.bottom, number(row.halved_by), number(row.cancelled_by)]
+            for _, row in table.iterrows()
+        ]
+        columns = [*labels("Probe"), Column("Value"), *(Column(end, "The check", False) for end in ("Top", "Bottom"))]
+        columns += [Column(label, "Fewest units that") for label in ("Halved it", "Cancelled it")]
+        yield from [Heading("All the probes"), Table(f"probes-{results.method}", "probes.csv has more.", columns, rows)]
+    for index, own in enumerate(results.numbers[:DETAILED]):
+        blocks: list[Block] = [Text(text, "finding") for text in findings.findings(results, own) if index >= OPEN]
+        blocks += [overview(results, own)] if index else []
+        blocks += [*_notes(own), *_end(results, own, "raise", own.raising), *_end(results, own, "lower", own.lowering)]
+        blocks += [*_sums(results, own), *_checks(own)]
+        yield from [Heading(own.name), *blocks] if index < OPEN else [Fold(own.name, blocks)]
+    if len(results.numbers) > DETAILED:
+        yield Text(f"The other {len(results.numbers) - DETAILED:,} are in the CSV files.", "note")
+
+
+def _notes(own: Explained) -> Iterator[Text]:
+    text = f"Of {own.design.counted(own.design.units)}, {len(own.units):,} hold a word of this probe."
+    if own.asked.left_out:
+        text += f" These words are left out of it: {some(own.asked.left_out, 20)}."
+    if own.design.seeds > 1:
+        correlation, shared = own.seed_agreement()
+        text += (
+            f" Its value is {number(own.values.min(), '.3f')} to {number(own.values.max(), '.3f')} by seed. The effects "
+            f"under two seeds correlate at {number(correlation, '.2f')} on average, and two seeds share {shared:.0%} of "
+            f"the {LISTED} units at each end."
+        )
+    yield Text(text)
+
+
+def _end(results: AttributionResults, own: Explained, verb: str, places: Ints) -> Iterator[Block]:
+    design, rows, quoted = own.design, [], []
+    for place in places:
+        unit, effect = int(own.units[place]), own.effects[place]
+        words = sorted(own.by_word.get(unit, {}).items(), key=lambda item: -abs(item[1]))[:WORDS]
+        through = ", ".join(f"{word} ({change(part)})" for word, part in words if abs(part) > abs(effect) / 20)
+        seeds = [f"{own.agreeing[place]} of {design.seeds}"] if design.seeds > 1 else []
+        rows.append([results.label(unit), change(effect), *seeds, through or NO_VALUE, _metadata(results, unit)])
+        for sentence, weight in own.weightiest.get(unit, ()):
+            if quote := results.quotes.get(sentence):
+                source = [] if design.unit in (DOCUMENTS, SENTENCES) else [quote.source or f"document {quote.document}"]
+                quoted.append([results.label(unit), change(weight), quote.text, *source])
+    if not rows:
+        yield Text(f"No unit is predicted to {verb} it.")
+        return
+    yield Heading(f"The {design.noun} that {verb} it most", 3)
+    columns = [*labels("Unit"), Column("Effect"), *([Column("Seeds that agree")] if design.seeds > 1 else [])]
+    caption = "The predicted change without each, and the change if only one of the probe's words moved."
+    yield Table(f"{verb}-{results.method}-{own.name}", caption, [*columns, *labels("Through", "Metadata")], rows)
+    if quoted:
+        columns = [*labels("Unit"), Column("Effect"), *labels("Sentence", "Document")][: len(quoted[0])]
+        yield Table("", "Their weightiest sentences, each with the predicted change without it alone.", columns, quoted)
+
+
+def _metadata(results: AttributionResults, unit: int) -> str:
+    values = [(name, value) for name, value in results.described(unit).items() if name in results.varying]
+    shown = [
+        f"{name}: {value}" for name, value in values if 0 < len(value) <= LONGEST_VALUE and name != results.design.unit
+    ]
+    return "; ".join(shown[:COLUMNS]) or NO_VALUE
+
+
+def _sums(results: AttributionResults, own: Explained) -> Iterator[Block]:
+    if by := own.design.by:
+        table = sums(results, own)
+        caption = (
+            f"The summed effects of the {own.design.noun} that hold the probe's words. A sum is not checked, and is only "
+            f"a rough guide to the loss of all at once. --unit {by} predicts that and checks it."
+        )
+        if len(table) > SUMS:
+            caption += f" These are the {SUMS} at the two ends; sums.csv has all {len(table):,}."
+            table = pd.concat([table.head(SUMS // 2), table.tail(SUMS // 2)])
+        rows = [[row.value or "(blank)", number(row.units), change(row.effect)] for _, row in table.iterrows()]
+        yield Heading(f"By {by}", 3)
+        yield Table(
+            f"sums-{results.method}-{own.name}", caption, [*labels(by), Column("Units"), Column("Effect")], rows
+        )
+
+
+def _checks(own: Explained) -> Iterator[Block]:
+    rows = []
+    for each in own.chosen:
+        measured, band = each.measured, own.band.get(each.size)
+        ends = NO_VALUE if math.isnan(measured.low) else f"{change(measured.low)} to {change(measured.high)}"
+        sizes = number(each.size), number(each.removed.documents)
+        random = " to ".join(map(change, band)) if band else NO_VALUE
+        rows.append([each.removed.kind, *sizes, change(each.predicted), change(measured.value), ends, random])
+    if rows:
+        columns = [
+            *labels("Set"),
+            *map(Column, ["Units", "Documents", "Predicted", "Measured", "95% interval", "Random sets"]),
+        ]
+        yield Heading("The check", 3)
+        caption = "The change without each set, and without random sets of as many units that hold the probe's words."
+        yield Table(f"checks-{own.results.method}-{own.name}", caption, columns, rows)
+    for end, verdict in own.verdicts.items():
+        fit = Fit.of([each for each in own.chosen if each.removed.kind == end])
+        yield Text(
+            f"The {end} end is {verdict}. Its measured changes are {number(fit.slope, '.2f')} times the predicted ones, "
+            f"which account for {number(fit.explained, '.0%')} of them. To agree, the two must be within a factor of "
+            f"{FACTOR}, and that share at least {LEAST_EXPLAINED:.0%}.",
+            "note",
+        )

@@ -1,0 +1,100 @@
+"""The tidy tables of an attribution study."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.special import stdtrit
+
+from firth.stats.intervals import ALPHA
+from firth.studies.attribution.design import DOCUMENTS, SENTENCES
+from firth.studies.attribution.results import AttributionResults, Explained
+
+NO_WORD, EVERY_USE = "holds no word of the probe", "the probe has no value without it"
+_COLUMNS = {
+    "results": "probe document effect",
+    "checks": "probe set number units documents predicted summed measured low high",
+    "probes": "probe value low high top bottom halved_by cancelled_by seed_correlation seed_overlap",
+    "sets": "probe set number unit",
+    "words": "probe unit word effect",
+    "sentences": "probe unit sentence document effect text",
+}
+_RESERVED = ["method", "corpus", "probe", "unit", "sentence", "document", "documents", "effect", "low", "high", "seeds_agreeing", "remark"]
+
+
+def tables(results: AttributionResults) -> dict[str, pd.DataFrame]:
+    rows: dict[str, list[tuple[Any, ...]]] = {name: [] for name in _COLUMNS}
+    numbers = results.numbers if results.sources else []
+    for own in numbers:
+        agreement = own.seed_agreement() if own.design.seeds > 1 else (np.nan, np.nan)
+        fewest = [check.size if check else np.nan for check in (own.fewest(0.5), own.fewest(1))]
+        value, ends = own.over_seeds, [own.verdicts.get(end, "unchecked") for end in ("top", "bottom")]
+        rows["probes"].append((own.name, value.value, value.low, value.high, *ends, *fewest, *agreement))
+        for index, check in enumerate(own.checks, 1):
+            head, measured = (own.name, check.removed.kind, index), check.measured
+            sizes, predicted = (check.size, check.removed.documents), (check.predicted, check.summed)
+            rows["checks"].append((*head, *sizes, *predicted, measured.value, measured.low, measured.high))
+            rows["sets"] += [(*head, _unit(results, unit)) for unit in check.removed.units]
+        for unit, words in own.by_word.items():
+            rows["words"] += [(own.name, _unit(results, unit), *item) for item in words.items() if item[1]]
+            for sentence, effect in own.weightiest[unit]:
+                if quote := results.quotes.get(sentence):
+                    rows["sentences"].append(
+                        (own.name, _unit(results, unit), sentence, quote.document, effect, quote.text)
+                    )
+    found = {name: pd.DataFrame(rows[name], columns=columns.split()) for name, columns in _COLUMNS.items()}
+    if numbers:
+        found["results"] = pd.concat([effects(results, own) for own in numbers], ignore_index=True)
+        if results.design.by:
+            found["sums"] = pd.concat([sums(results, own) for own in numbers], ignore_index=True)
+    return {name: table.assign(method=results.method) for name, table in found.items()}
+
+
+def _unit(results: AttributionResults, unit: int) -> int | str:
+    return unit if results.design.unit in (DOCUMENTS, SENTENCES) else results.label(unit)
+
+
+def _all_units(results: AttributionResults, own: Explained) -> pd.DataFrame:
+    """By the units' numbers, with those that raise the probe most first. Sentences without its words are too many."""
+    table, seeds = pd.DataFrame({"effect": own.effects}, index=own.units), results.design.seeds
+    margin = own.by_seed.std(axis=0, ddof=1) / np.sqrt(seeds) * -stdtrit(seeds - 1, ALPHA / 2) if seeds > 1 else np.nan
+    table = table.assign(low=own.effects - margin, high=own.effects + margin)
+    table["seeds_agreeing"] = np.where(np.isfinite(own.effects) & (seeds > 1), own.agreeing, np.nan)
+    table["remark"] = np.where(np.isfinite(own.effects), "", EVERY_USE)
+    if results.design.unit != SENTENCES:
+        table = table.reindex(results.unit_metadata.index)
+        table.loc[table.remark.isna(), ["effect", "remark"]] = 0.0, NO_WORD
+    return table.sort_values("effect", kind="stable")
+
+
+def effects(results: AttributionResults, own: Explained) -> pd.DataFrame:
+    assert results.sources is not None
+    table, unit = _all_units(results, own), results.design.unit
+    numbers = table.index.to_numpy()
+    documents = results.first_documents(numbers)
+    metadata = results.unit_metadata.loc[documents].reset_index(drop=True)
+    head: dict[str, Any] = {"probe": own.name, "document": documents}
+    if unit == SENTENCES:
+        head["sentence"] = numbers
+    elif unit != DOCUMENTS:
+        sizes = np.bincount(results.sources.units)[numbers]
+        head |= {"document": pd.Series(numbers, dtype="Int64").where(sizes == 1), "documents": sizes}
+        head["unit"] = metadata[unit].where(metadata[unit] != "", [f"document {number}" for number in numbers])
+    metadata.columns = pd.Index([_free(name, list(metadata)) for name in metadata])
+    return pd.concat([pd.DataFrame(head), table.reset_index(drop=True), metadata], axis=1)
+
+
+def _free(name: str, columns: list[str]) -> str:
+    """A metadata column's name, changed if the table has one like it."""
+    free = name
+    while free in _RESERVED or (free != name and free in columns):
+        free = f"metadata_{free}"
+    return free
+
+
+def sums(results: AttributionResults, own: Explained) -> pd.DataFrame:
+    """Over the units that hold a word of the probe and have an effect."""
+    values = results.unit_metadata[results.design.by].loc[results.first_documents(own.units)].to_numpy()
+    table = pd.Series(own.effects).groupby(values).agg(units="count", effect="sum").sort_values("effect", kind="stable")
+    table = table.query("units > 0").rename_axis("value").reset_index()
+    return table.assign(probe=own.name, column=results.design.by)[["probe", "column", "value", "units", "effect"]]
