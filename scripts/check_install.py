@@ -31,7 +31,7 @@ def check(source: str, folder: Path) -> None:
     run("chmod", "-R", "a+rX,a-w", folder)
     work.chmod(0o777)
     run(venv / "bin/firth", "demo", cwd=work, env={"HOME": str(home), "TMPDIR": str(work)}, **USER)
-    for study in ("ablate", "reliability", "compare"):
+    for study in ("ablate", "reliability", "compare", "associate", "attribute"):
         assert (work / "firth-demo" / study / "report.html").stat().st_size
     assert not any(venv.rglob("*.nbc")) and not any(home.iterdir()), "The user could write after all."
     print(f"The demo ran from {source}.", flush=True)

@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import Any
 
-from firth.api.studies import ablate, associate, compare, reliability
-from firth.corpus.synthetic import TURN, write_demo_inputs, write_demo_years
+from firth.api.studies import ablate, associate, attribute, compare, reliability
+from firth.corpus.synthetic import TURN, write_demo_inputs, write_demo_sources, write_demo_years
 from firth.errors import check_positive
 from firth.files import MARKER, PathLike
 from firth.output import check_output, write_json
@@ -23,7 +23,7 @@ def demo(
     check_output(folder, _KIND, _FORMAT_VERSION)
     write_json(folder / MARKER, {"kind": _KIND, "format_version": _FORMAT_VERSION})
     text, relations = write_demo_inputs(folder / "inputs")
-    years = write_demo_years(folder / "inputs")
+    years, sources = write_demo_years(folder / "inputs"), write_demo_sources(folder / "inputs")
     common: dict[str, Any] = {"dim": 48, "jobs": jobs, "progress": progress}
     scored: dict[str, Any] = common | {"relations": relations}
     pairs = "changed:former,changed:latter,thinned:latter"
@@ -32,4 +32,5 @@ def demo(
         "reliability": reliability(text, folder / "reliability", anchors=500, **scored),
         "compare": compare(years, folder / "compare", by="year", split=TURN, words="changed,thinned", **common),
         "associate": associate(years, folder / "associate", by="year", every=10, pairs=pairs, **common),
+        "attribute": attribute(sources, folder / "attribute", pairs="bank:river", **common),
     }

@@ -80,19 +80,23 @@ def remove_sentences(
     *,
     holding: str | Sequence[str] = (),
     documents: ArrayLike | None = None,
+    sentences: ArrayLike | None = None,
     where: Callable[[list[str]], bool] | None = None,
 ) -> View:
     """A view without the sentences that meet every condition given. Apply it again to remove more.
 
     A sentence must be `holding` all these words, lie in one of these `documents` (their numbers, or a truth value
-    for each row of `corpus.metadata()`), and have words for which `where` is true.
+    for each row of `corpus.metadata()`), be among these `sentences` (given likewise), and have words for which
+    `where` is true.
     """
-    if not len(holding) and documents is None and where is None:
-        raise SettingsError("Say which sentences to remove: give holding, documents or where.")
+    if not len(holding) and documents is None and sentences is None and where is None:
+        raise SettingsError("Say which sentences to remove: give holding, documents, sentences or where.")
     view = _as_view(corpus)
     removed = _holding(view, holding)
     if documents is not None:
         removed &= selection.in_documents(view.corpus, documents)
+    if sentences is not None:
+        removed &= selection.marked(sentences, len(removed), "sentences")
     return view.changed(removed if where is None else selection.satisfying(view.corpus, where, removed))
 
 

@@ -4,7 +4,9 @@ import firth
 from firth.api.studies import run_flat
 from firth.cli.arguments import Handler, Options, Parser, add_corpus, add_json, add_output, add_settings, add_training
 from firth.cli.terminal import Terminal
+from firth.corpus.synthetic import PLANTED
 from firth.engine.execution import Execution
+from firth.errors import some
 from firth.report.writing import StudyResult
 from firth.studies import study_named
 from firth.views.where import Selection
@@ -17,6 +19,7 @@ def demo(parser: Parser) -> Handler:
     def handle(options: Options, terminal: Terminal) -> None:
         terminal.say("In this synthetic corpus, only the relation co-occurrence-only needs its pairs in one sentence,")
         terminal.say("and only the word “changed” changes its meaning over the years, from “former” to “latter”.")
+        terminal.say(f"Only the documents {some([str(number) for number in PLANTED])} tie “bank” to “river”.")
         for name, result in firth.demo(**options, progress=terminal.progress).items():
             terminal.say()
             terminal.say(f"firth {name}", "bold underline")

@@ -1,4 +1,4 @@
-"""Two synthetic corpora with known answers, made of invented words.
+"""Three synthetic corpora with known answers, made of invented words.
 
 In the first, two relations are planted. In both, the two words of a pair share a few topic words, and each side of
 the relation has its own role words. They differ in where the topic words occur:
@@ -8,6 +8,8 @@ the relation has its own role words. They differ in where the topic words occur:
 
 In the second, each document has a year. From `TURN` on, the word `changed` leaves the topic of `former` for that
 of `latter`, and `thinned` only becomes rarer.
+
+In the third, `bank` and `river` belong to two topics. Only in the documents `PLANTED` does `bank` join that of `river`.
 """
 
 import itertools
@@ -19,6 +21,8 @@ from pathlib import Path
 from firth.output import written
 
 CORPUS_NAME, YEARS_NAME = "firth-synthetic-corpus.jsonl", "firth-synthetic-years.jsonl"
+SOURCES_NAME = "firth-synthetic-sources.jsonl"
+PLANTED = (7, 23, 41)
 SYNTHETIC = "The corpus is synthetic: invented words with planted answers. It shows nothing about any language."
 PAIRS, DOCUMENTS = 20, 60
 FIRST_YEAR, TURN = 1870, 1900
@@ -77,21 +81,34 @@ def write_demo_years(folder: Path) -> Path:
     topics = [language.new_words(TOPIC_WORDS) for _ in range(TOPICS)]
     topics[0][0], topics[1][0] = "former", "latter"
     years = range(FIRST_YEAR, FIRST_YEAR + DOCUMENTS)
-    _write_documents(folder / YEARS_NAME, [list(_topic_sentences(language, topics, year >= TURN)) for year in years])
+    early, late = {0: ("changed", 0.3), 2: ("thinned", 0.5)}, {1: ("changed", 0.3), 2: ("thinned", 0.2)}
+    documents = [list(_topic_sentences(language, topics, late if year >= TURN else early)) for year in years]
+    _write_documents(folder / YEARS_NAME, documents)
     return folder / YEARS_NAME
 
 
-def _topic_sentences(language: _Language, topics: list[list[str]], late: bool) -> Iterator[str]:
-    """One document's. As in real text, documents differ in their favourite topics and words."""
+def write_demo_sources(folder: Path) -> Path:
+    language = _Language(2)
+    topics = [language.new_words(TOPIC_WORDS) for _ in range(TOPICS)]
+    topics[1][0], usual = "river", {0: ("bank", 0.05)}
+    guests = [usual | {1: ("bank", 0.9)} if number in PLANTED else usual for number in range(DOCUMENTS)]
+    rows = ({"text": "\n".join(_topic_sentences(language, topics, own))} for own in guests)
+    _write(folder / SOURCES_NAME, [json.dumps(row) for row in rows])
+    return folder / SOURCES_NAME
+
+
+def _topic_sentences(
+    language: _Language, topics: list[list[str]], guests: dict[int, tuple[str, float]]
+) -> Iterator[str]:
+    """One document's. As in real text, documents differ in their favourite topics and words.
+
+    `guests` gives some topics a further word, and its chance to be in each of their sentences.
+    """
     chance = language.random
     weights = [[chance.gammavariate(2, 1 / rank) for rank in range(1, TOPIC_WORDS + 1)] for _ in topics]
     for own in range(TOPICS):
         for _ in range(round(chance.gammavariate(3, 5))):
-            words = []
-            if own == (1 if late else 0) and chance.random() < 0.3:
-                words.append("changed")
-            if own == 2 and chance.random() < (0.2 if late else 0.5):
-                words.append("thinned")
+            words = [guests[own][0]] if own in guests and chance.random() < guests[own][1] else []
             while len(words) < 9:
                 topic = own if chance.random() < 0.7 else chance.randrange(TOPICS)
                 words += chance.choices(topics[topic], weights[topic])

@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 from pydantic import ValidationError
 
-from firth.corpus.synthetic import CORPUS_NAME, SYNTHETIC, YEARS_NAME
+from firth.corpus.synthetic import CORPUS_NAME, SOURCES_NAME, SYNTHETIC, YEARS_NAME
 from firth.engine.folder import Manifest, StudyFolder
 from firth.engine.provenance import kept_models, provenance, status
 from firth.engine.results import Results
@@ -40,7 +40,7 @@ def write_report(
         *(Text(finding, "finding") for finding in chapter.findings),
     ]
     conditions = [Text(condition, "note") for condition in dict.fromkeys(chapter.conditions)]
-    if list(manifest.corpora) in ([CORPUS_NAME], [YEARS_NAME]):
+    if list(manifest.corpora) in ([CORPUS_NAME], [YEARS_NAME], [SOURCES_NAME]):
         opening.insert(0, Text(SYNTHETIC, "warning"))
     texts = dict.fromkeys(text for entry in manifest.parts for text in entry.warnings)
     planned: list[Block] = [Text(text, "warning") for text in texts]

@@ -21,14 +21,16 @@ def holding(corpus: Corpus, words: Sequence[str]) -> NDArray[np.bool_]:
 
 def in_documents(corpus: Corpus, documents: ArrayLike) -> NDArray[np.bool_]:
     """The sentences of some documents, given by their numbers or as one truth value for each."""
-    given, count = np.asarray(documents), corpus.document_count
+    return np.repeat(marked(documents, corpus.document_count, "documents"), np.diff(corpus.document_offsets))
+
+
+def marked(chosen: ArrayLike, count: int, noun: str) -> NDArray[np.bool_]:
+    given = np.asarray(chosen)
     if given.dtype == bool and given.shape == (count,):
-        chosen = given
-    elif given.dtype.kind in "iu" and ((given >= 0) & (given < count)).all():
-        chosen = np.isin(np.arange(count), given)
-    else:
-        raise SettingsError(f"documents must be numbers from 0 to {count - 1:,}, or {count:,} truth values.")
-    return np.repeat(chosen, np.diff(corpus.document_offsets))
+        return given
+    if given.dtype.kind in "iu" and ((given >= 0) & (given < count)).all():
+        return np.isin(np.arange(count), given)
+    raise SettingsError(f"{noun} must be numbers from 0 to {count - 1:,}, or {count:,} truth values.")
 
 
 def documents_in(view: View) -> NDArray[np.bool_]:

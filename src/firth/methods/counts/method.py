@@ -50,7 +50,9 @@ class CountModel(Method):
 
     def _kept(self, training: Training) -> NDArray[np.float64]:
         words = training.view.word_counts[training.vocabulary.ids]
-        return np.minimum(1, np.sqrt(self.sample * words.sum() / np.maximum(words, 1))) if self.sample else words**0.0
+        if not self.sample:
+            return np.ones(len(words))
+        return np.asarray(np.minimum(1, np.sqrt(self.sample * words.sum() / np.maximum(words, 1))))
 
     def _row(self, training: Training, word: int, uses: Uses) -> Row:
         return Row(training, window_weights(self.window, self.weighting), self._kept(training), word, uses)

@@ -35,13 +35,16 @@ class Fitted(NamedTuple):
 class Refit:
     """`seen` is how often training meets each use, and `rate` is the mean learning rate."""
 
-    def __init__(self, fitted: Fitted, dim: int, uses: Uses, seen: float, rate: float) -> None:
+    def __init__(self, fitted: Fitted, vector: NDArray[np.float32], uses: Uses, seen: float, rate: float) -> None:
+        dim = len(vector)
         self._fitted, self._dim, self._uses, self._weight = fitted, dim, len(uses), seen * rate
         self._draws = max(math.ceil(seen), min(DRAWS_A_WORD // len(uses), MOST_DRAWS_A_USE))
         sample = uses[:: math.ceil(len(uses) * self._draws / DRAWS_A_WORD)]
-        curvatures = self._summed(sample, np.zeros(len(sample), np.int64), 1)[1] * len(uses) / len(sample)
+        summed = self._summed(sample, np.zeros(len(sample), np.int64), 1)
+        pulls, curvatures = (each * len(uses) / len(sample) for each in summed)
         contexts = np.flatnonzero(curvatures)
-        self._step = Damped(gram(fitted.network.context_vectors[:, :dim], contexts, curvatures[contexts]))
+        hessian = gram(fitted.network.context_vectors[:, :dim], contexts, curvatures[contexts])
+        self._step = Damped(hessian).timed_by(vector, pulls[0])
 
     def __call__(self, uses: Uses, groups: Ints, count: int) -> Floats:
         return self._step(-self._summed(uses, groups, count)[0], np.bincount(groups, minlength=count) / self._uses)

@@ -129,7 +129,7 @@ class Word2Vec(Descent):
         fitted = Fitted(network, text, key_of(training.seed, "influence"), self.window, self._averages)
         seen = self.epochs * keep_probabilities(training.view.word_counts[training.vocabulary.ids], self.sample)
         rate = (self.rate + min(self.rate, FINAL_RATE)) / 2
-        return lambda word, uses: Refit(fitted, self.dim, uses, seen[word], rate)
+        return lambda word, uses: Refit(fitted, model.word_vectors[word], uses, seen[word], rate)
 
 
 class Cbow(Word2Vec):

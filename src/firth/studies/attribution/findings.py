@@ -25,15 +25,15 @@ def change(value: float) -> str:
 def doubts(results: AttributionResults) -> Iterator[str]:
     """The opening lines."""
     if not results.design.check:
-        yield "This ranking is unchecked: it is a prediction, and nothing was retrained. Run the check before you cite it."
+        yield "This ranking is unchecked: it is a prediction, and nothing was retrained. Check it before you cite it."
         return
     if wrong := [own for own in results.numbers if CONTRADICTED in own.verdicts.values()]:
         how = f": {_disagreement(wrong[0])}" if len(wrong) == 1 else ", since retraining disagrees with the prediction"
         yield f"The ranking for {some([own.name for own in wrong])} is not to be trusted{how}."
     if noisy := [own.name for own in results.numbers if NOISE in own.verdicts.values() and own not in wrong]:
         yield (
-            f"The ranking for {some(noisy)} is not to be trusted yet: at one end or both, retraining changed the result "
-            "no more than the seeds do. Try more --seeds or larger --sizes."
+            f"The ranking for {some(noisy)} is not to be trusted yet: at one end or both, retraining changed the "
+            "result no more than the seeds do. Try more --seeds or larger --sizes."
         )
     if unchecked := [own.name for own in results.numbers if not own.verdicts]:
         yield f"The ranking for {some(unchecked)} is unchecked, since its sets have not all been retrained."
@@ -108,8 +108,8 @@ def conditions(results: AttributionResults) -> Iterator[str]:
     )
     if design.check:
         yield (
-            "A set that is chosen for its effect always moves a result more than a random one. That shows how few texts "
-            "the result rests on, and not that it is wrong, or that those texts do not belong in the corpus."
+            "A set that is chosen for its effect always moves a result more than a random one. That shows how few "
+            "texts the result rests on, and not that it is wrong, or that those texts do not belong in the corpus."
         )
     if not design.noisy:
         yield (
@@ -136,8 +136,8 @@ def warnings(results: AttributionResults) -> Iterator[str]:
     for own in results.numbers[:LISTED]:
         if len(needed := own.units[np.isnan(own.effects)]):
             yield (
-                f"{own.name} has no value without {_some_units(results, needed.tolist())}, as when one unit holds every "
-                "use of a word. Such a unit has a blank effect and is in no set, though it may matter most."
+                f"{own.name} has no value without {_some_units(results, needed.tolist())}, as when one unit holds "
+                "every use of a word. Such a unit has a blank effect and is in no set, though it may matter most."
             )
 
 

@@ -11,7 +11,7 @@ from firth.engine.sketch import Cost, Sketch
 from firth.probes.association import OfCosines
 from firth.records import Ints, Packed
 from firth.studies.attribution.design import SENTENCES, Units
-from firth.studies.attribution.prediction import FLOATS_AT_ONCE, Predictor, Removals
+from firth.studies.attribution.prediction import FLOATS_AT_ONCE, Predictor, Removals, each_alone
 from firth.studies.quotes import Quote, quotes_of
 from firth.views.uses import Uses
 
@@ -61,7 +61,7 @@ class Effects(Measure[dict[str, Predicted]]):
     def take(self, work: Workspace) -> dict[str, Predicted]:
         units, predictor, found = Units(work.view, self.unit), _predictor(work, self.probes), {}
         for probe in [each for each in self.probes if all(map(predictor.has_vector, each.words))]:
-            numbers, removals = _each_alone({word: predictor.uses[word] for word in probe.words}, units)
+            numbers, removals = each_alone({word: predictor.uses[word] for word in probe.words}, units)
             effects = predictor.changes(probe, removals, len(numbers))
             found[probe.name] = Predicted(numbers, probe(predictor.vectors), dict(effects))
         return found
@@ -69,11 +69,6 @@ class Effects(Measure[dict[str, Predicted]]):
 
 def _predictor(work: Workspace, probes: Sequence[OfCosines]) -> Predictor:
     return Predictor(work.method, work.training, work.shared_model, [word for each in probes for word in each.words])
-
-
-def _each_alone(uses: dict[str, Uses], units: Units) -> tuple[Ints, Removals]:
-    numbers = np.unique(np.concatenate([units.of(own) for own in uses.values()]))
-    return numbers, {word: (own, np.searchsorted(numbers, units.of(own))) for word, own in uses.items()}
 
 
 @dataclass(frozen=True)
@@ -153,7 +148,7 @@ class _Answering:
         together = {word: self.inside(word, [each.units for each in sets]) for word in words}
         alone = {word: self.inside(word, [[unit] for unit in listed]) for word in words}
         apart = {word: (uses, places * len(words) + words.index(word)) for word, (uses, places) in alone.items()}
-        numbers, removals = _each_alone({word: uses for word, (uses, _) in alone.items()}, sentences)
+        numbers, removals = each_alone({word: uses for word, (uses, _) in alone.items()}, sentences)
         owners = np.empty_like(numbers)
         for uses, places in removals.values():
             owners[places] = self.units.of(uses)

@@ -48,7 +48,8 @@ def plan(study: Attribution, inputs: Inputs) -> Iterator[Plan]:
             raise SettingsError(f"A probe and a relation are both named {relation.name}. Rename one.")
         if len(relation.words) > MOST_WORDS:
             raise SettingsError(f"{relation.name} has {len(relation.words):,} words, and the limit is {MOST_WORDS}.")
-    texts = inputs.open(study.corpora, [word for each in (*typed, *relations) for word in each.words])
+    entries = [word for words in (*(p.words for p in typed), *(r.words for r in relations)) for word in words]
+    texts = inputs.open(study.corpora, entries)
     for (name, text), method in itertools.product(texts.items(), study.method):
         spell = text.corpus.normalize
         probes = [*respelled(typed, spell), *(Margin(relation.respelled(spell)) for relation in relations)]
@@ -132,8 +133,8 @@ class _Planner:
         rows = sum(len(own) if self.units.unit == SENTENCES else self.units.count for own in holders)
         if rows > MOST_ROWS:
             raise SettingsError(
-                f"These probes and units would give {rows:,} effects, and the limit is {MOST_ROWS:,}. Give fewer probes, "
-                "or a column as --unit."
+                f"These probes and units would give {rows:,} effects, and the limit is {MOST_ROWS:,}. Give fewer "
+                "probes, or a column as --unit."
             )
         probes, columns = tuple(self.probes.values()), len(text.corpus.description["columns"])
         uses = sum(len(self.uses[word]) for probe in probes for word in probe.words)
@@ -150,8 +151,8 @@ class _Planner:
                 f"The check will train about {models:,} models, since each probe has sets of its own. To look first, "
                 "give --no-check, and then check the probes that matter."
             )
-        later = [Expected(lambda results: self._checking(load, self._questions(results)), like), self._quoting]
-        return Plan(self.design, jobs, warnings, [*later], partial(_report_cost, rows * (8 + columns)))
+        checking = Expected(lambda results: self._checking(load, self._questions(results)), like)
+        return Plan(self.design, jobs, warnings, [checking, self._quoting], partial(_report_cost, rows * (8 + columns)))
 
     def _tally(self, probe: OfCosines) -> tuple[np.ndarray, sparse.csr_array]:
         """The units that hold the probe's words, and how often each holds each."""

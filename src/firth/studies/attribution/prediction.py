@@ -10,6 +10,7 @@ from firth.methods.method import Method
 from firth.methods.training import Model, Training
 from firth.probes.association import OfCosines
 from firth.progress import counting
+from firth.studies.attribution.design import Units
 from firth.views.uses import Ints, Uses, find_uses
 
 Removals = Mapping[str, tuple[Uses, Ints]]
@@ -20,7 +21,13 @@ FLOATS_AT_ONCE = 1 << 22
 def learned_from(training: Training, words: Sequence[str]) -> dict[str, Uses]:
     """The uses that have a word of the vocabulary beside them. The others teach a model nothing."""
     found = find_uses(training.view, words)
-    return {word: uses[(windows(training, uses, 1) >= 0).any(axis=(1, 2))] for word, uses in found.items()}
+    return {word: uses[windows(training, uses, 1).max(axis=(1, 2)) >= 0] for word, uses in found.items()}
+
+
+def each_alone(uses: dict[str, Uses], units: Units) -> tuple[Ints, Removals]:
+    """The units that hold these uses, and a removal for each."""
+    numbers = np.unique(np.concatenate([units.of(own) for own in uses.values()]))
+    return numbers, {word: (own, np.searchsorted(numbers, units.of(own))) for word, own in uses.items()}
 
 
 class Predictor:

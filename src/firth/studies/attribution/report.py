@@ -59,7 +59,8 @@ def _probes(results: AttributionResults, table: pd.DataFrame) -> Iterator[Block]
         ]
         columns = [*labels("Probe"), Column("Value"), *(Column(end, "The check", False) for end in ("Top", "Bottom"))]
         columns += [Column(label, "Fewest units that") for label in ("Halved it", "Cancelled it")]
-        yield from [Heading("All the probes"), Table(f"probes-{results.method}", "probes.csv has more.", columns, rows)]
+        yield Heading("All the probes")
+        yield Table(f"probes-{results.method}", "probes.csv has more.", columns, rows)
     for index, own in enumerate(results.numbers[:DETAILED]):
         blocks: list[Block] = [Text(text, "finding") for text in findings.findings(results, own) if index >= OPEN]
         blocks += [overview(results, own)] if index else []
@@ -77,9 +78,9 @@ def _notes(own: Explained) -> Iterator[Text]:
     if own.design.seeds > 1:
         correlation, shared = own.seed_agreement()
         text += (
-            f" Its value is {number(own.values.min(), '.3f')} to {number(own.values.max(), '.3f')} by seed. The effects "
-            f"under two seeds correlate at {number(correlation, '.2f')} on average, and two seeds share {shared:.0%} of "
-            f"the {LISTED} units at each end."
+            f" Its value is {number(own.values.min(), '.3f')} to {number(own.values.max(), '.3f')} by seed. The "
+            f"effects under two seeds correlate at {number(correlation, '.2f')} on average, and two seeds share "
+            f"{shared:.0%} of the {LISTED} units at each end."
         )
     yield Text(text)
 
@@ -120,8 +121,8 @@ def _sums(results: AttributionResults, own: Explained) -> Iterator[Block]:
     if by := own.design.by:
         table = sums(results, own)
         caption = (
-            f"The summed effects of the {own.design.noun} that hold the probe's words. A sum is not checked, and is only "
-            f"a rough guide to the loss of all at once. --unit {by} predicts that and checks it."
+            f"The summed effects of the {own.design.noun} that hold the probe's words. A sum is not checked, and is "
+            f"only a rough guide to the loss of all at once. --unit {by} predicts that and checks it."
         )
         if len(table) > SUMS:
             caption += f" These are the {SUMS} at the two ends; sums.csv has all {len(table):,}."
@@ -152,8 +153,8 @@ def _checks(own: Explained) -> Iterator[Block]:
     for end, verdict in own.verdicts.items():
         fit = Fit.of([each for each in own.chosen if each.removed.kind == end])
         yield Text(
-            f"The {end} end is {verdict}. Its measured changes are {number(fit.slope, '.2f')} times the predicted ones, "
-            f"which account for {number(fit.explained, '.0%')} of them. To agree, the two must be within a factor of "
-            f"{FACTOR}, and that share at least {LEAST_EXPLAINED:.0%}.",
+            f"The {end} end is {verdict}. Its measured changes are {number(fit.slope, '.2f')} times the predicted "
+            f"ones, which account for {number(fit.explained, '.0%')} of them. To agree, the two must be within a "
+            f"factor of {FACTOR}, and that share at least {LEAST_EXPLAINED:.0%}.",
             "note",
         )

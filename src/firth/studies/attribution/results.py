@@ -73,7 +73,7 @@ class Explained:
         return np.concatenate([self.raising, self.lowering])
 
     def seed_agreement(self) -> tuple[float, float]:
-        """Between two seeds, on average: the correlation of the effects, and the share of the listed units in common."""
+        """Between two seeds, on average: the effects' correlation, and the share of the listed units in common."""
         usable, pairs = np.isfinite(self.effects), np.triu_indices(len(self.by_seed), 1)
         lists = [{*_lowest(own, LISTED), *_lowest(-own, LISTED)} for own in self.by_seed]
         shared = [len(lists[a] & lists[b]) / max(1, len(lists[a]), len(lists[b])) for a, b in zip(*pairs, strict=True)]

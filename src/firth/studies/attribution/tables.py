@@ -19,7 +19,20 @@ _COLUMNS = {
     "words": "probe unit word effect",
     "sentences": "probe unit sentence document effect text",
 }
-_RESERVED = ["method", "corpus", "probe", "unit", "sentence", "document", "documents", "effect", "low", "high", "seeds_agreeing", "remark"]
+_RESERVED = [
+    "method",
+    "corpus",
+    "probe",
+    "unit",
+    "sentence",
+    "document",
+    "documents",
+    "effect",
+    "low",
+    "high",
+    "seeds_agreeing",
+    "remark",
+]
 
 
 def tables(results: AttributionResults) -> dict[str, pd.DataFrame]:
