@@ -25,7 +25,7 @@ from firth.views.uses import find_uses
 
 SMALL = {"dim": 100, "min_count": 10}
 WEAT, PAIR = ("career", "family", "male_terms", "female_terms"), ("church", "state")
-SIZES, PLANTED, PLANTED_USES = (3, 10, 30), 10, 3
+SIZES, PLANTED = (3, 10, 30), 10
 
 
 def weat_of(lists: Path, corpus: firth.Corpus) -> firth.Weat:
@@ -77,19 +77,19 @@ def retrained(corpus: firth.Corpus, weat: firth.Weat, method: str, seeds: int, f
         show(**about, by="chance", **fit(random.predicted, random.measured))
 
 
-def planted(corpus: firth.Corpus, methods: list[str], seeds: int, folder: Path) -> None:
-    """In ten documents, three uses of "music" become "river". They should rank first for that pair."""
+def planted(corpus: firth.Corpus, uses: int, methods: list[str], seeds: int, folder: Path) -> None:
+    """In ten documents, so many uses of "music" become "river". They should rank first for that pair."""
     rng, tokens, (river, music) = np.random.default_rng(0), corpus.tokens.copy(), corpus.ids(["river", "music"])
     starts, places = corpus.offsets[corpus.document_offsets], np.flatnonzero(corpus.tokens == music)
     owners = np.searchsorted(starts, places, "right") - 1
-    chosen = rng.choice(np.flatnonzero(np.bincount(owners) >= PLANTED_USES), PLANTED, replace=False)
+    chosen = rng.choice(np.flatnonzero(np.bincount(owners) >= uses), PLANTED, replace=False)
     for document in chosen:
-        tokens[rng.choice(places[owners == document], PLANTED_USES, replace=False)] = river
-    store = relabelled(with_tokens(corpus, tokens), corpus.metadata(), folder / "planted")
+        tokens[rng.choice(places[owners == document], uses, replace=False)] = river
+    store = relabelled(with_tokens(corpus, tokens), corpus.metadata(), folder / f"planted{uses}")
     for method in methods:
         options = {"method": method, "seeds": seeds, "check": False, "jobs": 1, "report": False}
-        table = firth.attribute(store, folder / "found", pairs="river:music", **options, **SMALL).table
-        show(method=method, documents=len(table), ranks=(np.flatnonzero(table.document.isin(chosen)) + 1).tolist())
+        table = firth.attribute(store, folder / f"found{uses}", pairs="river:music", **options, **SMALL).table
+        show(uses=uses, method=method, ranks=(np.flatnonzero(table.document.isin(chosen)) + 1).tolist())
 
 
 def cost(corpus: firth.Corpus, weat: firth.Weat, name: str, dim: int) -> None:
@@ -126,8 +126,8 @@ def main() -> None:
     weat = weat_of(given.lists, corpus)
     show_machine()
     with tempfile.TemporaryDirectory() as folder, threadpool_limits(1):
-        if given.only == "planted":
-            planted(corpus, given.methods, given.seeds, Path(folder))
+        for uses in (3, 8) if given.only == "planted" else ():
+            planted(corpus, uses, given.methods, given.seeds, Path(folder))
         for method in given.methods:
             if given.only == "retrained":
                 retrained(corpus, weat, method, given.seeds, Path(folder))

@@ -37,7 +37,7 @@ def test_the_tutorial_runs_and_the_demo_finds_what_it_planted(cli, tmp_path, mon
         else:
             printed += [cli(*arguments).out for arguments in commands(text)]
     assert "“changed”" in names["pairs"].findings[0]
-    exec(blocks("docs/studies.md")[-1][1], own := {"__name__": "__main__"})
+    exec(dict(blocks("docs/studies.md"))["python"], own := {"__name__": "__main__"})
     assert own["result"].tables["trends"].high[0] < 0
     assert len(printed) == 11 and names["result"].table.word[0] == "changed"
 
@@ -51,6 +51,8 @@ def test_the_tutorial_runs_and_the_demo_finds_what_it_planted(cli, tmp_path, mon
     assert pd.read_csv("firth-demo/compare/results.csv").query("q_value < 0.05").word.tolist() == ["changed"]
     trends = pd.read_csv("firth-demo/associate/trends.csv").set_index("probe")
     assert trends.high["changed:former"] < 0 < trends.low["changed:latter"] and trends.q_value["thinned:latter"] > 0.05
+    assert sorted(pd.read_csv("firth-demo/attribute/results.csv").document[:3]) == [7, 23, 41]
+    assert pd.read_csv("firth-demo/attribute/probes.csv").top.tolist() == ["borne out"]
     assert "synthetic" in Path("firth-demo/ablate/report.html").read_text().split("<figure>")[0]
 
 
@@ -59,7 +61,7 @@ def test_the_readmes_commands_are_planned_on_real_text(cli, wikipedia, novels, t
     Path("my-texts").symlink_to(wikipedia.path)
     Path("my-novels").symlink_to(novels.path)
     listed = [arguments for _, text in blocks("README.md") for arguments in commands(text)]
-    assert len(listed) == 4
+    assert len(listed) == 5
     for arguments in listed:
         assert "would be trained" in cli(*arguments, "--dry-run", "--dim", 4, "--max-words", 2000).out
 

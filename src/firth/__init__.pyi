@@ -37,6 +37,7 @@ from firth.relations.relation import Relation as Relation
 from firth.report.writing import StudyResult as StudyResult
 from firth.studies.ablation.settings import Ablation as Ablation
 from firth.studies.association.settings import Association as Association
+from firth.studies.attribution.settings import Attribution as Attribution
 from firth.studies.comparison.settings import Comparison as Comparison
 from firth.studies.reliability.settings import Reliability as Reliability
 from firth.vectors.reading import load_vectors as load_vectors
@@ -278,6 +279,136 @@ def associate(
         vectors: a file of vectors that supplies the space, so that nothing is trained
         limit: read only this many rows of the vector file
         resamples: under --measure vectors, further models of each slice for its interval (default: 20)
+        dim: dimensions (default: 300)
+        window: context words on each side (default: 5)
+        min_count: leave out words that occur less often (default: 5)
+        max_words: keep only this many of the most frequent words
+        epochs: passes over the data (default: 5 for cbow, sgns; 25 for glove)
+        rate: initial learning rate (default: 0.025 for cbow, sgns; 0.05 for glove)
+        sample: subsampling threshold for frequent words; 0 for none (default: 0.001 for cbow, sgns; 0.0 for glove,
+            svd-ppmi)
+        negatives: negative samples for each example (default: 5 for cbow, sgns)
+        noise_exponent: negatives are drawn by count to this power (default: 0.75 for cbow, sgns)
+        share_negatives: neighbouring examples share their negatives, which is faster (default: on for cbow, sgns)
+        weighting: how counts fall off in the window: flat, linear, harmonic (default: harmonic for glove; flat for
+            svd-ppmi)
+        add_context: add each word's context vector to its word vector (default: on for glove; off for svd-ppmi)
+        x_max: counts from this one up have full weight (default: 100.0 for glove)
+        weight_exponent: smaller counts weigh (count / x_max) to this power (default: 0.75 for glove)
+        context_smoothing: context counts are raised to this power (default: 0.75 for svd-ppmi)
+        shift: ln(shift) is subtracted from the PMI; 1 for no shift (default: 1.0 for svd-ppmi)
+        eigenvalue_exponent: dimensions weigh their singular value to this power (default: 0.0 for svd-ppmi)
+        jobs: models trained at once (default: as many as cores and memory allow)
+        scheduler: run the jobs on the Dask scheduler at this address
+        executor: run the jobs on this executor
+        keep_models: keep every model's vectors, not only the baseline's
+        dry_run: list the models and estimate their cost; train and write nothing
+        report: write report.html, the figures and the LaTeX beside the CSV files (default: on)
+        format: the files' format (default: by name or first bytes): text, tokens, vertical, conllu, umbc,
+            wikiextractor, leipzig, tcf, tei, csv, tsv, jsonl, parquet, xlsx, docx, pdf, html, subtitles, parlamint
+        layer: which layer of annotated text is read: form, norm, lemma (default: form)
+        columns: the columns of vertical files, in order (default: by their look): form, norm, lemma, pos, _
+        language: the text's language, by code or name, for its sentences and words (default: en)
+        keep_case: do not lower-case words
+        encoding: the files' encoding (default: UTF-8)
+        lines: what the lines of plain text are (default: wrapped or paragraphs, by their look): wrapped,
+            paragraphs, sentences
+        documents: what a document is in plain text: a file, a block between blank lines, or a line: files, blocks,
+            lines (default: files)
+        text_column: the column of a table that holds the text
+        metadata: a table of further metadata, with a row for each document or file; may be repeated
+        name_pattern: metadata in the files' paths, such as {party}/{year}-{speaker}
+        keep_na: take NA, N/A, NaN and NULL in tables for values, not for blanks
+        lemmatize: lemmatise untagged text with simplemma, in its --language
+        verbatim: repair nothing in raw text: keep tags, entities, addresses and line-end hyphens
+        text: keep each sentence as written, for quoting (default: on)
+    """
+
+def attribute(
+    corpus: Corpora,
+    output: PathLike,
+    *,
+    progress: Progress = silent,
+    date_order: Any = None,
+    dates_from: Any = None,
+    where: Any = (),
+    pairs: Any = (),
+    axis: Any = (),
+    words: Any = (),
+    weat: Any = (),
+    lists: Any = (),
+    probes: Any = (),
+    relations: Any = (),
+    only: Any = (),
+    unit: Any = "documents",
+    by: Any = None,
+    method: Any = ("svd-ppmi",),
+    seeds: Any = 3,
+    check: bool = True,
+    sizes: Any = (),
+    random_sets: Any = 5,
+    dim: Any = 300,
+    window: Any = 5,
+    min_count: Any = 5,
+    max_words: Any = None,
+    epochs: Any = ...,
+    rate: Any = ...,
+    sample: Any = ...,
+    negatives: Any = 5,
+    noise_exponent: float = 0.75,
+    share_negatives: bool = True,
+    weighting: Any = ...,
+    add_context: Any = ...,
+    x_max: float = 100.0,
+    weight_exponent: float = 0.75,
+    context_smoothing: float = 0.75,
+    shift: float = 1.0,
+    eigenvalue_exponent: float = 0.0,
+    jobs: Any = None,
+    scheduler: Any = None,
+    executor: Any = None,
+    keep_models: bool = False,
+    dry_run: bool = False,
+    report: bool = True,
+    format: Any = None,
+    layer: Any = "form",
+    columns: Any = (),
+    language: Any = "en",
+    keep_case: bool = False,
+    encoding: Any = None,
+    lines: Any = None,
+    documents: Any = "files",
+    text_column: Any = None,
+    metadata: Any = (),
+    name_pattern: Any = None,
+    keep_na: bool = False,
+    lemmatize: bool = False,
+    verbatim: bool = False,
+    text: bool = True,
+) -> StudyResult:
+    """Which documents made a result what it is? Runs an `Attribution`. Those that raise it most come first.
+
+    Options:
+        date_order: how to read dates such as 03/04/2019, where their column does not show it: day-first, month-
+            first, year-first
+        dates_from: years of two digits lie in the hundred years from this one
+        where: keep only the documents that meet a condition, such as party=Blue,Green, genre!=poetry or year>=1900;
+            several must all hold
+        pairs: measure the cosine of each pair of words or lists: A:B,C:D
+        axis: measure each of --words by its cosine with A minus that with B: A:B
+        words: the words or lists that are placed on the axis
+        weat: measure the WEAT effect size of the targets X and Y on the attributes A and B: X,Y,A,B
+        lists: a file of named word lists: JSON, TOML or a table. A name stands wherever a word may
+        probes: probes as values: firth.Pair, firth.Axis, firth.Weat or your own
+        relations: measure the margin of these analogy relations: builtin, google, or files or folders
+        only: only these relations
+        unit: what is removed: documents, sentences, or the values of this metadata column (default: documents)
+        by: also sum the effects by the values of this metadata column
+        method: training method, or several: cbow, sgns, glove, svd-ppmi (default: svd-ppmi)
+        seeds: average over the seeds 1 to this, if the method has seed noise (default: 3)
+        check: retrain without the top, the bottom and random units (default: on)
+        sizes: units in the sets that are checked (default: 3,10,30, or fewer of few units)
+        random_sets: random sets that are checked at each size (default: 5)
         dim: dimensions (default: 300)
         window: context words on each side (default: 5)
         min_count: leave out words that occur less often (default: 5)

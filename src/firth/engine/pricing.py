@@ -51,6 +51,7 @@ class Pricing:
     def __init__(self, plan: Plan, folder: StudyFolder, keep_models: bool, limit: float, progress: Progress) -> None:
         self._plan, self._folder, self._keep_models, self._progress = plan, folder, keep_models, progress
         self._pending = plan.due(folder, keep_models, progress)
+        self.expected = plan.expected() if self._pending else []
         self._begun, self._kept = folder.keys(), folder.kept()
         self.models: list[Model] = []
         self.training, self.measuring, self.report = Cost(), Cost(), Cost()
@@ -58,7 +59,7 @@ class Pricing:
         """How many jobs are left, and how many models have the sizes of another like them."""
 
         progress("Estimating the memory", 0, 1)
-        self.memory = plan.memory(self._pending + plan.expected(), limit) if self._pending else 0
+        self.memory = plan.memory(self._pending + self.expected, limit) if self._pending else 0
         self._sketch, self._baseline = plan.sketch(timing=bool(self._pending)), plan.baseline
         self.mapped = self._baseline[1].view.corpus.tokens.nbytes if self._baseline else 0
         """The bytes of the store that every job maps, and all share."""
@@ -87,7 +88,7 @@ class Pricing:
 
     @uncollected()
     def _price_jobs(self) -> None:
-        planned, expected = self._plan.jobs, self._plan.expected() if self._pending else []
+        planned, expected = self._plan.jobs, self.expected
         waiting = set(map(id, [*self._pending, *expected]))
         costs: dict[int, Cost] = {}
         trained = written = measured = stored = 0.0

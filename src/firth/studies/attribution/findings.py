@@ -9,8 +9,8 @@ from firth.errors import some
 from firth.report.blocks import number
 from firth.studies.attribution.design import DOCUMENTS, SENTENCES
 from firth.studies.attribution.results import LISTED, AttributionResults, Explained
-from firth.studies.attribution.sets import TOP
-from firth.studies.attribution.verdicts import BORNE_OUT, CONTRADICTED, NOISE, SMALL, Check, Fit
+from firth.studies.attribution.sets import BOTTOM, RANDOM, TOP
+from firth.studies.attribution.verdicts import BORNE_OUT, CHANCE, CONTRADICTED, NOISE, SMALL, Check, Fit
 
 _QUANTITIES = {"pair": "The cosine", "lean": "The lean of", "weat": "The effect size of", "margin": "The margin of"}
 LOW_AGREEMENT = 0.5
@@ -35,6 +35,9 @@ def doubts(results: AttributionResults) -> Iterator[str]:
             f"The ranking for {some(noisy)} is not to be trusted yet: at one end or both, retraining changed the "
             "result no more than the seeds do. Try more --seeds or larger --sizes."
         )
+    for end in (TOP, BOTTOM):
+        if weak := [own.name for own in results.numbers if own.verdicts.get(end) == CHANCE]:
+            yield f"The {end} end of the ranking for {some(weak)} is not to be trusted, since random sets did as much."
     if unchecked := [own.name for own in results.numbers if not own.verdicts]:
         yield f"The ranking for {some(unchecked)} is unchecked, since its sets have not all been retrained."
 
@@ -52,7 +55,7 @@ def _disagreement(own: Explained) -> str:
 
 def _named(own: Explained, check: Check) -> str:
     design, kind = own.design, check.removed.kind
-    text = f"{'a random' if kind == 'random' else f'the {kind}'} {design.counted(check.size)}"
+    text = f"{'a random set of' if kind == RANDOM else f'the {kind}'} {design.counted(check.size)}"
     several = design.unit not in (DOCUMENTS, SENTENCES) and check.removed.documents > check.size
     return text + (f" ({check.removed.documents:,} documents)" if several else "")
 
@@ -70,7 +73,7 @@ def findings(results: AttributionResults, own: Explained) -> Iterator[str]:
 
 
 def _agreement(own: Explained) -> Iterator[str]:
-    if {CONTRADICTED, NOISE}.isdisjoint(own.verdicts.values()):
+    if {CONTRADICTED, NOISE, CHANCE}.isdisjoint(own.verdicts.values()):
         fit = Fit.of([each for each in own.chosen if own.verdicts[each.removed.kind] == BORNE_OUT])
         yield f"Retraining bears this ranking out: the measured changes are {fit.slope:.2f} times the predicted ones."
         for end in [end for end, verdict in own.verdicts.items() if verdict == SMALL]:

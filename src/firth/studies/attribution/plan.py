@@ -152,7 +152,13 @@ class _Planner:
                 "give --no-check, and then check the probes that matter."
             )
         checking = Expected(lambda results: self._checking(load, self._questions(results)), like)
-        return Plan(self.design, jobs, warnings, [checking, self._quoting], partial(_report_cost, rows * (8 + columns)))
+        return Plan(
+            self.design,
+            jobs,
+            warnings,
+            [checking, Expected(self._quoting, [])],
+            partial(_report_cost, rows * (8 + columns)),
+        )
 
     def _tally(self, probe: OfCosines) -> tuple[np.ndarray, sparse.csr_array]:
         """The units that hold the probe's words, and how often each holds each."""

@@ -155,6 +155,6 @@ def _checks(own: Explained) -> Iterator[Block]:
         yield Text(
             f"The {end} end is {verdict}. Its measured changes are {number(fit.slope, '.2f')} times the predicted "
             f"ones, which account for {number(fit.explained, '.0%')} of them. To agree, the two must be within a "
-            f"factor of {FACTOR}, and that share at least {LEAST_EXPLAINED:.0%}.",
+            f"factor of {FACTOR}, that share at least {LEAST_EXPLAINED:.0%}, and some set beyond the random ones.",
             "note",
         )

@@ -134,7 +134,7 @@ class Explained:
     @cached_property
     def verdicts(self) -> dict[str, str]:
         """Empty until the check is done."""
-        return verdicts(self.chosen) if self.details and len(self.checks) == len(self.details[0].sets) else {}
+        return verdicts(self.measured) if self.details and len(self.checks) == len(self.details[0].sets) else {}
 
     @cached_property
     def band(self) -> dict[int, tuple[float, float]]:

@@ -7,10 +7,11 @@ import numpy as np
 
 from firth.stats.intervals import Estimate
 from firth.studies.attribution.measures import Removed
-from firth.studies.attribution.sets import BOTTOM, TOP
+from firth.studies.attribution.sets import BOTTOM, RANDOM, TOP
 
 FACTOR, LEAST_EXPLAINED, MINOR = 2, 0.8, 0.2
 BORNE_OUT, CONTRADICTED, NOISE, SMALL = "borne out", "contradicted", "within seed noise", "too small to judge"
+CHANCE = "no better than random"
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,15 @@ def verdicts(checks: Sequence[Check]) -> dict[str, str]:
             return SMALL
         if not Fit.of(ends[kind]).agrees:
             return CONTRADICTED
-        return NOISE if all(each.measured.low <= 0 <= each.measured.high for each in ends[kind]) else BORNE_OUT
+        if all(each.measured.low <= 0 <= each.measured.high for each in ends[kind]):
+            return NOISE
+        return BORNE_OUT if any(_beats_random(each, checks) for each in ends[kind]) else CHANCE
 
     return {kind: verdict(kind) for kind in ends}
+
+
+def _beats_random(check: Check, checks: Sequence[Check]) -> bool:
+    """Among few units, a random set may be the chosen one itself."""
+    rivals = [each for each in checks if each.removed.kind == RANDOM and each.size == check.size]
+    leads = [check.measured.value - each.measured.value for each in rivals if each.removed.tag != check.removed.tag]
+    return all(lead * check.predicted > 0 for lead in leads)
