@@ -73,6 +73,12 @@ def ablate(
     date_order: Any = None,
     dates_from: Any = None,
     where: Any = (),
+    pairs: Any = (),
+    axis: Any = (),
+    words: Any = (),
+    weat: Any = (),
+    lists: Any = (),
+    probes: Any = (),
     solver: Any = "3cosadd",
     keep_inputs: bool = False,
     any_answer: bool = False,
@@ -82,6 +88,7 @@ def ablate(
     pool: Any = None,
     method: Any = ("cbow",),
     seeds: Any = 1,
+    pack: bool = False,
     dose: Any = (),
     corpus_fraction: Any = (),
     dim: Any = 300,
@@ -131,16 +138,23 @@ def ablate(
         dates_from: years of two digits lie in the hundred years from this one
         where: keep only the documents that meet a condition, such as party=Blue,Green, genre!=poetry or year>=1900;
             several must all hold
+        pairs: measure the cosine of each pair of words or lists: A:B,C:D
+        axis: measure each of --words by its cosine with A minus that with B: A:B
+        words: the words or lists that are placed on the axis
+        weat: measure the WEAT effect size of the targets X and Y on the attributes A and B: X,Y,A,B
+        lists: a file of named word lists: JSON, TOML or a table. A name stands wherever a word may
+        probes: probes as values: firth.Pair, firth.Axis, firth.Weat or your own
         solver: how a question is answered: 3cosadd, 3cosmul, 3cosavg, lrcos, nearest-to-c (default: 3cosadd)
         keep_inputs: leave a question's own words among the candidates
         any_answer: count any of a BATS pair's answers as right; an ablation then bans them all
-        relations: builtin, google, or files, folders or zips (default: builtin)
+        relations: builtin, google, or files, folders or zips; none if only probes are given (default: builtin)
         only: only these relations; chiang2020 names the paper's 26
-        strategies: what is done to the corpus: remove, replace, remove+, replace+, placebo, placebo+ (default:
-            remove,replace,remove+,replace+,placebo)
+        strategies: what is done to the corpus: remove, replace, remove+, replace+, placebo, placebo+, holdout
+            (default: remove,replace,remove+,replace+,placebo)
         pool: share of sentences held out as replacements (default: 0.2 if needed, else 0)
         method: training method, or several: cbow, sgns, glove, svd-ppmi (default: cbow)
-        seeds: train every model with the seeds 1 to this (default: 1)
+        seeds: train every model with the seeds 1 to this; 3 for probes alone (default: 1)
+        pack: remove several relations that hardly overlap from one model
         dose: also remove just these shares of the shared sentences
         corpus_fraction: repeat the study on these shares of the corpus
         dim: dimensions (default: 300)
@@ -593,6 +607,7 @@ def reliability(
     methods: Any = ("sgns", "glove", "svd-ppmi"),
     runs: Any = 3,
     resample: Any = "none",
+    group: Any = None,
     anchors: Any = 1000,
     pos: Any = None,
     words: Any = (),
@@ -651,6 +666,7 @@ def reliability(
         methods: training methods: cbow, sgns, glove, svd-ppmi (default: sgns,glove,svd-ppmi)
         runs: runs of each method, with the seeds 1 to this (default: 3)
         resample: what each run draws anew, with replacement: none, documents, sentences (default: none)
+        group: resample documents, and draw those that share this column's value as one
         anchors: the words measured: a number of most frequent ones, a file with one a line, or A,B (default: 1000)
         pos: anchors are the most frequent words whose commonest tag is this
         words: words whose neighbours the report shows

@@ -1,11 +1,13 @@
 """Intervals and verdicts on simulated questions whose true effect is known."""
 
+from dataclasses import astuple
+
 import numpy as np
 import pytest
 from scipy import stats
 from scipy.special import expit
 
-from firth.stats.intervals import Estimate, holm, over_pairs_and_seeds, over_seeds
+from firth.stats.intervals import Estimate, Scored, holm, over_pairs_and_seeds, over_relations, over_seeds
 from firth.studies.ablation.verdicts import DEPENDS, INCONCLUSIVE, SMALL, Evidence, judge
 
 
@@ -44,20 +46,41 @@ def test_false_findings_stay_under_the_stated_rate_and_true_ones_are_found():
     assert (texts[:, 0] == DEPENDS).mean() > 0.9
 
 
-def test_many_relations_keep_the_stated_rate_under_heavy_seed_noise():
-    rng = np.random.default_rng(0)
-    studies = [[over_pairs_and_seeds(*simulate(rng, 23, 0, 1)) for _ in range(26)] for _ in range(60)]
-    texts = np.array([[each.text for each in judge([Evidence(23, 506, 0.5, 1, e) for e in s])] for s in studies])
-    assert (texts == DEPENDS).any(axis=1).mean() <= 0.05
+def studied(rng, relations, seeds):
+    """The estimates and verdicts of one study, whose relations are each given as (pairs, effect, seed noise)."""
+    found = over_relations([Scored(*simulate(rng, *each, seeds)) for each in relations])
+    return found, [verdict.text for verdict in judge([Evidence(23, 506, 0.5, 1, each) for each in found])]
 
 
-@pytest.mark.parametrize("seeds", [3, 5])
-def test_many_relations_need_more_seeds_and_the_verdict_says_so(seeds):
+@pytest.mark.parametrize("seeds", [2, 3])
+@pytest.mark.parametrize(
+    "relations",
+    [[(23, 0, 1)] * 12, [(23, 0, 1)] * 2, [(pairs, 0, noise) for pairs in (12, 40) for noise in (0, 0.1, 0.3, 1)]],
+)
+def test_pooled_seed_noise_keeps_the_stated_rates(relations, seeds):
     rng = np.random.default_rng(0)
-    found = [over_pairs_and_seeds(*simulate(rng, 50, -1.2, 0.1, seeds)) for _ in range(26)]
-    missed = [each for each in judge([Evidence(50, 2450, 0.5, 1, e) for e in found]) if each.text != DEPENDS]
-    assert bool(missed) == (seeds == 3)
-    assert all(("add seeds" in each.reason) == (each.evidence.effect.high < 0) for each in missed)
+    found, texts = zip(*(studied(rng, relations, seeds) for _ in range(100)), strict=True)
+    assert (np.array(texts) == DEPENDS).any(axis=1).mean() <= 0.05
+    assert np.mean([[each.low <= 0 <= each.high for each in own] for own in found]) >= 0.94
+
+
+def test_a_second_seed_does_not_weaken_the_verdicts():
+    rng = np.random.default_rng(0)
+    found = [studied(rng, [(23, -1.8, 0.1)] * 12, 2)[1].count(DEPENDS) for _ in range(20)]
+    alone = judge(
+        [Evidence(23, 506, 0.5, 1, over_pairs_and_seeds(*simulate(rng, 23, -1.8, 0.1, 2))) for _ in range(12)]
+    )
+    assert np.mean(found) >= 11 and [each.text for each in alone].count(DEPENDS) < 6
+    assert all(
+        ("add seeds" in each.reason) == (each.evidence.effect.high < 0) for each in alone if each.text != DEPENDS
+    )
+
+
+def test_questions_that_are_not_counted_take_no_part():
+    values, questions = simulate(np.random.default_rng(0), 12, -1, 0.1)
+    counted = np.tile(questions[:, 0] < questions[:, 1], (3, 1))
+    (found,) = over_relations([Scored(values, questions, counted)])
+    assert astuple(found) == pytest.approx(astuple(over_pairs_and_seeds(values[:, counted[0]], questions[counted[0]])))
 
 
 def test_between_seeds_it_is_students_interval():

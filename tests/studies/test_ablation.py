@@ -5,7 +5,7 @@ import pytest
 import firth
 from firth.engine.folder import StudyFolder
 from firth.engine.results import Results
-from firth.studies.ablation.plan import Design
+from firth.studies.ablation.design import Design
 from firth.studies.ablation.results import AblationResults
 from firth.views.recipes import Baseline
 from firth.views.strategies import STRATEGIES, Ablated

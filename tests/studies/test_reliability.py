@@ -1,10 +1,11 @@
 import itertools
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import firth
-from firth.stats.agreement import agreement
+from firth.stats.agreement import agreement, mean_agreement
 from firth.views.bootstrap import Bootstrap
 from tests.support import QUICK, REPORTED, corpus_of, random_sentences
 
@@ -106,3 +107,48 @@ def test_count_models_run_in_an_ablation(planted, tmp_path):
     table = firth.ablate(planted[0], tmp_path, relations=planted[1][1], **options).table
     assert table.method.tolist() == ["glove"] * 2 + ["svd-ppmi"] * 2
     assert table.recall_at_10[::2].min() > 0.8 and table.recall_at_1[1::2].max() < 0.2
+
+
+def noisy_neighbours(rng, runs, spread):
+    """Each run has its own amount of noise, as when it draws its own documents."""
+    noise = rng.normal(size=(runs, 60, 30)) * np.exp(rng.normal(0, spread, (runs, 1, 1)))
+    return np.argsort(rng.normal(0, 2, (60, 30)) + noise, axis=2)[:, :, :5]
+
+
+@pytest.mark.parametrize(("runs", "spread"), [(2, 0), (3, 0), (3, 0.4), (8, 0.4)])
+def test_intervals_cover_the_mean_of_other_runs(runs, spread):
+    rng = np.random.default_rng(0)
+    studies = [mean_agreement(noisy_neighbours(rng, runs, spread)) for _ in range(300)]
+    for score in studies[0]:
+        values, lows, highs = np.array([(own[score].value, own[score].low, own[score].high) for own in studies]).T
+        assert np.mean((lows <= values.mean()) & (values.mean() <= highs)) >= 0.92
+        assert np.median(highs - lows) < 3 * 2 * 1.96 * values.std()
+
+
+def test_the_jackknife_equals_leaving_each_run_out():
+    neighbours = noisy_neighbours(np.random.default_rng(0), 4, 0.2)
+    neighbours[0, 0] = -1
+    for score, found in mean_agreement(neighbours).items():
+        without = [agreement(np.delete(neighbours, run, 0))[score].mean() for run in range(4)]
+        over_words = 2.001 * agreement(neighbours)[score].std(ddof=1) / 60**0.5
+        assert found.high - found.value == pytest.approx(
+            np.hypot(over_words, 3.1824 * (3 * np.var(without)) ** 0.5), 1e-3
+        )
+
+
+def test_a_group_is_drawn_whole_and_other_groups_are_trained_anew(tmp_path, trained):
+    texts = [" ".join(words) + "." for words in random_sentences(24 * 20)]
+    options = {"methods": "svd-ppmi", "dim": 4, "runs": 2, "anchors": 5, "group": "author", "jobs": 1, "report": False}
+    for authors in (6, 8):
+        rows = [{"text": "\n".join(texts[n::24]), "author": f"a{n % authors}", "all": "x"} for n in range(24)]
+        corpus = firth.ingest(pd.DataFrame(rows), tmp_path / f"store{authors}")
+        with pytest.warns(firth.FirthWarning, match=f"only {authors} values of author"):
+            result = firth.reliability(corpus, tmp_path / "out", **options)
+        times = (
+            Bootstrap(unit="documents", seed=1, group="author").expand(corpus)[0].repeats[corpus.document_offsets[:-1]]
+        )
+        assert (times.reshape(-1, authors) == times[:authors]).all() and times.max() > 1
+    assert len(trained) == 4 and result.table["resample"][0] == "documents" and "95% interval" in result.findings[0]
+    for wrong, message in [({"group": "all"}, "too few values of all"), ({"resample": "sentences"}, "whole documents")]:
+        with pytest.raises(firth.SettingsError, match=message):
+            firth.reliability(corpus, tmp_path / "out", **options | wrong)

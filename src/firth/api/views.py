@@ -15,7 +15,7 @@ from firth.files import PathLike
 from firth.output import scratch_folder
 from firth.relations.loading import RelationSource, load_relations
 from firth.settings import as_list
-from firth.studies.ablation.plan import BASELINE
+from firth.studies.ablation.design import BASELINE
 from firth.studies.ablation.settings import Ablation
 from firth.studies.quotes import source_of
 from firth.views import selection

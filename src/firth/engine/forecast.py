@@ -37,6 +37,7 @@ def forecast(
         limit = math.inf if execution.scheduler or execution.executor else usable_memory(memory_limit())
         with one_thread():
             prices = [Pricing(plan, folder, execution.keep_models, limit, progress) for plan in plans]
+        remarks = dict.fromkeys(remark for plan in plans for remark in plan.remarks())
         stores = sum(file.stat().st_size for file in scratch.glob("*/*"))
 
     table = pd.DataFrame([model for price in prices for model in price.models], columns=Model._fields)
@@ -49,6 +50,7 @@ def forecast(
     findings += dict.fromkeys(plan.setup.selected.summary for plan in plans if plan.setup.selected)
     if any(price.jobs for price in prices):
         findings += _costs(prices, execution.jobs, stores, output)
+        findings += remarks
     listing = [_listing(table, sum(price.borrowed for price in prices))] if len(table) else []
     summary: tuple[Block, ...] = (*listing, *(Text(text, "finding") for text in findings))
     return StudyResult(output, tuple(findings), {"results": table}, summary)

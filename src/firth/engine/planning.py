@@ -61,6 +61,8 @@ class Plan:
     later: list[Round] = field(default_factory=list)
     report: Callable[[Sketch], Cost] = usual_report
     """What its part of the report costs."""
+    remarks: Callable[[], list[str]] = list
+    """What a dry run adds."""
     _handed_out: int = 0
 
     @property

@@ -63,18 +63,21 @@ class Posed:
         return np.asarray(able)
 
 
-def answer(vectors: Vectors, relation: Relation, scoring: Scoring = PAPER, exact: bool = False) -> Answers:
-    """Rank each question's answer among all words but its inputs."""
+def answer(
+    vectors: Vectors, relation: Relation, scoring: Scoring = PAPER, exact: bool = False, nearest: bool = False
+) -> Answers:
+    """Rank each question's answer among all words but its inputs. With `nearest`, the same questions get no offset."""
     posed = Posed(vectors, relation, scoring, exact)
     answers = np.where((posed.answers[:, :, None] == posed.excluded[:, None, :]).any(axis=2), -1, posed.answers)
     ranks = np.where(posed.known, np.where((answers >= 0).any(axis=1), NO_VECTOR, ANSWER_IS_INPUT), UNKNOWN)
     rivals = np.full(len(ranks), -1)
     if (able := posed.can_answer(vectors.present, answers)).any():
         right, inputs = np.where(vectors.present[answers], answers, -1)[able], posed.inputs[able]
-        if scoring.by_pair:
+        if nearest or scoring.solver == "nearest-to-c":
+            found = rank_answers(vectors, inputs[:, [-1, -1, -1]], right, posed.excluded[able])
+        elif scoring.by_pair:
             found = rank_by_pair(vectors, scoring.solver, posed.pairs, posed.asked[able], right, posed.excluded[able])
         else:
-            inputs = inputs[:, [2, 2, 2]] if scoring.solver == "nearest-to-c" else inputs
             found = rank_answers(vectors, inputs, right, posed.excluded[able], scoring.solver == "3cosmul")
         ranks[able], rivals[able] = found
     return Answers(ranks, [vectors.words[row] if row >= 0 else "" for row in rivals])

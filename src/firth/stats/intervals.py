@@ -6,6 +6,7 @@ own Student's t, and the two add in quadrature. The corpus is taken as fixed.
 """
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -14,10 +15,11 @@ from numpy.typing import NDArray
 from scipy.optimize import brentq
 from scipy.special import stdtrit
 
+Floats = NDArray[np.float64]
 ALPHA = 0.05
 RESAMPLES = 2000
 FEWEST_PAIRS = 3
-_SMALLEST_P = 1e-12
+_SMALLEST_P, _NO_VARIANCE = 1e-12, 1e-12
 
 
 @dataclass(frozen=True)
@@ -29,19 +31,56 @@ class Estimate:
     """Against a value of 0: the level at which the interval would just reach it."""
 
 
-def over_pairs_and_seeds(values: NDArray[np.float64], questions: NDArray[np.int64]) -> Estimate:
-    """`values` has the shape (seeds, questions). `questions` holds each one's two pairs; -1 if it has only one."""
-    pairs, local = np.unique(np.append(questions, -1), return_inverse=True)
-    size, cells = len(pairs) - 1, tuple(local[:-1].reshape(-1, 2).T)
-    if size < FEWEST_PAIRS:
-        return Estimate(float(values.mean()))
-    counts = _resampled_counts(size)
-    sums = np.zeros((2, size + 1, size + 1))
-    np.add.at(sums[0], cells, values.mean(axis=0))
-    np.add.at(sums[1], cells, 1)
-    totals, weights = ((counts @ sums) * counts).sum(axis=2)
-    error = float(np.std(totals[weights > 0] / weights[weights > 0])) * math.sqrt(size / (size - 1))
-    return _combined(float(values.mean()), [(error, size - 1), *_seed_error(values.mean(axis=1))])
+class Scored:
+    """One relation's `values`, of the shape (seeds, questions), where `counted` marks those that take part.
+
+    `questions` holds each one's two pairs; -1 if it has only one.
+    """
+
+    def __init__(self, values: Floats, questions: NDArray[np.int64], counted: NDArray[np.bool_] | None = None) -> None:
+        weights = np.ones(values.shape) if counted is None else counted.astype(float)
+        values, weights = (each[weights.any(axis=1)] for each in (values, weights))
+        pairs, local = np.unique(np.append(questions, -1), return_inverse=True)
+        self.pairs, cells = len(pairs) - 1, tuple(local[:-1].reshape(-1, 2).T)
+        self.value, self.means = float(np.average(values, weights=weights)), np.average(values, 1, weights)
+        self.error = self.scale = 0.0
+        """The standard error over pairs; and the variance that a seed's mean gets from its luck with each pair."""
+        if self.pairs < FEWEST_PAIRS:
+            return
+        counts, sums = _resampled_counts(self.pairs), np.zeros((2, len(pairs), len(pairs)))
+        np.add.at(sums[0], cells, (values * weights).sum(axis=0))
+        np.add.at(sums[1], cells, weights.sum(axis=0))
+        totals, sizes = ((counts @ sums) * counts).sum(axis=2)
+        self.error = float(np.std(totals[sizes > 0] / sizes[sizes > 0])) * math.sqrt(self.pairs / (self.pairs - 1))
+        centred = (values - self.means[:, None]) * weights
+        for luck, size in zip(centred - centred.mean(axis=0), weights.sum(axis=1), strict=True):
+            by_pair = np.bincount(np.concatenate(cells), np.tile(luck, 2))[1:] / size
+            self.scale += float(by_pair @ by_pair) / max(1, len(values) - 1)
+
+
+def over_pairs_and_seeds(values: Floats, questions: NDArray[np.int64]) -> Estimate:
+    return over_relations([Scored(values, questions)])[0]
+
+
+def over_relations(relations: Sequence[Scored]) -> list[Estimate]:
+    """Each relation's mean. They share what they know of seed noise, since two seeds alone know next to nothing.
+
+    The seeds' variance is pooled as a multiple of each relation's `scale`, and none gets less than its own. The
+    degrees of freedom are Satterthwaite's, which fall back towards one relation's if its noise dwarfs the others'.
+    """
+    pooled = [own for own in relations if len(own.means) > 1 and own.scale > _NO_VARIANCE]
+    freedoms = np.array([len(own.means) - 1 for own in pooled])
+    squares = freedoms * np.array([own.means.var(ddof=1) / own.scale for own in pooled])
+    shared = min(freedoms.sum(), squares.sum() ** 2 / (squares**2 / (freedoms + 2)).sum() - 2) if squares.any() else 0
+
+    def estimate(own: Scored) -> Estimate:
+        errors = _seed_error(own.means)
+        if own in pooled and shared > errors[0][1] + _NO_VARIANCE:
+            variance = squares.sum() / freedoms.sum() * own.scale / len(own.means)
+            errors = [(max(errors[0][0], math.sqrt(variance)), shared)]
+        return with_errors(own.value, [(own.error, own.pairs - 1), *errors] if own.pairs >= FEWEST_PAIRS else [])
+
+    return list(map(estimate, relations))
 
 
 @lru_cache(maxsize=8)
@@ -51,16 +90,16 @@ def _resampled_counts(size: int) -> NDArray[np.float64]:
     return np.pad(counts.astype(float), ((0, 0), (1, 0)), constant_values=1)
 
 
-def over_seeds(values: NDArray[np.float64]) -> Estimate:
+def over_seeds(values: Floats) -> Estimate:
     """Student's interval for one value from each seed."""
-    return _combined(float(values.mean()), _seed_error(values))
+    return with_errors(float(values.mean()), _seed_error(values))
 
 
-def _seed_error(means: NDArray[np.float64]) -> list[tuple[float, int]]:
+def _seed_error(means: NDArray[np.float64]) -> list[tuple[float, float]]:
     return [(float(means.std(ddof=1)) / math.sqrt(len(means)), len(means) - 1)] if len(means) > 1 else []
 
 
-def _combined(value: float, errors: list[tuple[float, int]]) -> Estimate:
+def with_errors(value: float, errors: list[tuple[float, float]]) -> Estimate:
     """`errors` are standard errors with their degrees of freedom."""
     if not errors or math.isnan(value):
         return Estimate(value)

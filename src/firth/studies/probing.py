@@ -3,7 +3,7 @@
 import dataclasses
 import itertools
 import os
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -19,6 +19,7 @@ from firth.relations.lists import Lists, checked_lists, read_lists
 
 MOST_WORDS = 500
 """That one number may read."""
+PROBE_OPTIONS = ("pairs", "axis", "weat", "probes")
 _KINDS: dict[str, Callable[..., OfCosines]] = {"pair": Pair, "axis": Axis, "weat": Weat}
 
 
@@ -117,6 +118,10 @@ class Probing(StudySettings):
             raise SettingsError("axis and words go together, as in --axis she:he --words nurse,judge.")
         return self
 
+    @property
+    def _has_probes(self) -> bool:
+        return any(getattr(self, name) for name in PROBE_OPTIONS)
+
     def _lists(self) -> Lists:
         found = [read_lists(each) if isinstance(each, Path) else each for each in self.lists]
         return checked_lists([item for each in found for item in each.items()], "lists") if found else {}
@@ -167,6 +172,18 @@ def respelled(probes: Sequence[OfCosines], spell: Callable[[Sequence[str]], list
         )
         for probe in probes
     ]
+
+
+def held_to(probe: OfCosines, known: Container[str]) -> OfCosines | None:
+    """The probe on those of its words that are known, if they are enough."""
+    lists = [
+        dataclasses.replace(each, words=tuple(word for word in each.words if word in known)) for each in probe.lists
+    ]
+    if not all(each.words for each in lists):
+        return None
+    held = probe.over(lists)
+    too_few = isinstance(held, Weat) and len(held.sides[0]) < 3
+    return None if too_few or not all(each.words for each in held.lists) else held
 
 
 def check_words(probes: Sequence[OfCosines], absent: list[str], lists: Lists, place: str) -> Iterator[str]:

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from firth.corpus.store import Corpus
 from firth.jit import kernel
 
+Pairs = Sequence[tuple[str, str]]
 UNRELATED, MENTION, BANNED = 0, 1, 2
 """A sentence holds no word of the ban, holds some in no banned co-occurrence, or holds one."""
 
@@ -30,15 +31,21 @@ class Mentions:
 class Ban:
     """Words that may not share a sentence: those of each pair, or with `any_two` any two different ones.
 
-    A word paired with itself may not occur twice in a sentence.
+    A word paired with itself may not occur twice in a sentence. `others` are further relations, each banned within
+    itself.
     """
 
-    def __init__(self, corpus: Corpus, pairs: Sequence[tuple[str, str]], any_two: bool = False) -> None:
-        self.corpus = corpus
+    def __init__(self, corpus: Corpus, pairs: Pairs, any_two: bool = False, others: Sequence[Pairs] = ()) -> None:
+        self.corpus, relations = corpus, [pairs, *others]
+        pairs = [pair for own in relations for pair in own]
         self.words = list(dict.fromkeys(word for pair in pairs for word in pair))
         self.ids = corpus.ids(self.words)
         self.index = {word: index for index, word in enumerate(self.words)}
-        self._forbidden = ~np.eye(len(self.words), dtype=bool) & any_two
+        self._forbidden = np.zeros((len(self.words),) * 2, np.bool_)
+        for own in relations if any_two else ():
+            places = [self.index[word] for pair in own for word in pair]
+            self._forbidden[np.ix_(places, places)] = True
+        np.fill_diagonal(self._forbidden, False)
         for left, right in pairs:
             self._forbidden[self.index[left], self.index[right]] = True
         self._forbidden |= self._forbidden.T

@@ -1,5 +1,6 @@
 """The control for a removal: the relation's words become as rare, but no shared sentence is lost."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
@@ -22,6 +23,16 @@ class Occurrences:
     count: Ints
     target: Ints
     taken: Ints
+
+    def of(self, words: Collection[str]) -> "Occurrences":
+        kept = np.array([word in words for word in self.words], np.bool_)
+        own = [word for word in self.words if word in words]
+        return Occurrences(own, self.count[kept], self.target[kept], self.taken[kept])
+
+    def shared(self) -> tuple[float, float]:
+        """The share of the occurrences that stand in shared sentences, in the baseline and after the placebo."""
+        before, after = (max(1, int(each.sum())) for each in (self.count, self.count - self.taken))
+        return int(self.target.sum()) / before, int(self.target.sum()) / after
 
     def match(self, min_count: int) -> float:
         """1 - sum (|taken - target| / count) / sum (target / count): 1 is a perfect match, and 0 none.

@@ -10,7 +10,7 @@ from pydantic import InstanceOf
 
 from firth.draws import chosen, key_of
 from firth.errors import SettingsError, some, suggest
-from firth.views.bans import BANNED, Ban
+from firth.views.bans import BANNED, Ban, Pairs
 from firth.views.placebo import placebo
 from firth.views.recipes import Baseline, Facts, Recipe
 from firth.views.replacement import replacements
@@ -49,6 +49,8 @@ class Strategy:
     needs_pool: bool = False
     control: str | None = None
     """The strategy that a verdict sets this one against."""
+    halves: bool = False
+    """Whether only a random half of the pairs is banned, and in a further twin the other half."""
     removes_as: str | None = None
     """Another strategy that removes the same sentences."""
 
@@ -80,6 +82,7 @@ _LISTED = (
     Strategy("replace+", "Rp+", f"Replacing {_ANY_TWO}", _replace, any_two=True, needs_pool=True, removes_as="remove+"),
     Strategy("placebo", "Pl", "A placebo that removes {}", _placebo),
     Strategy("placebo+", "Pl+", "A placebo that removes {}", _placebo, any_two=True),
+    Strategy("holdout", "Ho", "Removing the {} that half of the pairs share", _remove, halves=True),
 )
 STRATEGIES = {strategy.name: strategy for strategy in _LISTED}
 
@@ -90,8 +93,18 @@ def strategy_named(name: str) -> Strategy:
     return STRATEGIES[name]
 
 
+def half_of(pairs: Pairs, seed: int, half: int) -> list[tuple[str, str]]:
+    """The half 0 or 1. Pairs with one first word stay together, and so does a pair with its reverse."""
+    listed = set(pairs)
+    heads = {first: first for first, _ in pairs} | {a: min(a, b) for a, b in pairs if (b, a) in listed}
+    chosen = set(sorted(set(heads.values()), key=lambda word: key_of(seed, "halves", word))[half::2])
+    return [pair for pair in pairs if heads[pair[0]] in chosen]
+
+
 class Ablated(Recipe):
     """The parent after one strategy, as its twin. To ablate a slice, make a `Baseline` of it."""
+
+    _added_later = ("half", "others")
 
     parent: Baseline
     pairs: tuple[tuple[str, str], ...]
@@ -99,11 +112,18 @@ class Ablated(Recipe):
     seed: int
     dose: float = 1.0
     """The share of the banned sentences that is removed. Under one seed, doses are nested."""
+    half: int = 0
+    others: tuple[tuple[tuple[str, str], ...], ...] = ()
+    """The pairs of further relations that the same model loses."""
 
     def apply(self, parent: View, facts: Facts) -> tuple[View, Facts]:
-        ban = Ban(parent.corpus, self.pairs, self.strategy.any_two)
+        relations = [self.pairs, *self.others]
+        pairs, *others = (half_of(own, self.seed, self.half) if self.strategy.halves else own for own in relations)
+        ban = Ban(parent.corpus, pairs, self.strategy.any_two, others)
         sentences = (ban.status == BANNED) & (parent.repeats > 0)
-        description = f"{self.strategy.name} of {some([':'.join(pair) for pair in self.pairs], 3)}"
+        description = f"{self.strategy.name} of {some([':'.join(pair) for pair in pairs], 3)}"
+        if others:
+            description += f", packed with {len(others)} more"
         if self.dose < 1:
             sentences &= chosen(key_of(self.seed, "dose"), len(sentences), self.dose)
             description += f", dose {self.dose:g}"

@@ -7,7 +7,7 @@ import numpy as np
 from firth.engine.analogy_costs import analogy_cost, questions
 from firth.engine.jobs import Measure, Workspace
 from firth.engine.sketch import Cost, Sketch
-from firth.probes.analogy import Analogies, Answers
+from firth.probes.analogy import Analogies, Answers, answer
 from firth.probes.scoring import Scoring
 from firth.relations.relation import Relation
 from firth.stats.geometry import principal_plane
@@ -27,6 +27,21 @@ class Ranks(Measure[Answers]):
         asked, answered = questions(self.relation, self.scoring, sketch)
         stored = Cost(sketch.steps(5 * asked + 30 * answered), disk=300 + 4 * answered)
         return analogy_cost(Analogies((self.relation,), self.scoring), sketch) + stored
+
+
+@dataclass(frozen=True)
+class Closeness(Measure[Answers]):
+    """The ranks of the same questions by nearness to c alone, without their rivals."""
+
+    relation: Relation
+    scoring: Scoring
+
+    def take(self, work: Workspace) -> Answers:
+        return Answers(answer(work.vectors, self.relation, self.scoring, exact=True, nearest=True).ranks, [])
+
+    def cost(self, sketch: Sketch) -> Cost:
+        like = Scoring(solver="nearest-to-c") if not self.scoring.by_pair else Scoring(solver="3cosavg")
+        return analogy_cost(Analogies((self.relation,), like), sketch) + Cost(disk=len(self.relation.questions))
 
 
 @dataclass(frozen=True)
@@ -71,3 +86,16 @@ class Frequencies(Measure[Counts]):
     def cost(self, sketch: Sketch) -> Cost:
         pairs = len(self.relation.pairs)
         return Cost(sketch.steps(sketch.tokens / 4 + 10_000 * pairs), disk=300 * pairs)
+
+
+@dataclass(frozen=True)
+class Meetings(Measure[list[Quote]]):
+    """A few of the sentences in which a probe's two sides meet."""
+
+    quotes = True
+
+    pairs: tuple[tuple[str, str], ...]
+
+    def take(self, work: Workspace) -> list[Quote]:
+        shared = (Ban(work.corpus, self.pairs).status == BANNED) & (work.view.repeats > 0)
+        return sample_quotes(work.corpus, [np.flatnonzero(shared)], 10)[0]

@@ -1,73 +1,112 @@
-"""The jobs of an ablation study: a baseline for each seed, and its twin for each relation and strategy."""
+"""The plan of an ablation study: a baseline for each seed, and its twin for each relation or probe and strategy."""
 
 import itertools
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
-from typing import Any
 
 import numpy as np
 
 from firth.engine.analogy_costs import questions
 from firth.engine.inputs import Inputs
-from firth.engine.jobs import Job, Measure, Setup
-from firth.engine.measures import Difference, TrainingRecord
 from firth.engine.planning import Plan, usual_report
 from firth.engine.sketch import Cost, Sketch
 from firth.errors import SettingsError, some
 from firth.methods.method import Method
 from firth.probes.analogy import Analogies, Posed
+from firth.probes.association import OfCosines
 from firth.probes.scoring import Scoring
+from firth.relations.lists import Lists
 from firth.relations.loading import load_relations
 from firth.relations.relation import Relation
-from firth.studies.ablation.measures import Frequencies, Plane, Ranks
+from firth.studies.ablation.design import BASELINE, Design
+from firth.studies.ablation.grid import Grid, meetings, points
+from firth.studies.ablation.packing import pack
 from firth.studies.ablation.settings import Ablation
+from firth.studies.probing import check_words, held_to, respelled
 from firth.vectors.vectors import Vectors
 from firth.views.recipes import Baseline
-from firth.views.strategies import Ablated, strategy_named
+from firth.views.strategies import strategy_named
 from firth.views.view import View
 
-BASELINE = "default"
 LONG_SENTENCE = 100
 """A corpus with a tenth of its tokens in longer sentences was probably split into paragraphs."""
 
 
-@dataclass(frozen=True)
-class Design:
-    relations: list[Relation]
-    answerable: list[str]
-    strategies: list[str]
-    seeds: int
-    pool: float
-    scoring: Scoring
-    dose: list[float]
-    corpus_fraction: list[float]
-
-
 def plan(study: Ablation, inputs: Inputs) -> Iterator[Plan]:
-    given = load_relations(study.relations, study.only)
-    texts = inputs.open(study.corpora, Analogies(tuple(given), study.scoring).words)
-    for (name, text), method in itertools.product(texts.items(), study.method):
+    given, lists = load_relations(study.relations, study.only) if study.relations else [], study._lists()
+    typed = study._probes(lists) if study._has_probes else []
+    entries = [*Analogies(tuple(given), study.scoring).words, *(word for probe in typed for word in probe.words)]
+    for (name, text), method in itertools.product(inputs.open(study.corpora, entries).items(), study.method):
         relations = [relation.respelled(text.corpus.normalize) for relation in given]
-        known = set(method._vocabulary(Baseline(pool=study.pool_share).expand(text)[0]).words)
+        baseline = Baseline(pool=study.pool_share).expand(text)[0]
+        known = set(method._vocabulary(baseline).words)
         answerable = [relation.name for relation in relations if _answerable(relation, known, study)]
-        if not answerable:
+        if relations and not answerable:
             missing = [word for relation in relations for word in relation.words if word not in known]
             raise SettingsError(
                 f"No question can be answered: with min_count={method.min_count} the vocabulary lacks "
                 f"{some(missing)}. Give --relations that suit this corpus, or lower --min-count."
             )
+        probes, warnings = _usable(respelled(typed, text.corpus.normalize), known, lists, method)
         doses, fractions = (sorted({*shares} - {0, 1}) for shares in (study.dose, study.corpus_fraction))
         for fraction in fractions:  # Refuses a sample that is too small, before anything is trained.
             method._vocabulary(Baseline(pool=study.pool_share, corpus_fraction=fraction).expand(text)[0])
-        strategies = list(study.strategies)
-        design = Design(
-            relations, answerable, strategies, study.seeds, study.pool_share, study.scoring, doses, fractions
+        alone = Design(
+            *(relations, answerable, list(study.strategies), study.seeds, study.pool_share, study.scoring),
+            *(doses, fractions, [], [probe.name for probe in probes], method._has_seed_noise),
         )
-        grid = _Grid(design, inputs.setup(name, method, metadata=()), inputs)
+        packed = partial(_packed, alone, baseline, method, inputs)
+        design = packed() if study.pack else alone
+        grid = Grid(design, probes, inputs.setup(name, method, metadata=()), inputs)
         jobs = [job for seed in range(1, study.seeds + 1) for job in grid.jobs(seed)]
-        warnings = [*_missing_words(design, known, method), *_long_sentences(text)]
-        yield Plan(design, jobs, warnings, report=partial(_report_cost, design, method.name))
+        warnings += [*_missing_words(design, known, method), *_long_sentences(text)]
+        report = partial(_report_cost, design, method.name)
+        yield Plan(design, jobs, warnings, report=report, remarks=partial(_savings, design, packed))
+
+
+def _usable(
+    probes: Sequence[OfCosines], known: set[str], lists: Lists, method: Method
+) -> tuple[list[OfCosines], list[str]]:
+    """The probes on the words that the models will have, and warnings."""
+    if not probes:
+        return [], []
+    absent = list(dict.fromkeys(word for probe in probes for word in probe.words if word not in known))
+    place = f"the vocabulary at --min-count {method.min_count}"
+    warnings = list(check_words(probes, absent, lists, place))
+    held = [own for probe in probes if (own := held_to(probe, known)) and meetings(own)]
+    if dropped := [probe.name for probe in probes if probe.name not in [own.name for own in held]]:
+        warnings.append(f"Too few different words are in {place} to ablate {some(dropped)}.")
+        if not held:
+            raise SettingsError(f"{warnings[-1]} A probe needs two, and a WEAT three targets.")
+    return held, warnings
+
+
+def _packed(design: Design, baseline: View, method: Method, inputs: Inputs) -> Design:
+    any_answer, answerable = design.scoring.any_answer, design.answerable
+    pairs = {own.name: own.banned_pairs(any_answer) for own in design.relations if own.name in answerable}
+    kinds = sorted({strategy_named(name).any_two for name in design.strategies})
+    packings = [pack(baseline, pairs, kind, design.seeds, method.min_count, inputs.progress) for kind in kinds]
+    return replace(design, packings=packings)
+
+
+def _savings(design: Design, packed: Callable[[], Design]) -> list[str]:
+    def models(own: Design) -> int:
+        cells = itertools.product(points(own, own.strategies), range(1, own.seeds + 1))
+        return sum(
+            len(own.groups(strategy, seed)) * (2 if strategy_named(strategy).halves and not point else 1)
+            for (strategy, point), seed in cells
+        )
+
+    if len(design.answerable) < 2:
+        return []
+    before, after = models(replace(design, packings=[])), models(design if design.packings else packed())
+    if after == before:
+        return ["Packing saves nothing, since the relations overlap too much."]
+    return [
+        f"{'Packing needs' if design.packings else '--pack would need'} {after:,} ablated models in the place of "
+        f"{before:,}, which saves {1 - after / before:.0%} of their time."
+    ]
 
 
 def _report_cost(design: Design, method: str, sketch: Sketch) -> Cost:
@@ -81,53 +120,6 @@ def _report_cost(design: Design, method: str, sketch: Sketch) -> Cost:
         letters += own * (len(method + relation.name) + np.mean([*map(len, models)]) + words + 36)
     figures = Cost(sketch.steps(5e6), disk=100e3) * len(design.answerable)
     return usual_report(sketch) + figures + Cost(sketch.steps(100 * rows), 60e6 + 300 * rows, letters)
-
-
-class _Grid:
-    """Which models a study trains, and what is measured on each. Relations go by name."""
-
-    def __init__(self, design: Design, setup: Setup, inputs: Inputs) -> None:
-        self.design, self.setup, any_answer = design, setup, design.scoring.any_answer
-        filed = {relation.name: inputs.filed(relation) for relation in design.relations}
-        self.pairs = {name: relation.banned_pairs(any_answer) for name, relation in filed.items()}
-        self.ranks = {name: Ranks(relation, design.scoring, about=name) for name, relation in filed.items()}
-        self.planes = {name: Plane(filed[name], about=name) for name in design.answerable}
-        self.frequencies = [Frequencies(relation, any_answer, about=name) for name, relation in filed.items()]
-        self.always: list[Measure[Any]] = [TrainingRecord(), Difference()]
-
-    def jobs(self, seed: int) -> Iterator[Job]:
-        design = self.design
-        yield self._baseline(seed)
-        for relation in design.answerable:
-            yield from (self._ablated(relation, strategy, seed) for strategy in design.strategies)
-            yield from (self._ablated(relation, "remove", seed, dose=dose) for dose in design.dose)
-        for fraction in design.corpus_fraction:
-            yield self._baseline(seed, corpus_fraction=fraction)
-            for relation, strategy in itertools.product(design.answerable, design.strategies):
-                yield self._ablated(relation, strategy, seed, corpus_fraction=fraction)
-
-    def _baseline(self, seed: int, **point: float) -> Job:
-        measures = [*self.always, *self.ranks.values()]
-        if seed == 1 and not point:
-            measures += [*self.planes.values(), *self.frequencies]
-        recipe = Baseline(pool=self.design.pool, corpus_fraction=point.get("corpus_fraction", 1.0))
-        return Job(self.setup, recipe, seed, {"strategy": BASELINE, "seed": seed, **point}, measures, keep_model=True)
-
-    def _ablated(self, relation: str, strategy: str, seed: int, **point: float) -> Job:
-        """A `point` on the dose or size curve gets only its own ranks."""
-        recipe = Ablated(
-            parent=Baseline(pool=self.design.pool, corpus_fraction=point.get("corpus_fraction", 1.0)),
-            pairs=self.pairs[relation],
-            strategy=strategy_named(strategy),
-            seed=seed,
-            dose=point.get("dose", 1.0),
-        )
-        measures = [*self.always, self.ranks[relation]]
-        if seed == 1 and not point:
-            measures.append(self.planes[relation])
-        spillover = [measure for name, measure in self.ranks.items() if name != relation and not point]
-        tags: dict[str, str | float] = {"relation": relation, "strategy": strategy, "seed": seed, **point}
-        return Job(self.setup, recipe, seed, tags, measures, spillover)
 
 
 def _answerable(relation: Relation, known: set[str], scoring: Scoring) -> bool:

@@ -1,7 +1,8 @@
 """An ablation study's numbers, gathered from its result files alone."""
 
 import itertools
-from dataclasses import fields
+from collections.abc import Mapping
+from dataclasses import fields, replace
 from functools import cached_property
 from typing import Any, TypeVar
 
@@ -16,18 +17,22 @@ from firth.engine.results import Results
 from firth.probes.analogy import SCORES, UNKNOWN, credit, questions_of, scores
 from firth.relations.relation import Relation
 from firth.stats import frequency
-from firth.stats.intervals import Estimate, over_pairs_and_seeds
-from firth.studies.ablation.measures import Counts, Frequencies, Ranks
-from firth.studies.ablation.plan import BASELINE, Design
+from firth.stats.intervals import Estimate, Scored, over_relations
+from firth.studies.ablation.design import BASELINE, Design, tags_of
+from firth.studies.ablation.measures import Closeness, Counts, Frequencies, Ranks
 from firth.views.strategies import STRATEGIES, strategy_named
 
 R = TypeVar("R")
+SCORE = "mean_reciprocal_rank"
+"""The one that verdicts rest on."""
 SIZES = [field.name for field in fields(Changes) if field.type is int]
 COLUMNS = [
     *("method", "dataset", "relation", "strategy", "seed", "pool"),
     *SIZES,
     *("shortfall", "placebo_match", "words_without_vector"),
     *scores(np.zeros(0, np.int64)),
+    *(f"nearest_{score}" for score in SCORES),
+    "relations_in_model",
 ]
 
 
@@ -47,6 +52,7 @@ class AblationResults:
         self.contrast = max(self.controls.items(), key=lambda pair: (pair[0] in chosen, chosen.issuperset(pair)))
         """The removal that verdicts are about, and its control."""
         self.main_strategy = self.contrast[0] if self.contrast[0] in chosen else self.strategies[0]
+        self._changes: dict[tuple[str, str, str], dict[Relation, Estimate]] = {}
 
     def questions(self, relation: Relation) -> NDArray[np.int64]:
         return questions_of(relation, self.scoring)
@@ -56,7 +62,7 @@ class AblationResults:
     ) -> R | None:
         """A measure of the model that had this relation ablated, or of the baseline."""
         if strategy != BASELINE:
-            tags["relation"] = relation.name
+            tags |= tags_of(self.design.group_of(relation.name, strategy, seed))
         return self._results.get(measure, about, strategy=strategy, seed=seed, **tags)
 
     def ranks(self, relation: Relation, strategy: str, seed: int, **tags: object) -> NDArray[np.int64] | None:
@@ -71,11 +77,37 @@ class AblationResults:
 
     def change(self, relation: Relation, score: str, before: str, after: str) -> Estimate | None:
         """From one strategy to another, paired by seed and by question."""
-        ranks = self.paired(relation, before, after)
-        if ranks is None or not (answered := ranks[0, 0] != UNKNOWN).any():
-            return None
-        old, new = credit(ranks[:, :, answered])[score]
-        return over_pairs_and_seeds(new - old, self.questions(relation)[answered])
+        if (key := (score, before, after)) not in self._changes:
+            self._changes[key] = self.differences(
+                {own: self.paired(own, before, after) for own in self.relations}, score
+            )
+        return self._changes[key].get(relation)
+
+    def differences(self, found: Mapping[Relation, NDArray[np.int64] | None], score: str) -> dict[Relation, Estimate]:
+        """From the first to the second ranks of each relation, in the shape (2, seeds, questions)."""
+        scored = {}
+        for relation, ranks in found.items():
+            if ranks is not None and (answered := ranks[0, 0] != UNKNOWN).any():
+                old, new = credit(ranks[:, :, answered])[score]
+                scored[relation] = Scored(new - old, self.questions(relation)[answered])
+        return dict(zip(scored, over_relations(list(scored.values())), strict=True))
+
+    def nearest(self, relation: Relation, strategy: str, seed: int, **tags: object) -> NDArray[np.int64] | None:
+        """The ranks by nearness to c alone."""
+        found = self.get(Closeness, relation.name, relation, strategy, seed, **tags)
+        return found.ranks if found else None
+
+    def changes(self, relation: Relation, strategy: str, seed: int) -> Changes | None:
+        """The sizes are the model's. What concerns single words is cut down to this relation's."""
+        found = self.get(Difference, "", relation, strategy, seed)
+        if found is None or not self.design.packings:
+            return found
+        words = {word for pair in relation.banned_pairs(self.scoring.any_answer) for word in pair}
+        short = {word: count for word, count in (found.shortfall or {}).items() if word in words}
+        return replace(found, shortfall=short, placebo=found.placebo.of(words) if found.placebo else None)
+
+    def is_packed(self, relation: Relation, strategy: str) -> bool:
+        return any(len(self.design.group_of(relation.name, strategy, seed)) > 1 for seed in self.seeds)
 
     def frequencies(self, relation: Relation) -> Counts | None:
         return self.get(Frequencies, relation.name, relation, BASELINE)
@@ -92,13 +124,15 @@ class AblationResults:
         rows = []
         for relation, strategy, seed in itertools.product(self.relations, (BASELINE, *self.strategies), self.seeds):
             ranks = self.ranks(relation, strategy, seed)
-            changes = self.get(Difference, "", relation, strategy, seed)
+            changes, nearest = self.changes(relation, strategy, seed), self.nearest(relation, strategy, seed)
             trained = self.get(TrainingRecord, "", relation, strategy, seed)
             if ranks is not None and changes and trained:
                 labels = self.method, relation.dataset, relation.name, strategy, seed, self.design.pool
                 matched = changes.placebo.match(trained.min_count) if changes.placebo else np.nan
                 quality = sum((changes.shortfall or {}).values()), matched, trained.words_without_vector
                 rows.append([*labels, *(getattr(changes, size) for size in SIZES), *quality, *scores(ranks).values()])
+                rows[-1] += [np.nan if nearest is None else scores(nearest)[score] for score in SCORES]
+                rows[-1].append(0 if strategy == BASELINE else len(self.design.group_of(relation.name, strategy, seed)))
         return pd.DataFrame(rows, columns=COLUMNS).astype(dict.fromkeys([*SCORES, "placebo_match"], float))
 
     @cached_property

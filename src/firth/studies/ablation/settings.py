@@ -3,14 +3,16 @@
 from collections.abc import Mapping
 from typing import Annotated, Any, ClassVar
 
+import numpy as np
 from pydantic import Field, model_validator
 
-from firth.engine.settings import Methods, StudySettings
+from firth.engine.settings import Methods
 from firth.errors import SettingsError
 from firth.methods.word2vec.method import Cbow
 from firth.options import Choices
 from firth.probes.scoring import Scoring
 from firth.settings import Several
+from firth.studies.probing import PROBE_OPTIONS, Probing
 from firth.studies.relations import RelationSources
 from firth.views.strategies import STRATEGIES, strategy_named
 
@@ -18,14 +20,14 @@ Shares = Several[Annotated[float, Field(ge=0, le=1)]]
 DEFAULT_POOL = 0.2
 
 
-class Ablation(Scoring, StudySettings):
-    """Remove a relation's co-occurrences, and measure its analogies (Chiang et al. 2020)."""
+class Ablation(Scoring, Probing):
+    """Remove a relation's co-occurrences, and measure its analogies (Chiang et al. 2020); or the same for any probe."""
 
     command = "ablate"
     training_defaults: ClassVar[Mapping[str, Any]] = {"window": 10}
 
     relations: RelationSources = Field(
-        default=("builtin",), min_length=1, description="builtin, google, or files, folders or zips"
+        default=("builtin",), description="builtin, google, or files, folders or zips; none if only probes are given"
     )
     only: Several[str] = Field(default=(), description="only these relations; chiang2020 names the paper's 26")
     strategies: Annotated[Several[str], Choices(STRATEGIES)] = Field(
@@ -40,13 +42,25 @@ class Ablation(Scoring, StudySettings):
         description="share of sentences held out as replacements (default: 0.2 if needed, else 0)",
     )
     method: Methods = Field(default=(Cbow(),), description="training method, or several")
-    seeds: int = Field(default=1, ge=1, le=1000, description="train every model with the seeds 1 to this")
+    seeds: int = Field(
+        default=1, ge=1, le=1000, description="train every model with the seeds 1 to this; 3 for probes alone"
+    )
+    pack: bool = Field(default=False, description="remove several relations that hardly overlap from one model")
     dose: Shares = Field(
         default=(), examples=[(0.25, 0.5, 0.75)], description="also remove just these shares of the shared sentences"
     )
     corpus_fraction: Shares = Field(
         default=(), examples=[(0.25, 0.5)], description="repeat the study on these shares of the corpus"
     )
+
+    @classmethod
+    def completed(cls, given: dict[str, Any]) -> tuple[dict[str, Any], Mapping[str, Any]]:
+        def has(*names: str) -> bool:
+            return any(np.size(np.array(given.get(name, ()), object)) for name in names)
+
+        if has(*PROBE_OPTIONS) and not has("relations", "only"):
+            given = {"relations": (), "strategies": ("remove", "placebo"), "seeds": 3} | given
+        return super().completed(given)
 
     @property
     def pool_share(self) -> float:
@@ -57,6 +71,10 @@ class Ablation(Scoring, StudySettings):
     @model_validator(mode="after")
     def _options_that_go_together(self) -> "Ablation":
         strategies = list(map(strategy_named, self.strategies))
+        if not self.relations and not self._has_probes:
+            raise SettingsError("Give something to ablate: --relations, or a probe such as --pairs A:B.")
+        if not self.relations and (self.pack or any(strategy.halves for strategy in strategies)):
+            raise SettingsError("pack and holdout are for relations, and there are only probes. Give --relations.")
         if self.dose and "remove" not in self.strategies:
             raise SettingsError("dose removes a share of what the strategy remove does. Add it to --strategies.")
         for name, shares in (("dose", self.dose), ("corpus_fraction", self.corpus_fraction)):

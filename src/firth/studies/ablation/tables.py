@@ -9,14 +9,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from firth.engine.measures import Changes, Difference
+from firth.engine.measures import Changes
 from firth.probes.analogy import SCORES, STATUS, UNKNOWN, credit
 from firth.relations.relation import Relation
-from firth.stats.intervals import over_pairs_and_seeds
+from firth.stats.intervals import Estimate, over_pairs_and_seeds
+from firth.studies.ablation.design import BASELINE
 from firth.studies.ablation.measures import Ranks
-from firth.studies.ablation.plan import BASELINE
-from firth.studies.ablation.results import AblationResults
-from firth.studies.ablation.verdicts import SCORE, Verdict
+from firth.studies.ablation.results import SCORE, AblationResults
+from firth.studies.ablation.verdicts import Verdict
 
 _ESTIMATE = ["change", "low", "high", "p_value"]
 
@@ -29,7 +29,7 @@ def _table(results: AblationResults, rows: Any, *columns: str) -> pd.DataFrame:
 
 def _changes(results: AblationResults) -> Iterator[tuple[tuple[str, str, int], Changes]]:
     for relation, strategy, seed in itertools.product(results.relations, results.strategies, results.seeds):
-        if changes := results.get(Difference, "", relation, strategy, seed):
+        if changes := results.changes(relation, strategy, seed):
             yield (relation.name, strategy, seed), changes
 
 
@@ -82,13 +82,45 @@ def intervals(results: AblationResults) -> pd.DataFrame:
     return _table(results, rows, "strategy", "against", "score", *_ESTIMATE)
 
 
+def placebo_facts(results: AblationResults, relation: Relation, placebo: str) -> tuple[float, float, float]:
+    """Where a placebo is unlike its removal.
+
+    These are its sentences as a multiple of the removal's, and the share of the words' occurrences that stand in
+    shared sentences before and after it.
+    """
+    removal = next((name for name, control in results.controls.items() if control == placebo), placebo)
+    taken, matched = (results.mean(relation, own, "sentences_removed") for own in (placebo, removal))
+    found = [results.changes(relation, placebo, seed) for seed in results.seeds]
+    before, after = np.mean([own.placebo.shared() for own in found if own and own.placebo] or [(np.nan,) * 2], axis=0)
+    return taken / (matched or np.nan), before, after
+
+
 def verdict_table(results: AblationResults, verdicts: Mapping[Relation, Verdict]) -> pd.DataFrame:
-    rows = [
-        (relation.name, each.text, each.reason, each.evidence.baseline, each.evidence.match, each.p_holm)
-        + (dataclasses.astuple(each.evidence.effect) if each.evidence.effect else (np.nan,) * 4)
-        for relation, each in verdicts.items()
-    ]
-    return _table(results, rows, "verdict", "reason", "baseline", "placebo_match", "p_holm", *_ESTIMATE)
+    rows, blank = [], Estimate(np.nan)
+    for relation, verdict in verdicts.items():
+        evidence = verdict.evidence
+        offset, kept = evidence.offset or blank, evidence.carried.kept if evidence.carried else blank
+        row = [relation.name, "; ".join(verdict.parts), verdict.reason, evidence.baseline, evidence.match]
+        row += [verdict.p_holm, *dataclasses.astuple(evidence.effect or blank), verdict.text]
+        row.append(results.mean(relation, BASELINE, f"nearest_{SCORE}"))
+        row += [end for own in (offset, kept) for end in (own.value, own.low, own.high)]
+        rows.append([*row, *placebo_facts(results, relation, results.contrast[1])])
+    released = ["verdict", "reason", "baseline", "placebo_match", "p_holm", *_ESTIMATE]
+    ranges = [f"{name}{end}" for name in ("offset_adds", "carried") for end in ("", "_low", "_high")]
+    facts = ["placebo_sentence_ratio", "shared_before", "shared_after_placebo"]
+    return _table(results, rows, *released, "dependence", "nearest_to_c", *ranges, *facts)
+
+
+def packs(results: AblationResults) -> pd.DataFrame:
+    """Which relations shared each model."""
+    rows = (
+        (name, strategy, seed, number, packing.sentences[name], packing.lost[seed - 1][name])
+        for strategy, seed in itertools.product(results.strategies, results.seeds)
+        if (packing := results.design.packing(strategy))
+        for number, group in enumerate(packing.groups[seed - 1], 1)
+        for name in group
+    )
+    return _table(results, rows, "strategy", "seed", "pack", "shared_sentences", "lost_to_others")
 
 
 def spillover(results: AblationResults) -> pd.DataFrame:
@@ -99,7 +131,8 @@ def spillover(results: AblationResults) -> pd.DataFrame:
         for seed in results.seeds:
             before = results.ranks(scored, BASELINE, seed)
             after = results.get(Ranks, scored.name, ablated, strategy, seed)
-            if before is not None and after is not None:
+            alone = scored == ablated or len(results.design.group_of(ablated.name, strategy, seed)) == 1
+            if before is not None and after is not None and alone:
                 old, new = (credit(each[before != UNKNOWN]) for each in (before, after.ranks))
                 changes.append([(new[score] - old[score]).mean() for score in SCORES])
         return [len(changes), *(np.mean(changes, axis=0) if changes else [np.nan] * len(SCORES))]

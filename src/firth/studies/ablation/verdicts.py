@@ -1,17 +1,24 @@
-"""A plain verdict for each relation, from removal minus placebo on mean reciprocal rank."""
+"""A plain verdict for each relation, on mean reciprocal rank.
 
-from dataclasses import dataclass
+It has up to three parts: whether the relation depends on its shared sentences, whether it carries over to pairs that
+lost theirs, and whether the offset does anything at all.
+"""
+
+from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from firth.probes.analogy import UNKNOWN
 from firth.relations.relation import Relation
 from firth.stats.intervals import ALPHA, Estimate, holm
-from firth.studies.ablation.plan import BASELINE
-from firth.studies.ablation.results import AblationResults
+from firth.studies.ablation.design import BASELINE
+from firth.studies.ablation.holdout import HOLDOUT, Carried, Holdout
+from firth.studies.ablation.results import SCORE, AblationResults
 
-SCORE = "mean_reciprocal_rank"
 DEPENDS, SMALL, INCONCLUSIVE = "depends on the shared sentences", "at most a small effect", "inconclusive"
+CARRIES, STAYS, UNTOLD = "carries over to unseen pairs", "does not carry over to unseen pairs", "carry-over unclear"
+CLOSENESS = "measures closeness and not a relation"
 SMALL_SHARE = 0.1
 FEWEST_PAIRS, FEWEST_QUESTIONS = 8, 20
 NEAR_ZERO = 0.02
@@ -30,6 +37,21 @@ class Evidence:
     """Removal minus placebo."""
     lacking: tuple[str, ...] = ()
     """The strategies that the effect needs and that have no result."""
+    offset: Estimate | None = None
+    """The baseline's score minus that of nearest-to-c."""
+    carried: Carried | None = None
+
+    @property
+    def is_thin(self) -> bool:
+        return self.pairs < FEWEST_PAIRS or self.questions < FEWEST_QUESTIONS
+
+    @property
+    def is_closeness(self) -> bool:
+        """The offset is not seen to add anything, and it either costs something or could add only little."""
+        offset = self.offset
+        if offset is None or self.is_thin or self.baseline - min(offset.value, 0) < NEAR_ZERO:
+            return False
+        return offset.value <= 0 or (offset.low <= 0 and offset.high <= SMALL_SHARE * self.baseline)
 
 
 @dataclass(frozen=True)
@@ -38,6 +60,19 @@ class Verdict:
     reason: str
     evidence: Evidence
     p_holm: float
+    carry: str = ""
+    only_holdout: bool = False
+    """Whether the study has no removal to judge."""
+
+    @property
+    def parts(self) -> list[str]:
+        parts = ["" if self.only_holdout else self.text, self.carry, CLOSENESS if self.evidence.is_closeness else ""]
+        return list(filter(None, parts))
+
+    def explained(self, link: str) -> str:
+        """The reason belongs to the first part."""
+        first, *others = self.parts
+        return "; ".join([first + (self.reason and link + self.reason), *others])
 
 
 def judge(evidence: list[Evidence]) -> list[Verdict]:
@@ -50,7 +85,7 @@ def _decide(evidence: Evidence, p_holm: float) -> tuple[str, str]:
     effect = evidence.effect
     if BASELINE in evidence.lacking:
         return INCONCLUSIVE, "the baseline has no result"
-    if evidence.pairs < FEWEST_PAIRS or evidence.questions < FEWEST_QUESTIONS:
+    if evidence.is_thin:
         return INCONCLUSIVE, f"there are few answerable questions ({evidence.questions:,}, from {evidence.pairs} pairs)"
     if evidence.baseline < NEAR_ZERO:
         return INCONCLUSIVE, "the baseline's score is near zero"
@@ -69,8 +104,27 @@ def _decide(evidence: Evidence, p_holm: float) -> tuple[str, str]:
     return INCONCLUSIVE, "the data allow both no effect and a sizeable one"
 
 
-def verdicts(results: AblationResults) -> dict[Relation, Verdict]:
+def judge_carrying(evidence: list[Evidence]) -> list[str]:
+    def decide(own: Evidence, p_holm: float) -> str:
+        if (carried := own.carried) is None or own.is_thin or carried.before < NEAR_ZERO:
+            return UNTOLD
+        if carried.over_guessing.low > 0:
+            return CARRIES if p_holm < ALPHA else UNTOLD
+        return STAYS if carried.over_guessing.high < (carried.before - carried.guessed) / 2 else UNTOLD
+
+    adjusted = holm(np.array([own.carried.over_guessing.p_value if own.carried else np.nan for own in evidence]))
+    return list(map(decide, evidence, adjusted))
+
+
+def _with_and_without_offset(results: AblationResults, relation: Relation) -> NDArray[np.int64] | None:
+    by_seed = [(results.nearest(relation, BASELINE, s), results.ranks(relation, BASELINE, s)) for s in results.seeds]
+    complete = [own for own in by_seed if all(ranks is not None for ranks in own)]
+    return np.array(complete).swapaxes(0, 1) if complete else None
+
+
+def verdicts(results: AblationResults, holdout: Holdout) -> dict[Relation, Verdict]:
     removal, control = results.contrast
+    offsets = results.differences({own: _with_and_without_offset(results, own) for own in results.answerable}, SCORE)
     evidence = []
     for relation in results.relations:
         ranks = results.paired(relation, BASELINE)
@@ -79,5 +133,15 @@ def verdicts(results: AblationResults) -> dict[Relation, Verdict]:
         effect = results.change(relation, SCORE, control, removal)
         lacking = tuple(each for each in (BASELINE, removal, control) if results.paired(relation, each) is None)
         matched = results.mean(relation, control, "placebo_match")
-        evidence.append(Evidence(pairs, len(answered), baseline, matched, effect, lacking))
-    return dict(zip(results.relations, judge(evidence), strict=True))
+        further = offsets.get(relation), holdout.carried.get(relation)
+        evidence.append(Evidence(pairs, len(answered), baseline, matched, effect, lacking, *further))
+    judged = judge(evidence)
+    if HOLDOUT in results.strategies:
+        alone = results.strategies == [HOLDOUT]
+        judged = [
+            replace(
+                own, carry=carry, only_holdout=alone, reason="" if alone and not own.evidence.is_thin else own.reason
+            )
+            for own, carry in zip(judged, judge_carrying(evidence), strict=True)
+        ]
+    return dict(zip(results.relations, judged, strict=True))

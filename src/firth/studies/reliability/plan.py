@@ -21,7 +21,7 @@ from firth.studies.reliability.measures import Accuracy, Consensus, Neighbours
 from firth.studies.reliability.settings import Reliability
 from firth.views.bootstrap import Bootstrap
 from firth.views.recipes import Baseline, Recipe
-from firth.views.selection import documents_in
+from firth.views.selection import documents_in, groups_of
 from firth.views.view import View
 
 FEWEST_UNITS, FEW_UNITS = 5, 20
@@ -45,6 +45,7 @@ class Design:
     top: int
     files: dict[str, str] | None = None
     """The digest of each vector file."""
+    group: str | None = None
 
 
 def plan(study: Reliability, inputs: Inputs) -> Iterator[Plan]:
@@ -102,7 +103,7 @@ def plan(study: Reliability, inputs: Inputs) -> Iterator[Plan]:
             listed=not isinstance(wanted, int),
             runs=len(runs),
             files=files,
-            **study.model_dump(include={"top", "resample", "pos"}),
+            **study.model_dump(include={"top", "resample", "pos", "group"}),
         )
         return Plan(design, jobs, warnings, later=[Expected(lambda results: [last], [last])])
 
@@ -117,18 +118,19 @@ def plan(study: Reliability, inputs: Inputs) -> Iterator[Plan]:
         )
     phrases = [*(() if isinstance(wanted, int) else wanted), *study.words, *(w for r in relations for w in r.words)]
     for (name, text), method in itertools.product(inputs.open(study.corpora, phrases).items(), study.trainers):
-        corpus, warnings = text.corpus, _check_resampling(study.resample, text)
+        corpus, warnings = text.corpus, _check_resampling(study, text)
         vocabulary = method._vocabulary(text)
         counts = dict(zip(vocabulary.words, text.word_counts[vocabulary.ids].tolist(), strict=True))
         eligible = vocabulary.words
         if study.pos is not None:
             tagged = set(corpus.words(_words_tagged(corpus, study.pos)))
             eligible = [word for word in eligible if word in tagged]
-        yield plan_runs(inputs.setup(name, method, metadata=()), counts, eligible, corpus.normalize, warnings)
+        groups = () if study.group is None else groups_of(corpus, study.group).tolist()
+        yield plan_runs(inputs.setup(name, method, metadata=groups), counts, eligible, corpus.normalize, warnings)
 
 
 def _recipe(study: Reliability, seed: int) -> Recipe:
-    return Baseline() if study.resample == "none" else Bootstrap(unit=study.resample, seed=seed)
+    return Baseline() if study.resample == "none" else Bootstrap(unit=study.resample, seed=seed, group=study.group)
 
 
 def _check_files(files: VectorFiles) -> list[str]:
@@ -138,9 +140,15 @@ def _check_files(files: VectorFiles) -> list[str]:
     return [f"The files have {sizes} words. Only the {len(files.words):,} in all of them are used."]
 
 
-def _check_resampling(unit: str, text: View) -> list[str]:
-    size = np.count_nonzero(documents_in(text) if unit == "documents" else text.repeats)
+def _check_resampling(study: Reliability, text: View) -> list[str]:
+    unit: str = study.resample
+    size = int(np.count_nonzero(documents_in(text) if unit == "documents" else text.repeats))
     remedy = "Use --resample sentences, or ingest with --documents blocks or lines." if unit == "documents" else ""
+    if study.group is not None:
+        if not text.corpus.column(study.group)[0]:
+            raise SettingsError(f"The metadata column {study.group!r} is blank for every document. Choose another.")
+        size = len(np.unique(groups_of(text.corpus, study.group)[documents_in(text)]))
+        unit, remedy = f"values of {study.group}", "Choose a finer column, or leave out --group."
     if unit == "none" or size >= FEW_UNITS:
         return []
     if size < FEWEST_UNITS:

@@ -9,6 +9,7 @@ import pandas as pd
 from firth.engine.results import Results
 from firth.report.blocks import Block, Canvas, Chapter, Column, Figure, Fold, Heading, Table, labels, number, percent
 from firth.report.figures import COLOURS, MARKERS
+from firth.stats.intervals import Estimate
 from firth.studies.reliability.plan import Design
 from firth.studies.reliability.results import ReliabilityResults
 
@@ -25,11 +26,11 @@ _FREQUENCY_BINS = 10
 def chapter(plans: Sequence[Results[Design]]) -> Chapter:
     methods = list(map(ReliabilityResults, plans))
     measured = [results for results in methods if results.measured]
-    summary = _summary(methods)
+    summary = _summary(methods, intervals=False)
     return Chapter(
         findings=list(map(_finding, measured)),
         conditions=list(_conditions(methods)),
-        blocks=list(_blocks(measured, summary)) if measured else [],
+        blocks=list(_blocks(measured, _summary(methods, intervals=True))) if measured else [],
         summaries=[Table("", "Agreement of the runs, in percent", summary.columns, summary.rows)],
         files={
             "results": pd.concat(results.table for results in methods),
@@ -41,12 +42,17 @@ def chapter(plans: Sequence[Results[Design]]) -> Chapter:
 
 def _finding(results: ReliabilityResults) -> str:
     accuracy, answered = results.accuracy
-    widest, nearest = (percent(results.score("reliability", top)) for top in (results.top, 1))
+    widest, nearest = (results.score("reliability", top) for top in (results.top, 1))
     text = (
-        f"{results.method}: all {len(results.runs)} runs agree on {widest}% of a word's {results.top} nearest "
-        f"neighbours, and on the very nearest for {nearest}% of the words."
+        f"{results.method}: all {len(results.runs)} runs agree on {percent(widest.value)}% of a word's {results.top} "
+        f"nearest neighbours{_range(widest, ' (95% interval {} to {})')}, and on the very nearest for "
+        f"{percent(nearest.value)}% of the words."
     )
     return text + (f" It answers {percent(accuracy)}% of {answered:,} analogies." if answered > 0 else "")
+
+
+def _range(score: Estimate, form: str) -> str:
+    return "" if np.isnan(score.low) else form.format(percent(score.low), percent(score.high))
 
 
 def _conditions(methods: Methods) -> Iterator[str]:
@@ -59,6 +65,12 @@ def _conditions(methods: Methods) -> Iterator[str]:
         kind = "listed" if design.listed else "most frequent"
         tag = f" tagged {design.pos}" if design.pos else ""
         yield f"The anchors are the {design.anchors:,} {kind} words{tag}. {_RESAMPLING[design.resample]}"
+        if design.group is not None:
+            yield f"Documents with the same {design.group} were drawn as one, and those with none each alone."
+    if any(len(results.runs) == 2 for results in methods):
+        yield "With two runs, an interval covers the choice of anchors, and not how another two runs might differ."
+    else:
+        yield "An interval covers as many other runs, and other anchors like these."
     for results in methods:
         if results.vanished:
             yield f"{results.method}: {results.vanished:,} anchors lack a vector in some run: reliability 0."
@@ -68,18 +80,19 @@ def _conditions(methods: Methods) -> Iterator[str]:
         yield "An undertrained model can be very stable. With --relations, each method's accuracy stands beside this."
 
 
-def _summary(methods: Methods) -> Table:
+def _summary(methods: Methods, intervals: bool) -> Table:
     top = methods[0].top
     scores = {f"Reliability@{n}": ("reliability", n) for n in sorted({1, methods[0].curve_top, top})}
     scores |= {f"Jaccard@{top}": ("jaccard", top), f"Two runs@{top}": ("pairwise_overlap", top)}
     columns = [*labels("Method"), *map(Column, ["Runs", *scores])]
-    rows = [
-        [results.method, str(len(results.runs)), *(percent(results.score(*score)) for score in scores.values())]
-        for results in methods
-    ]
+    rows = [[results.method, str(len(results.runs))] for results in methods]
+    for row, results in zip(rows, methods, strict=True):
+        found = [results.score(*score) for score in scores.values()]
+        row += [percent(own.value) + (_range(own, " [{}, {}]") if intervals else "") for own in found]
     caption = (
-        "In percent, as means over the anchors. Reliability@n is the share of the n nearest neighbours that all "
-        "runs have. Jaccard divides those by all that any run has. Two runs is the mean overlap of a pair of runs, "
+        "In percent, as means over the anchors with 95% intervals. Reliability@n is the share of the n nearest "
+        "neighbours that all runs have."
+        " Jaccard divides those by all that any run has. Two runs is the mean overlap of a pair of runs, "
         "which does not shrink as runs are added."
     )
     if any(results.accuracy[1] > 0 for results in methods):
@@ -93,10 +106,10 @@ def _blocks(methods: Methods, summary: Table) -> Iterator[Block]:
     first = methods[0]
     yield _curves(
         "reliability-by-n",
-        "Reliability against the size of the neighbourhood (the paper's Figure 1).",
+        "Reliability against the size of the neighbourhood (the paper's Figure 1), with 95% intervals.",
         "Nearest neighbours compared",
         methods,
-        lambda results: results.table[results.table.anchors == results.anchors].set_index("top_n").reliability,
+        lambda results: results.table[results.table.anchors == results.anchors].set_index("top_n"),
     )
     yield summary
     yield Heading("Neighbours to cite")
@@ -113,7 +126,7 @@ def _blocks(methods: Methods, summary: Table) -> Iterator[Block]:
         f"Reliability@{first.curve_top} against the number of anchors, most frequent first (the paper's Figure 2).",
         "Anchor words",
         methods,
-        lambda results: results.table[results.table.top_n == results.curve_top].set_index("anchors").reliability,
+        lambda results: results.table[results.table.top_n == results.curve_top].set_index("anchors"),
     )
     if first.word_table["count"].notna().all():
         caption = (
@@ -123,10 +136,10 @@ def _blocks(methods: Methods, summary: Table) -> Iterator[Block]:
         yield _curves("reliability-by-frequency", caption, "Occurrences of the word", methods, _by_frequency, log=True)
 
 
-def _by_frequency(results: ReliabilityResults) -> pd.Series:
+def _by_frequency(results: ReliabilityResults) -> pd.DataFrame:
     words = results.word_table.assign(log=np.log(results.word_table["count"].astype(float)))
     bands = words.groupby(pd.cut(words.log, _FREQUENCY_BINS), observed=True)[["log", "reliability"]].mean()
-    return pd.Series(bands.reliability.to_numpy(), np.exp(bands.log.to_numpy()))
+    return bands.set_index(np.exp(bands.log.to_numpy()))
 
 
 def _curves(
@@ -134,7 +147,7 @@ def _curves(
     caption: str,
     across: str,
     methods: Methods,
-    curve: Callable[[ReliabilityResults], pd.Series],
+    curve: Callable[[ReliabilityResults], pd.DataFrame],
     log: bool = False,
 ) -> Figure:
     def draw(canvas: Canvas) -> None:
@@ -142,8 +155,11 @@ def _curves(
 
         axes = canvas.subplots()
         for results, colour, marker in zip(methods, cycle(COLOURS), cycle(MARKERS)):
-            points = curve(results).sort_index()
-            axes.plot(points.index, 100 * points, color=colour, marker=marker, markersize=4, label=results.method)
+            points = 100 * curve(results).filter(like="reliability").sort_index()
+            axes.plot(points.reliability, color=colour, marker=marker, markersize=4, label=results.method)
+            if "reliability_low" in points:
+                ends = points.reliability_low, points.reliability_high
+                axes.fill_between(points.index, *ends, color=colour, alpha=0.15, linewidth=0)
         axes.set(xlabel=across, ylabel="Reliability in %", ylim=(0, 103))
         if log:
             axes.set_xscale("log")

@@ -7,7 +7,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from firth.engine.results import Results
-from firth.stats.agreement import agreement
+from firth.stats.agreement import agreement, mean_agreement
+from firth.stats.intervals import Estimate
 from firth.studies.reliability.measures import Accuracy, Consensus, Neighbours, Shared
 from firth.studies.reliability.plan import Design
 
@@ -25,6 +26,7 @@ class ReliabilityResults:
         found = {run: results.get(Neighbours, run=run) for run in range(1, self.design.runs + 1)}
         self.runs = {run: each.neighbours for run, each in found.items() if each}
         self.measured = len(self.runs) > 1
+        self._means: dict[tuple[int, int], dict[str, Estimate]] = {}
 
     @cached_property
     def _neighbours(self) -> NDArray[np.int64]:
@@ -34,10 +36,6 @@ class ReliabilityResults:
             for row, words in zip(run, lists, strict=True):
                 row[: len(words)] = [codes.setdefault(word, len(codes)) for word in words]
         return table
-
-    @cached_property
-    def _scores(self) -> dict[int, dict[str, NDArray[np.float64]]]:
-        return {n: agreement(self._neighbours[:, :, :n]) for n in range(1, self.top + 1)} if self.measured else {}
 
     @cached_property
     def vanished(self) -> int:
@@ -58,21 +56,30 @@ class ReliabilityResults:
         cells = [(self.anchors, n) for n in range(1, self.top + 1)]
         cells += [(size, self.curve_top) for size in range(ANCHOR_STEP, self.anchors, ANCHOR_STEP)]
         labels = [self.method, self.design.resample, len(self.runs)]
-        rows = [
-            [*labels, size, n, *(self._scores[n][score][:size].mean() for score in SCORES), self.accuracy[0]]
-            for size, n in (cells if self.measured else [])
-        ]
-        return pd.DataFrame(rows, columns=["method", "resample", "runs", "anchors", "top_n", *SCORES, "accuracy"])
+        rows = []
+        for size, n in cells if self.measured else []:
+            means = [self.mean(size, n)[score] for score in SCORES]
+            ends = [end for own in means for end in (own.low, own.high)]
+            rows.append([*labels, size, n, *(own.value for own in means), self.accuracy[0], *ends])
+        columns = ["method", "resample", "runs", "anchors", "top_n", *SCORES, "accuracy"]
+        return pd.DataFrame(
+            rows, columns=[*columns, *(f"{score}_{end}" for score in SCORES for end in ("low", "high"))]
+        )
 
-    def score(self, name: str, top: int) -> float:
-        return float(self._scores[top][name][: self.anchors].mean()) if top in self._scores else np.nan
+    def mean(self, anchors: int, top: int) -> dict[str, Estimate]:
+        if (anchors, top) not in self._means:
+            self._means[anchors, top] = mean_agreement(self._neighbours[:, :anchors, :top])
+        return self._means[anchors, top]
+
+    def score(self, name: str, top: int) -> Estimate:
+        return self.mean(self.anchors, top)[name] if self.measured else Estimate(np.nan)
 
     @cached_property
     def word_table(self) -> pd.DataFrame:
         words = self.design.words
         table = {"method": self.method, "word": words, "count": pd.array(self.design.counts, "Int64")}
         table |= {"anchor": np.arange(len(words)) < self.anchors, "top_n": self.top}
-        return pd.DataFrame(table | self._scores.get(self.top, dict.fromkeys(SCORES, np.nan)))
+        return pd.DataFrame(table | (agreement(self._neighbours) if self.measured else dict.fromkeys(SCORES, np.nan)))
 
     @cached_property
     def consensus(self) -> pd.DataFrame:

@@ -50,6 +50,9 @@ class Reliability(StudySettings):
     resample: Literal["none", "documents", "sentences"] = Field(
         default="none", description="what each run draws anew, with replacement"
     )
+    group: str | None = Field(
+        default=None, description="resample documents, and draw those that share this column's value as one"
+    )
     anchors: Anchors = Field(
         default=1000, description="the words measured: a number of most frequent ones, a file with one a line, or A,B"
     )
@@ -65,8 +68,13 @@ class Reliability(StudySettings):
     def ruled_out(cls, given: Mapping[str, Any]) -> dict[str, str]:
         if not given.get("vectors"):
             return {"limit": "it counts rows of --vectors files"}
-        unused = ("methods", "runs", "resample", "pos", *Selection.model_fields, *training_names())
+        unused = ("methods", "runs", "resample", "group", "pos", *Selection.model_fields, *training_names())
         return dict.fromkeys(unused, "the --vectors files are the runs, and nothing is trained")
+
+    @classmethod
+    def completed(cls, given: dict[str, Any]) -> tuple[dict[str, Any], Mapping[str, Any]]:
+        grouped = given.get("group") is not None and not given.get("vectors")
+        return super().completed({"resample": "documents"} | given if grouped else given)
 
     @property
     def trainers(self) -> tuple[Method, ...]:
@@ -76,6 +84,8 @@ class Reliability(StudySettings):
     def _options_that_go_together(self) -> "Reliability":
         if self.pos is not None and not isinstance(self.anchors, int):
             raise SettingsError("pos chooses the anchors, and so does a list of them. Give one or the other.")
+        if self.group is not None and self.resample != "documents":
+            raise SettingsError(f"group draws whole documents, and resample={self.resample} does not. Leave one out.")
         if self.only and not self.relations:
             raise SettingsError("only selects among relations. Give --relations too.")
         if self.vectors and not 2 <= len({path.resolve() for path in self.vectors}) == len(self.vectors):

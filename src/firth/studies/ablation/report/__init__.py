@@ -7,8 +7,10 @@ import pandas as pd
 from firth.engine.results import Results
 from firth.report.blocks import Block, Chapter, Fold, Heading
 from firth.studies.ablation import tables as tidy
-from firth.studies.ablation.plan import Design
-from firth.studies.ablation.report import controls, figures, tables
+from firth.studies.ablation.design import Design
+from firth.studies.ablation.holdout import Holdout
+from firth.studies.ablation.probes import ProbeResults
+from firth.studies.ablation.report import controls, figures, probes, relation, tables
 from firth.studies.ablation.report.evidence import evidence
 from firth.studies.ablation.report.findings import conditions, findings
 from firth.studies.ablation.results import AblationResults
@@ -23,25 +25,43 @@ _TIDY = (
     tidy.placebo,
     tidy.spillover,
     tidy.curves,
+    tidy.packs,
 )
 
 
 def chapter(plans: Sequence[Results[Design]]) -> Chapter:
-    whole, detail, files = Chapter(), list[Block](), []
-    for results in map(AblationResults, plans):
-        judged = verdicts(results)
-        own = {"results": results.table, "verdicts": tidy.verdict_table(results, judged)}
-        files.append(own | {make.__name__: make(results) for make in _TIDY})
-        prefix = f"{results.method}: " if len(plans) > 1 else ""
-        whole.findings += [prefix + finding for finding in findings(results, judged)]
-        whole.conditions += conditions(results)
-        whole.summaries.append(tables.summary_table(results))
-        whole.blocks += [*controls.effect_figure(results), controls.verdict_table(results, judged)]
-        for title, blocks in _sections(results, files[-1]):
-            if content := list(blocks):
-                detail += [Heading(prefix + title), *content]
+    whole, detail, files = Chapter(), list[Block](), list[dict[str, pd.DataFrame]]()
+    for plan in plans:
+        prefix = f"{plan.method}: " if len(plans) > 1 else ""
+        if plan.design.relations:
+            results = AblationResults(plan)
+            holdout = Holdout(results)
+            judged = verdicts(results, holdout)
+            own = {
+                "results": results.table,
+                "verdicts": tidy.verdict_table(results, judged),
+                "holdout": holdout.table(),
+            }
+            files.append(own | {make.__name__: make(results) for make in _TIDY})
+            whole.findings += [prefix + finding for finding in findings(results, judged)]
+            whole.conditions += conditions(results)
+            whole.summaries.append(tables.summary_table(results))
+            whole.blocks += [*controls.effect_figure(results), controls.verdict_table(results, judged)]
+            learned = [*relation.holdout_table(results, holdout), *relation.closeness_table(results, judged)]
+            for title, blocks in [("A relation, or pairs of close words?", learned), *_sections(results, files[-1])]:
+                if content := list(blocks):
+                    detail += [Heading(prefix + title), *content]
+        if plan.design.probes:
+            probed = ProbeResults(plan)
+            files.append({"probes": probed.table, "probe_changes": probed.changes})
+            files[-1] |= {} if plan.design.relations else {"results": probed.table}
+            whole.findings += [prefix + finding for finding in probes.findings(probed)]
+            whole.conditions += probes.conditions(probed)
+            whole.summaries.append(probes.summary(probed))
+            whole.blocks += probes.blocks(probed)
     whole.blocks += detail
-    joined = {name: pd.concat(each[name] for each in files) for name in files[0]}
+    names = dict.fromkeys(name for own in files for name in own)
+    joined = {name: pd.concat(own[name] for own in files if name in own) for name in names}
     whole.files = {name: table for name, table in joined.items() if len(table) or name == "results"}
     return whole
 
@@ -59,6 +79,7 @@ def _sections(results: AblationResults, files: dict[str, pd.DataFrame]) -> Itera
 
 def _strategies(results: AblationResults, files: dict[str, pd.DataFrame]) -> Iterator[Block]:
     yield tables.recall_table(results)
+    yield from _folded("Which relations shared a model", tables.pack_table(results))
     yield Fold("Intervals for every change", [controls.interval_table(results, files["intervals"])])
     yield from _folded("How well the placebo matched", controls.match_table(results, files["placebo"]))
     yield Fold(
@@ -78,9 +99,9 @@ def _frequency(results: AblationResults) -> Iterator[Block]:
 
 def _relations(results: AblationResults, files: dict[str, pd.DataFrame]) -> Iterator[Block]:
     yield tables.relation_table(results)
-    for relation in results.answerable:
-        blocks = [*figures.plane_figure(results, relation), *evidence(relation.name, files["pairs"], files["examples"])]
-        yield from _folded(relation.name, blocks)
+    for own in results.answerable:
+        blocks = [*figures.plane_figure(results, own), *evidence(own.name, files["pairs"], files["examples"])]
+        yield from _folded(own.name, blocks)
 
 
 def _folded(summary: str, blocks: Iterable[Block]) -> Iterator[Fold]:

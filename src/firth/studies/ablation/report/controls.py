@@ -12,9 +12,10 @@ from firth.relations.relation import Relation
 from firth.report.blocks import NO_VALUE, Block, Canvas, Column, Figure, Fold, Table, Text, labels, number, percent
 from firth.report.figures import COLOURS, GREY, MARKERS, short
 from firth.stats.intervals import Estimate
-from firth.studies.ablation.plan import BASELINE
-from firth.studies.ablation.results import AblationResults
-from firth.studies.ablation.verdicts import SCORE, SMALL_SHARE, WEAK_MATCH, Verdict
+from firth.studies.ablation.design import BASELINE
+from firth.studies.ablation.results import SCORE, AblationResults
+from firth.studies.ablation.tables import placebo_facts
+from firth.studies.ablation.verdicts import SMALL_SHARE, WEAK_MATCH, Verdict
 
 SCORE_NAMES = (*(f"Recall@{k}" for k in CUTOFFS), "Mean reciprocal rank")
 
@@ -69,7 +70,7 @@ def verdict_table(results: AblationResults, verdicts: Mapping[Relation, Verdict]
             interval(verdict.evidence.effect),
             "<0.001" if verdict.p_holm < 0.001 else number(verdict.p_holm, ".3f"),
             percent(verdict.evidence.match, ".0f"),
-            verdict.text + (f": {verdict.reason}" if verdict.reason else ""),
+            verdict.explained(": "),
         ]
         for relation, verdict in verdicts.items()
     ]
@@ -104,6 +105,7 @@ def match_table(results: AblationResults, placebo: pd.DataFrame) -> Iterator[Tab
         lacking = words[words.taken < WEAK_MATCH * words.target].sort_values("target", ascending=False)
         listed = [f"{row.word} {row.taken:,}/{row.target:,}" for row in lacking.itertuples()]
         counts = map(number, (words.target.sum(), words.taken.sum()))
+        ratio, *shared = placebo_facts(results, relations[name], strategy)
         verdict = "weak control" if matched < WEAK_MATCH else "good"
         rows.append(
             [
@@ -112,6 +114,8 @@ def match_table(results: AblationResults, placebo: pd.DataFrame) -> Iterator[Tab
                 *counts,
                 percent(matched, ".0f"),
                 verdict,
+                number(ratio, ".1f"),
+                *map(percent, shared),
                 f"{len(listed)} of {len(words)}",
                 some(listed, 6),
             ]
@@ -120,13 +124,17 @@ def match_table(results: AblationResults, placebo: pd.DataFrame) -> Iterator[Tab
         *labels("Relation", "Strategy"),
         *(Column(name, "Occurrences") for name in ("To remove", "Removed", "Match %")),
         *labels("Control"),
+        Column("Times the sentences"),
+        *(Column(name, "% in shared sentences") for name in ("Before", "After")),
         Column("Words short"),
         *labels("The largest of them"),
     ]
     caption = (
         "How well each placebo matched its removal. The match is a mean over the seeds, and weighs each word by the "
         f"share of it that is to be removed; under {WEAK_MATCH:.0%} the control is weak. The counts are the first "
-        f"seed's, and a word is short under {WEAK_MATCH:.0%} of its own. placebo.csv has every word."
+        f"seed's, and a word is short under {WEAK_MATCH:.0%} of its own. placebo.csv has every word. A shared "
+        "sentence holds two of the words and most others one, so a placebo takes more sentences than its removal. It "
+        "also keeps every shared one, which raises their share of the words' occurrences."
     )
     if rows:
         yield Table(f"placebo-{results.method}", caption, columns, rows)
@@ -165,7 +173,10 @@ def _heat_map(results: AblationResults, table: pd.DataFrame, strategy: str) -> F
 
     caption = f"The change in mean reciprocal rank on each relation, under {strategy} of each relation."
     if unmeasured:
-        caption += " Grey is not measured: that model was discarded before the relation was added, or is not done."
+        caption += (
+            " Grey is not measured: that model lost several relations at once, or was discarded before the relation "
+            "was added, or is not done."
+        )
     side = 0.27 * len(names)
     return Figure(f"spillover-{results.method}-{strategy}", caption, (4.6 + side, 2.6 + side), draw)
 

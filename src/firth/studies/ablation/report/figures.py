@@ -11,8 +11,8 @@ from firth.probes.analogy import CUTOFFS
 from firth.relations.relation import Relation
 from firth.report.blocks import Canvas, Figure
 from firth.report.figures import COLOURS, GREY, short
+from firth.studies.ablation.design import BASELINE
 from firth.studies.ablation.measures import Plane
-from firth.studies.ablation.plan import BASELINE
 from firth.studies.ablation.results import AblationResults
 
 LABELLED_PAIRS = 14

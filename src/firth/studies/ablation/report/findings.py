@@ -9,9 +9,11 @@ from firth.errors import some
 from firth.probes.scoring import PAPER
 from firth.relations.relation import Relation
 from firth.report.blocks import counted, percent
-from firth.studies.ablation.plan import BASELINE
-from firth.studies.ablation.results import AblationResults
-from firth.studies.ablation.verdicts import DEPENDS, INCONCLUSIVE, SMALL, WEAK_MATCH, Verdict
+from firth.studies.ablation.design import BASELINE
+from firth.studies.ablation.holdout import HOLDOUT
+from firth.studies.ablation.results import SCORE, AblationResults
+from firth.studies.ablation.tables import placebo_facts
+from firth.studies.ablation.verdicts import CARRIES, CLOSENESS, DEPENDS, INCONCLUSIVE, SMALL, STAYS, WEAK_MATCH, Verdict
 from firth.views.strategies import STRATEGIES
 
 MOST_SENTENCES = 4
@@ -26,11 +28,14 @@ def findings(results: AblationResults, verdicts: Mapping[Relation, Verdict]) -> 
     else:
         before, after = np.mean(list(scored.values()), axis=0)
         found = [f"On average over {len(scored)} relations, the strategy {strategy} {_moved(before, after)}."]
-        for text in (DEPENDS, SMALL, INCONCLUSIVE):
+        for text in (DEPENDS, SMALL, INCONCLUSIVE) if results.strategies != [HOLDOUT] else ():
             if alike := {relation.name: verdicts[relation] for relation in scored if verdicts[relation].text == text}:
                 reason, count = Counter(verdict.reason for verdict in alike.values()).most_common(1)[0]
                 why = f" For {count} of these, {reason}." if reason else ""
                 found.append(f"{text.capitalize()} ({len(alike)} of {len(scored)}): {some(list(alike))}.{why}")
+        for text in (CARRIES, STAYS, CLOSENESS):
+            if names := [relation.name for relation in scored if text in verdicts[relation].parts]:
+                found.append(f"{text.capitalize()} ({len(names)} of {len(scored)}): {some(names)}.")
     if names := [relation.name for relation in results.relations if relation not in results.answerable]:
         found.append(f"No score, since no question has all its words in the vocabulary: {some(names)}.")
     return found
@@ -38,15 +43,38 @@ def findings(results: AblationResults, verdicts: Mapping[Relation, Verdict]) -> 
 
 def _sentence(results: AblationResults, relation: Relation, verdict: Verdict, before: float, after: float) -> str:
     strategy, (removal, control) = results.main_strategy, results.contrast
-    action = STRATEGIES[strategy].action.format(
-        counted(results.mean(relation, strategy, "sentences_removed"), "sentence")
-    )
-    reason = f", since {verdict.reason}" if verdict.reason else ""
-    text = f"{relation.name}: {verdict.text}{reason}. {action} {_moved(before, after)}."
+    removed = counted(results.mean(relation, strategy, "sentences_removed"), "sentence")
+    if results.is_packed(relation, strategy):
+        action = f"The strategy {strategy}, in a model shared with other relations,"
+    else:
+        action = STRATEGIES[strategy].action.format(removed)
+    text = f"{relation.name}: {verdict.explained(', since ')}. {action} {_moved(before, after)}."
+    evidence = verdict.evidence
     placebo = results.before_and_after(relation, control, "recall_at_1")[1]
-    if strategy == removal and np.isfinite(placebo) and verdict.evidence.match >= WEAK_MATCH:
+    if strategy == removal and np.isfinite(placebo) and evidence.match >= WEAK_MATCH:
         text += f" After a placebo that only makes the words as rare, it is {percent(placebo)}%."
+        text += placebo_caveat(*placebo_facts(results, relation, control))
+    if evidence.carried and np.isfinite((kept := evidence.carried.kept).low):
+        text += (
+            f" A pair that was never seen together keeps {kept.value:.0%} of its mean reciprocal rank ({kept.low:.0%} "
+            f"to {kept.high:.0%}), where guessing would keep {evidence.carried.guessed / evidence.carried.before:.0%}."
+        )
+    if evidence.is_closeness:
+        nearest = percent(results.mean(relation, BASELINE, f"nearest_{SCORE}"))
+        text += (
+            f" Naming a word's nearest neighbours gives a mean reciprocal rank of {nearest}%, and the analogy "
+            f"{percent(evidence.baseline)}%."
+        )
     return text
+
+
+def placebo_caveat(ratio: float, before: float, after: float) -> str:
+    if not np.isfinite(ratio):
+        return ""
+    return (
+        f" The placebo removes {ratio:.1f} times as many sentences, and the shared ones go from {percent(before)}% to "
+        f"{percent(after)}% of the words' occurrences."
+    )
 
 
 def _moved(before: float, after: float) -> str:
@@ -77,6 +105,11 @@ def conditions(results: AblationResults) -> list[str]:
         f"Recall@1 is the share of analogy questions answered rightly at the first try. {baseline}",
         f"Intervals and verdicts hold for this corpus. They cover {noise}",
     ]
+    if results.design.packings:
+        texts.append(
+            "Relations were packed: several were removed from one model, and the counts of sentences removed and added "
+            "are that model's. Their effects on each other are not measured."
+        )
     if protocol := ", ".join(f"{name}={value}" for name, value in results.scoring if value != getattr(PAPER, name)):
         texts.append(f"Questions are scored with {protocol}, not by the paper's protocol.")
     return texts

@@ -1,6 +1,6 @@
 """The tables of Chiang et al. (2020)."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 import pandas as pd
@@ -9,7 +9,7 @@ from firth.errors import some
 from firth.probes.analogy import CUTOFFS
 from firth.relations.relation import Relation
 from firth.report.blocks import Column, Table, labels, number, percent
-from firth.studies.ablation.plan import BASELINE
+from firth.studies.ablation.design import BASELINE
 from firth.studies.ablation.results import AblationResults
 from firth.views.strategies import STRATEGIES
 
@@ -156,3 +156,18 @@ def change_table(results: AblationResults, shortfall: pd.DataFrame) -> Table:
         "questions are missed. shortfall.csv lists every word that the pool could not fully supply."
     )
     return Table(f"changes-{results.method}", caption, columns, rows)
+
+
+def pack_table(results: AblationResults) -> Iterator[Table]:
+    rows = []
+    for packing in results.design.packings:
+        strategies = ", ".join(each for each in results.strategies if results.design.packing(each) is packing)
+        for seed, groups, lost in zip(results.seeds, packing.groups, packing.lost, strict=True):
+            rows += [
+                [strategies, str(seed), ", ".join(own), percent(max(lost[name] for name in own))] for own in groups
+            ]
+    caption = "The last column is the most that one relation's words lose to the others' removals. packs.csv has each."
+    if rows:
+        yield Table(
+            f"packs-{results.method}", caption, [*labels("Strategies", "Seed", "Relations"), Column("Lost %")], rows
+        )

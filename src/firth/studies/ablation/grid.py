@@ -1,0 +1,94 @@
+"""Which models an ablation trains, and what is measured on each. Relations and probes go by name."""
+
+import itertools
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from firth.engine.inputs import Inputs
+from firth.engine.jobs import Job, Measure, Setup
+from firth.engine.measures import Difference, Probed, TrainingRecord
+from firth.probes.association import OfCosines
+from firth.studies.ablation.design import BASELINE, Design, tags_of
+from firth.studies.ablation.measures import Closeness, Frequencies, Meetings, Plane, Ranks
+from firth.views.recipes import Baseline
+from firth.views.strategies import Ablated, strategy_named
+
+Point = dict[str, float]
+"""A place on the dose or size curve, or none for the study itself."""
+
+
+def meetings(probe: OfCosines) -> tuple[tuple[str, str], ...]:
+    """Each word of one side with each of the other. A user's own probe has all its words on both."""
+    return tuple(dict.fromkeys((min(a, b), max(a, b)) for a, b in itertools.product(*probe.sides) if a != b))
+
+
+def points(design: Design, strategies: Sequence[str]) -> Iterator[tuple[str, Point]]:
+    yield from ((strategy, {}) for strategy in strategies)
+    yield from (("remove", {"dose": dose}) for dose in design.dose)
+    yield from ((strategy, {"corpus_fraction": share}) for share in design.corpus_fraction for strategy in strategies)
+
+
+class Grid:
+    def __init__(self, design: Design, probes: Sequence[OfCosines], setup: Setup, inputs: Inputs) -> None:
+        self.design, self.setup, any_answer = design, setup, design.scoring.any_answer
+        filed = {relation.name: inputs.filed(relation) for relation in design.relations}
+        self.pairs = {name: relation.banned_pairs(any_answer) for name, relation in filed.items()}
+        self.ranks = {name: Ranks(relation, design.scoring, about=name) for name, relation in filed.items()}
+        self.closeness = {name: Closeness(filed[name], design.scoring, about=name) for name in design.answerable}
+        self.planes = {name: Plane(filed[name], about=name) for name in design.answerable}
+        self.frequencies = [Frequencies(relation, any_answer, about=name) for name, relation in filed.items()]
+        self.probed = {probe.name: Probed(probe, about=probe.name) for probe in probes}
+        self.meetings = {probe.name: Meetings(meetings(probe), about=probe.name) for probe in probes}
+        self.always: list[Measure[Any]] = [TrainingRecord(), Difference()]
+
+    def jobs(self, seed: int) -> Iterator[Job]:
+        design = self.design
+        yield self._baseline(seed, {})
+        yield from (self._baseline(seed, {"corpus_fraction": share}) for share in design.corpus_fraction)
+        cells = [
+            (group, s, point) for s, point in points(design, design.strategies) for group in design.groups(s, seed)
+        ]
+        for group, strategy, point in sorted(cells, key=lambda cell: design.answerable.index(cell[0][0])):
+            yield self._ablated(group, strategy, seed, point)
+            if strategy_named(strategy).halves and not point:
+                yield self._ablated(group, strategy, seed, {"half": 1})
+        for name, (strategy, point) in itertools.product(self.probed, points(design, design.probe_strategies())):
+            recipe = self._recipe([self.meetings[name].pairs], strategy, seed, point)
+            tags: dict[str, str | float] = {"probe": name, "strategy": strategy, "seed": seed, **point}
+            yield Job(self.setup, recipe, seed, tags, [*self.always, self.probed[name]])
+
+    def _parent(self, point: Point) -> Baseline:
+        return Baseline(pool=self.design.pool, corpus_fraction=point.get("corpus_fraction", 1.0))
+
+    def _recipe(self, pairs: list[tuple[tuple[str, str], ...]], strategy: str, seed: int, point: Point) -> Ablated:
+        return Ablated(
+            parent=self._parent(point),
+            pairs=pairs[0],
+            strategy=strategy_named(strategy),
+            seed=seed,
+            dose=point.get("dose", 1.0),
+            half=int(point.get("half", 0)),
+            others=tuple(pairs[1:]),
+        )
+
+    def _baseline(self, seed: int, point: Point) -> Job:
+        measures = [*self.always, *self.ranks.values(), *self.probed.values()]
+        if seed == 1 and not point:
+            measures += [*self.planes.values(), *self.frequencies, *self.meetings.values()]
+        tags: dict[str, str | float] = {"strategy": BASELINE, "seed": seed, **point}
+        extras = [] if point else list(self.closeness.values())
+        return Job(self.setup, self._parent(point), seed, tags, measures, extras, keep_model=True)
+
+    def _ablated(self, group: list[str], strategy: str, seed: int, point: Point) -> Job:
+        """A point on a curve gets only its own ranks. What a pack does to other relations has no one cause."""
+        measures, extras = [*self.always, *(self.ranks[name] for name in group)], list[Measure[Any]]()
+        if seed == 1 and not point:
+            measures += [self.planes[name] for name in group]
+        if not point or "half" in point:
+            extras += [self.closeness[name] for name in group]
+        if not point and len(group) == 1:
+            extras += [measure for name, measure in self.ranks.items() if name not in group]
+        recipe = self._recipe([self.pairs[name] for name in group], strategy, seed, point)
+        return Job(
+            self.setup, recipe, seed, tags_of(group) | {"strategy": strategy, "seed": seed, **point}, measures, extras
+        )

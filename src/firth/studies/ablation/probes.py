@@ -1,0 +1,114 @@
+"""What removing a probe's shared sentences does to its numbers."""
+
+import math
+from dataclasses import astuple
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from firth.engine.measures import Difference, Probed, TrainingRecord
+from firth.engine.results import Results
+from firth.stats.intervals import ALPHA, Estimate, holm, over_seeds
+from firth.studies.ablation.design import BASELINE, Design
+from firth.studies.ablation.grid import points
+from firth.studies.ablation.measures import Meetings
+from firth.studies.ablation.results import SIZES
+from firth.studies.ablation.verdicts import DEPENDS, INCONCLUSIVE, SMALL, SMALL_SHARE, WEAK_MATCH
+from firth.studies.quotes import Quote
+from firth.views.strategies import STRATEGIES
+
+_POINT = ["dose", "corpus_fraction"]
+_MODEL = ["method", "probe", "strategy", *_POINT, "seed", "value", *SIZES]
+_PLACEBO = ["placebo_match", "shared_before", "shared_after"]
+_CHANGE = ["method", "probe", "strategy", "against", *_POINT, "before", "after", "change", "low", "high", "p_value"]
+
+
+class ProbeResults:
+    def __init__(self, results: Results[Design]) -> None:
+        self._results, self.design, self.method = results, results.design, results.method
+        self.strategies = self.design.probe_strategies()
+        self.seeds = range(1, self.design.seeds + 1)
+
+    def examples(self, probe: str) -> list[Quote]:
+        return self._results.get(Meetings, probe, strategy=BASELINE, seed=1) or []
+
+    def _numbers(self, probe: str) -> list[str]:
+        found = (self._results.get(Probed, probe, strategy=BASELINE, seed=seed) or () for seed in self.seeds)
+        return list(dict.fromkeys(name for own in found for name in own)) or [probe]
+
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        """A row for each number and finished model. The value is NaN where a word was left with no vector."""
+        rows, get = [], self._results.get
+        for probe in self.design.probes:
+            names = self._numbers(probe)
+            for strategy, point in points(self.design, [BASELINE, *self.strategies]):
+                for seed in self.seeds:
+                    tags = {"strategy": strategy, "seed": seed, **point} | (
+                        {} if strategy == BASELINE else {"probe": probe}
+                    )
+                    numbers, changes, trained = (
+                        get(Probed, probe, **tags),
+                        get(Difference, **tags),
+                        get(TrainingRecord, **tags),
+                    )
+                    if numbers is None or changes is None or trained is None:
+                        continue
+                    own = changes.placebo
+                    placebo = (own.match(trained.min_count), *own.shared()) if own else (math.nan,) * 3
+                    model = strategy, *(point.get(name, 1.0) for name in _POINT), seed
+                    sizes = [getattr(changes, size) for size in SIZES]
+                    rows += [
+                        (self.method, name, *model, numbers.get(name, math.nan), *sizes, *placebo) for name in names
+                    ]
+        return pd.DataFrame(rows, columns=[*_MODEL, *_PLACEBO])
+
+    def mean(self, number: str, strategy: str, column: str) -> float:
+        table = self.table
+        own = (table.probe == number) & (table.strategy == strategy) & (table[_POINT] == 1).all(axis=1)
+        return float(table[column][own].astype(float).mean(skipna=False))
+
+    @cached_property
+    def changes(self) -> pd.DataFrame:
+        """Each strategy against the baseline, and each removal against its placebo with a verdict."""
+        keys, rows = ["probe", "strategy", *_POINT], []
+        values = {key: own.set_index("seed").value for key, own in self.table.groupby(keys, sort=False)}
+        for (name, strategy, dose, fraction), after in values.items():
+            control = STRATEGIES[str(strategy)].control if strategy != BASELINE and dose == 1 else None
+            for against in [] if strategy == BASELINE else [BASELINE, control]:
+                if (before := values.get((name, against, 1.0, fraction))) is not None:
+                    old, new = (own.to_numpy(float) for own in before.align(after, join="inner"))
+                    if len(old):
+                        random = self.design.noisy or dose != 1 or {strategy, against} - {BASELINE, *self._removals}
+                        change = over_seeds(new - old) if random else Estimate(float((new - old).mean()))
+                        labels = self.method, name, strategy, against, dose, fraction
+                        rows.append((*labels, old.mean(), new.mean(), *astuple(change)))
+        table = pd.DataFrame(rows, columns=_CHANGE)
+        judged = (table.against != BASELINE) & (table.corpus_fraction == 1)
+        table["p_holm"] = holm(np.where(judged, table.p_value, np.nan).astype(float))
+        verdicts = [
+            self._verdict(row) if own else ("", "") for own, (_, row) in zip(judged, table.iterrows(), strict=True)
+        ]
+        return table.assign(verdict=[own[0] for own in verdicts], reason=[own[1] for own in verdicts])
+
+    @property
+    def _removals(self) -> list[str]:
+        """The strategies that draw nothing."""
+        return [name for name, strategy in STRATEGIES.items() if strategy.control]
+
+    def _verdict(self, row: pd.Series) -> tuple[str, str]:
+        match, baseline = self.mean(row.probe, row.against, "placebo_match"), self.mean(row.probe, BASELINE, "value")
+        if not self.mean(row.probe, row.strategy, "sentences_removed"):
+            return INCONCLUSIVE, "no sentence holds words of both its sides"
+        if math.isnan(row.change):
+            return INCONCLUSIVE, "a model has no value, as when a word loses all its sentences"
+        if match < WEAK_MATCH:
+            return INCONCLUSIVE, f"the placebo is weak (its match is {match:.0%})"
+        if math.isnan(row.low):
+            return INCONCLUSIVE, "one seed gives no interval"
+        if max(-row.low, row.high) <= SMALL_SHARE * abs(baseline):
+            return SMALL, ""
+        return (
+            (DEPENDS, "") if row.p_holm < ALPHA else (INCONCLUSIVE, "the seeds allow both no effect and a sizeable one")
+        )

@@ -1,0 +1,121 @@
+"""The part of an ablation's report that is about probes."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from firth.report.blocks import Block, Canvas, Column, Figure, Fold, Heading, Table, counted, labels, number, percent
+from firth.report.figures import COLOURS, GREY, MARKERS, short
+from firth.studies.ablation.design import BASELINE
+from firth.studies.ablation.probes import ProbeResults
+from firth.studies.ablation.report.findings import MOST_SENTENCES, placebo_caveat
+
+MOST_DRAWN = 30
+
+
+def _interval(row: pd.Series) -> str:
+    value, low, high = (number(row[name], "+.3f") for name in ("change", "low", "high"))
+    return value if np.isnan(row.low) else f"{value} [{low}, {high}]"
+
+
+def _main(results: ProbeResults) -> pd.DataFrame:
+    return results.changes.query("dose == 1 and corpus_fraction == 1")
+
+
+def findings(results: ProbeResults) -> Iterator[str]:
+    by_number = list(_main(results).groupby("probe", sort=False))
+    for name, rows in by_number[:MOST_SENTENCES]:
+        judged = rows[rows.verdict != ""]
+        strategy = (judged if len(judged) else rows).strategy.iloc[0]
+        whole = rows[(rows.strategy == strategy) & (rows.against == BASELINE)]
+        for _, row in whole.iterrows():
+            removed = results.mean(row.probe, strategy, "sentences_removed")
+            text = (
+                f"Under {strategy}, which takes {counted(removed, 'sentence')}, {name} goes from "
+                f"{number(row.before, '.3f')} to {number(row.after, '.3f')}."
+            )
+            for _, own in judged.head(1).iterrows():
+                text = f"{name}: {own.verdict}{own.reason and f', since {own.reason}'}. {text}"
+                text += f" After the placebo it is {number(own.before, '.3f')}, so the shared sentences' part is "
+                text += f"{_interval(own)}."
+                facts = [
+                    results.mean(row.probe, own.against, column)
+                    for column in ("sentences_removed", "shared_before", "shared_after")
+                ]
+                text += placebo_caveat(facts[0] / (removed or np.nan), *facts[1:])
+            yield text
+    if len(by_number) > MOST_SENTENCES:
+        yield f"The table of probes has the other {len(by_number) - MOST_SENTENCES:,}."
+
+
+def conditions(results: ProbeResults) -> Iterator[str]:
+    yield (
+        "A probe's shared sentences are those that hold a word from each of its two sides: for a WEAT, a target and an "
+        "attribute. Its intervals are 95% ones over the seeds, and hold for this corpus and these words."
+    )
+    if not results.design.noisy:
+        yield f"{results.method} has no seed noise, so only the placebo's and the replacement's own draws vary."
+
+
+def summary(results: ProbeResults) -> Table:
+    strategies = [BASELINE, *results.strategies]
+    rows = [
+        [name, *(number(results.mean(name, strategy, "value"), ".3f") for strategy in strategies)]
+        for name in results.table.probe.unique()
+    ]
+    return Table("", f"Probes, {results.method}", [*labels("probe"), *map(Column, strategies)], rows)
+
+
+def blocks(results: ProbeResults) -> Iterator[Block]:
+    if not len(changes := results.changes):
+        return
+    yield _figure(results)
+    curves = [name for name in ("dose", "corpus_fraction") if (changes[name] != 1).any()]
+    rows = []
+    for _, row in changes.iterrows():
+        numbers = [*(f"{row[name]:g}" for name in curves), number(row.before, ".3f"), number(row.after, ".3f")]
+        verdict = row.verdict + (row.reason and f": {row.reason}")
+        rows.append([row.probe, row.strategy, row.against, *numbers, _interval(row), verdict])
+    columns = [*labels("Probe", "Strategy", "Against"), *map(Column, [*curves, "Before", "After", "Change"])]
+    caption = "Means over the seeds, with 95% intervals. A verdict concerns a removal against its placebo."
+    yield Table(f"probes-{results.method}", caption, [*columns, *labels("Verdict")], rows)
+    yield Heading("What was removed for the probes")
+    yield _sizes(results)
+    for probe in results.design.probes:
+        if quotes := [[own.text, f"{own.source} (document {own.document})"] for own in results.examples(probe)]:
+            yield Fold(probe, [Table("", "A few of its shared sentences.", labels("Sentence", "Document"), quotes)])
+
+
+def _sizes(results: ProbeResults) -> Table:
+    shares = "placebo_match", "shared_before", "shared_after"
+    rows = [
+        [name, strategy, *(number(results.mean(name, strategy, f"sentences_{own}")) for own in ("removed", "added"))]
+        + [percent(results.mean(name, strategy, column)) for column in shares]
+        for name in results.table.probe.unique()
+        for strategy in results.strategies
+    ]
+    columns = [*labels("Probe", "Strategy"), Column("Removed", "Sentences"), Column("Added", "Sentences")]
+    columns += [Column("Match %"), *(Column(own, "% in shared sentences") for own in ("Before", "After"))]
+    caption = "A placebo takes as many of the words' occurrences as its removal, from more sentences."
+    return Table(f"probe-sizes-{results.method}", caption, columns, rows)
+
+
+def _figure(results: ProbeResults) -> Figure:
+    table = _main(results).query("against == @BASELINE")
+    names = list(table.probe.unique())[:MOST_DRAWN]
+
+    def draw(canvas: Canvas) -> None:
+        axes, count = canvas.subplots(), len(results.strategies)
+        for index, (strategy, own) in enumerate(table[table.probe.isin(names)].groupby("strategy", sort=False)):
+            places = np.array([names.index(name) for name in own.probe]) + 0.6 * (index - (count - 1) / 2) / count
+            marker, colour = MARKERS[index % len(MARKERS)], [*COLOURS[1::-1], *COLOURS[2:]][index % len(COLOURS)]
+            axes.errorbar(own.change, places, xerr=own.high - own.change, fmt=marker, color=colour, label=strategy)
+        axes.set_yticks(range(len(names)), list(map(short, names)))
+        axes.set(ylim=(len(names) - 0.5, -0.5), xlabel="Change from the baseline")
+        axes.axvline(0, color=GREY, linewidth=0.8)
+        axes.grid()
+        canvas.legend(loc="outside upper center", ncols=max(1, count))
+
+    caption = f"The change in each probe, {results.method}, with its 95% interval over the seeds."
+    return Figure(f"probes-{results.method}", caption, (7.5, 1.5 + 0.4 * len(names)), draw)
