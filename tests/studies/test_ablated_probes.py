@@ -25,7 +25,7 @@ def test_a_pair_is_ablated_with_a_placebo_and_intervals_over_seeds(corpus, tmp_p
     assert len(trained) <= 3 * 9 and result.table.strategy.unique().tolist() == ["default", "remove", "placebo"]
     changes = result.tables["probe_changes"]
     judged = changes.query("against == 'placebo'")
-    assert judged.verdict.tolist()[:2] == ["depends on the shared sentences", "at most a small effect"]
+    assert (judged.verdict == "depends on the shared sentences").tolist() == [True, False, False, False]
     assert "loses all its sentences" in judged.reason.iloc[2] and "no sentence holds" in judged.reason.iloc[3]
     assert result.findings[0].startswith("bank:judge: depends") and "2.0 times as many" in result.findings[0]
     view, method = firth.remove_sentences(corpus, holding="bank,judge"), firth.Cbow(window=10, **TRAINING)

@@ -109,6 +109,8 @@ class ProbeResults:
             return INCONCLUSIVE, "one seed gives no interval"
         if max(-row.low, row.high) <= SMALL_SHARE * abs(baseline):
             return SMALL, ""
+        if abs(row.before - baseline) > abs(row.after - baseline):
+            return INCONCLUSIVE, "the placebo moved it more than the removal did"
         return (
             (DEPENDS, "") if row.p_holm < ALPHA else (INCONCLUSIVE, "the seeds allow both no effect and a sizeable one")
         )

@@ -37,7 +37,7 @@ def findings(results: ProbeResults) -> Iterator[str]:
             )
             for _, own in judged.head(1).iterrows():
                 text = f"{name}: {own.verdict}{own.reason and f', since {own.reason}'}. {text}"
-                text += f" After the placebo it is {number(own.before, '.3f')}, so the shared sentences' part is "
+                text += f" After the placebo it is {number(own.before, '.3f')}, and the removal differs from that by "
                 text += f"{_interval(own)}."
                 facts = [
                     results.mean(row.probe, own.against, column)
