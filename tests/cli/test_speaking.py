@@ -49,7 +49,9 @@ def test_each_step_of_a_study_is_named(years, tmp_path):
     tasks = {}
     options = {"by": "year", "split": TURN, "permutations": 2, "dim": 8, "jobs": 1, "report": False}
     with pytest.warns(firth.FirthWarning):
-        firth.compare(years.path, tmp_path, progress=lambda task, *_: tasks.setdefault(task), **options)
+        firth.compare(
+            years.path, tmp_path, measure="vectors", progress=lambda task, *_: tasks.setdefault(task), **options
+        )
     assert list(tasks)[:8] == [
         *("Opening the study folder", "Planning", "Planning the regroupings", "Checking what is already done"),
         *("Estimating the memory", "Naming the jobs", "Writing the plan", "Running 3 of 3 jobs"),

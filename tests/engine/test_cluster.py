@@ -61,7 +61,7 @@ def test_a_later_round_runs_on_the_workers(dask, years, tmp_path):
     study = firth.Comparison(by="year", split=1900, permutations=20, dim=8)
     firth.run(study, tmp_path / "there", corpus=years, scheduler=dask[0], report=False)
     firth.run(study, tmp_path / "here", corpus=years, jobs=1, report=False)
-    assert any(tmp_path.glob("there/results/*/evidence-*"))
+    assert any(tmp_path.glob("there/results/*/shifts-*"))
     assert_same_results(tmp_path / "there", tmp_path / "here")
 
 

@@ -78,13 +78,15 @@ def test_a_large_plan_builds_few_views_and_fits_a_screen(years, tmp_path, cli, m
     built, apply = [], Slice.apply
     monkeypatch.setattr(Slice, "apply", lambda *given: built.append(1) or apply(*given))
     monkeypatch.setattr(pricing, "BUILT_JOBS", 10)
-    options = {"by": "year", "split": TURN, "permutations": 999, "dim": 8, "dry_run": True}
+    options = {"by": "year", "split": TURN, "measure": "vectors", "permutations": 999, "dim": 8, "dry_run": True}
     dry = firth.compare(years.path, tmp_path, **options)
     assert list(dry.table) == ["model", "to_train", "tokens", "sentences_removed", "sentences_added", "seconds"]
     assert len(dry.table) == 2000 and len(built) < 30
     assert (dry.table.tokens.to_numpy().reshape(-1, 2).sum(axis=1) == len(years.tokens)).all()
-    said = cli("compare", years.path, "-o", tmp_path, "--by=year", f"--split={TURN}", "--dim=8", "--dry-run").out
-    assert sum(len(line) // 80 + 1 for line in said.splitlines()) < 24 and "not counted" not in said
+    for measure in ("vectors", "contexts"):
+        flags = "--by=year", f"--split={TURN}", "--dim=8", f"--measure={measure}", "--dry-run"
+        said = cli("compare", years.path, "-o", tmp_path, *flags).out
+        assert sum(len(line) // 80 + 1 for line in said.splitlines()) < 24 and "not counted" not in said
 
 
 def test_a_fingerprint_is_that_of_the_plain_json():

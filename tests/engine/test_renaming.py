@@ -36,25 +36,31 @@ def test_a_renamed_text_and_relation_train_nothing_and_show_their_new_names(text
         assert name == "models" or table.equals(result.tables[name])
 
 
-def test_renamed_corpora_of_a_comparison_train_nothing(texts, tmp_path, trained):
-    before = firth.compare(texts, tmp_path / "out", **COMPARED).table
+@pytest.mark.parametrize("measure", ["vectors", "contexts"])
+def test_renamed_corpora_of_a_comparison_train_nothing(measure, texts, tmp_path, trained):
+    options = {"measure": measure, **COMPARED}
+    before = firth.compare(texts, tmp_path / "out", **options).table
     trained.clear()
-    after = firth.compare([texts[0].rename(tmp_path / "first"), texts[1]], tmp_path / "out", **COMPARED).table
+    after = firth.compare([texts[0].rename(tmp_path / "first"), texts[1]], tmp_path / "out", **options).table
     assert not trained and after.equals(before.assign(first="first", corpus="first + late"))
 
 
-def test_the_same_text_under_other_metadata_shares_only_what_that_leaves_alike(texts, tmp_path, trained):
+@pytest.mark.parametrize(("measure", "models"), [("vectors", 42), ("contexts", 0)])
+def test_the_same_text_under_other_metadata_shares_only_what_that_leaves_alike(
+    measure, models, texts, tmp_path, trained
+):
     def compare(parts, folder="out", **columns):
         pd.DataFrame({"file": [f"{n}.txt" for n in range(8)], "part": list(parts), **columns}).to_csv(
             tmp_path / "table.csv", index=False
         )
         trained.clear()
-        return firth.compare(texts, tmp_path / folder, by="part", metadata=tmp_path / "table.csv", **COMPARED).table
+        options = {"by": "part", "metadata": tmp_path / "table.csv", "measure": measure, **COMPARED}
+        return firth.compare(texts, tmp_path / folder, **options).table
 
     first = compare("aaaabbbb")
     assert compare("aaaabbbb", note="new").equals(first) and not trained
     second = compare("abababab")
-    assert len(trained) == 42 and second.equals(compare("abababab", "fresh")) and not second.equals(first)
+    assert len(trained) == models and second.equals(compare("abababab", "fresh")) and not second.equals(first)
 
 
 def test_moved_vector_files_are_not_measured_again(tmp_path):

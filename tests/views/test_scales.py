@@ -86,7 +86,7 @@ def test_the_sample_of_dates(data, tmp_path):
     corpus = firth.ingest(data / "faults/dates.csv", tmp_path / "store")
     for column in ("us", "german", "written", "short_month", "slashed", "timestamp", "compact"):
         slices = Slicing(by=column, split=("2020",)).cut(corpus)
-        assert slices.of_document.tolist() == [0, 1] and "is 2019-03-25" in slices.scale.note
+        assert slices.of_document.tolist() == [0, 1] and "is 2019-03-25" in slices.scales[0].note
     with pytest.raises(firth.SettingsError, match="--date-order"):
         Slicing(by="ambiguous", split=("2020",)).cut(corpus)
 
