@@ -1,7 +1,7 @@
 import pytest
 
 import firth
-from firth.relations.lists import read_lists
+from firth.relations.lists import checked_lists, read_lists
 
 LISTS = {"kin": ("aunt", "step son", "née"), "work": ("desk", "1984")}
 
@@ -16,12 +16,26 @@ LISTS = {"kin": ("aunt", "step son", "née"), "work": ("desk", "1984")}
         ("a.tsv", "Word\tList\naunt\tkin\ndesk\twork\nstep son\tkin\n\nnée\tkin\n1984\twork\n"),
         ("a.csv", "My lists\ncategory,term,note\nkin,aunt,x\nkin,step son\nkin,née\nwork,desk\nwork,1984\n"),
         ("a.txt", "kin,aunt\nkin,step son\nkin,née\nwork,desk\nwork,1984\n"),
+        ("a.txt", "aunt,kin\ndesk,work\nstep son,kin\n1984,work\nnée,kin\n"),
+        ("a.csv", "topic,lemma\nkin,aunt\nkin,step son\nkin,née\nwork,desk\nwork,1984\n"),
+        ("a.csv", '"","kin","work"\n"1","aunt","desk"\n"2","step son","1984"\n"3","née",NA\n'),
     ],
 )
 @pytest.mark.filterwarnings("ignore::firth.FirthWarning")
 def test_every_layout_gives_the_same_lists(tmp_path, name, text):
     (tmp_path / name).write_bytes(text.encode())
     assert read_lists(tmp_path / name) == LISTS
+
+
+def test_a_list_may_hold_its_own_name(tmp_path):
+    (tmp_path / "a.csv").write_text("math,arts\nmath,poetry\nalgebra,art\nsums,dance\n")
+    assert read_lists(tmp_path / "a.csv") == {"math": ("math", "algebra", "sums"), "arts": ("poetry", "art", "dance")}
+
+
+def test_lists_from_python_are_read_once_and_in_a_fixed_order():
+    assert checked_lists([("a", iter("xy")), ("b", set("dcba"))], "") == {"a": ("x", "y"), "b": tuple("abcd")}
+    with pytest.raises(firth.InputError, match="should be text"):
+        checked_lists([(1, ["x"])], "")
 
 
 @pytest.mark.parametrize(
@@ -36,8 +50,9 @@ def test_every_layout_gives_the_same_lists(tmp_path, name, text):
         ("a.csv", "kin,work\naunt,\n", "'work' is empty"),
         ("a.csv", "kin,aunt\nwork,desk,pen\n", "column without a name"),
         ("a.csv", "", "holds no list"),
+        ("a.csv", "topic,lemma,n\n" + "".join(f"kin,w{n},{n}\n" for n in range(5)), "column 1 repeats its values"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_refusals(tmp_path, name, text, message):
     (tmp_path / name).write_text(text)

@@ -1,7 +1,9 @@
 """Named lists of words, in JSON, in TOML or as a table."""
 
+import itertools
 import json
 import tomllib
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -14,11 +16,14 @@ from firth.tables.rows import Row, cell_text
 Lists = dict[str, tuple[str, ...]]
 _NAMES = frozenset({"list", "lists", "name", "list_name", "category", "group", "set", "label", "concept"})
 _WORDS = frozenset({"word", "words", "term", "terms", "entry", "item", "token"})
+_PADDING = frozenset({"", "NA", "<NA>", "N/A", "#N/A", "NaN", "NULL"})
+"""What R and spreadsheets write below a short column."""
+_FEWEST_ROWS = 4
 
 
 def read_lists(path: Path) -> Lists:
     """A table has a column for each list under its name, or else two columns that are headed list and word."""
-    file = File(path)
+    file = File.of(path)
     suffix = file.plain_name.suffix.lower()
     if suffix not in (".json", ".toml"):
         return checked_lists(_table(file).items(), str(path))
@@ -36,7 +41,10 @@ def read_lists(path: Path) -> Lists:
 def checked_lists(named: Iterable[tuple[str, Any]], source: str) -> Lists:
     lists: Lists = {}
     for name, entries in named:
-        listed = entries if isinstance(entries, Iterable) and not isinstance(entries, str | Mapping) else [None]
+        if not isinstance(name, str):
+            raise InputError(f"{source}: a list's name should be text, and {name!r} is not.")
+        listed = [*entries] if isinstance(entries, Iterable) and not isinstance(entries, str | Mapping) else [None]
+        listed = sorted(listed, key=str) if isinstance(entries, set | frozenset) else listed
         if not all(isinstance(entry, str | int) and not isinstance(entry, bool) for entry in listed):
             raise InputError(f'{source}: {name!r} should be a list of words, such as ["aunt", "uncle"].')
         if name.strip() in lists:
@@ -69,10 +77,31 @@ def _table(file: File) -> dict[str, list[str]]:
     header, *body = rows[top.titles :]
     if columns := _long_columns(header.cells):
         return _long(file, body, *columns)
-    firsts = [row.cells[0] for row in body]
-    if all(len(row.cells) == 2 for row in [header, *body]) and header.cells[0] in firsts[:1] * (len(body) > 1):
-        warn(f"{file} has no header. Its first column is read as the lists' names, and its second as their words.")
-        return _long(file, [header, *body], 0, 1)
+    if (names := _repeating(rows[top.titles :])) is None:
+        return _wide(file, header, body)
+    if any(len(row.cells) != 2 for row in [header, *body]):
+        raise InputError(
+            f"{file}: column {names + 1} repeats its values, as the names of lists do. Head it list, and the column "
+            "of words word; or give each list a column, with each word once."
+        )
+    headed = all(row.cells[names] != header.cells[names] for row in body)
+    warn(
+        f"{file} is not headed list and word. Column {names + 1} is read as the lists' names, and the other as their "
+        f"words{f', after the header on {header.place}' if headed else ''}."
+    )
+    return _long(file, body if headed else [header, *body], names, 1 - names)
+
+
+def _repeating(rows: Sequence[Row]) -> int | None:
+    """A column most of whose cells have a like. A list may hold its own name, or some word twice, and is none."""
+    for index, column in enumerate(itertools.zip_longest(*(row.cells for row in rows), fillvalue="")):
+        counts = Counter(cell for cell in column if cell not in _PADDING)
+        if counts.total() >= _FEWEST_ROWS and 3 * len(counts) <= 2 * counts.total():
+            return index
+    return None
+
+
+def _wide(file: File, header: Row, body: Sequence[Row]) -> dict[str, list[str]]:
     lists: dict[str, list[str]] = {name: [] for name in header.cells if name}
     if len(lists) < sum(map(bool, header.cells)):
         raise InputError(f"{file}, {header.place}: two lists have the same name. Rename one.")
@@ -86,6 +115,9 @@ def _table(file: File) -> dict[str, list[str]]:
                     f"{file}, {place}: {word!r} stands in a column without a name. Give each list a column, with its "
                     "name on top; or use two columns, headed list and word."
                 )
+    for words in lists.values():
+        while words and words[-1] in _PADDING:
+            words.pop()
     return lists
 
 
