@@ -51,8 +51,9 @@ def test_lists_from_python_are_read_once_and_in_a_fixed_order():
         ("a.csv", "kin,aunt\nwork,desk,pen\n", "column without a name"),
         ("a.csv", "", "holds no list"),
         ("a.csv", "topic,lemma,n\n" + "".join(f"kin,w{n},{n}\n" for n in range(5)), "column 1 repeats its values"),
+        ("a.csv", "list,word\nKin,aunt\nkin,uncle\n", "line 3: the list 'kin' is 'Kin' above"),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_refusals(tmp_path, name, text, message):
     (tmp_path / name).write_text(text)

@@ -11,6 +11,7 @@ from typing import Any
 from firth.errors import InputError, warn
 from firth.files import File
 from firth.tables.layout import Layout, warn_of_titles
+from firth.tables.records import column_key
 from firth.tables.rows import Row, cell_text
 
 Lists = dict[str, tuple[str, ...]]
@@ -122,10 +123,12 @@ def _wide(file: File, header: Row, body: Sequence[Row]) -> dict[str, list[str]]:
 
 
 def _long(file: File, rows: Sequence[Row], names: int, words: int) -> dict[str, list[str]]:
-    lists: dict[str, list[str]] = {}
+    lists, spellings = dict[str, list[str]](), dict[str, str]()
     for place, cells in rows:
         if len(cells) <= max(names, words) or not (cells[names] and cells[words]):
             raise InputError(f"{file}, {place}: expected a list's name and a word. Fill in both.")
         if _long_columns(cells) != (names, words):  # Joined files repeat their header.
+            if (first := spellings.setdefault(column_key(cells[names]), cells[names])) != cells[names]:
+                raise InputError(f"{file}, {place}: the list {cells[names]!r} is {first!r} above. Spell it one way.")
             lists.setdefault(cells[names], []).append(cells[words])
     return lists
