@@ -1,4 +1,5 @@
 import json
+import warnings
 from dataclasses import dataclass
 
 import numpy as np
@@ -88,11 +89,12 @@ def test_a_planted_association_is_found_and_explained(corpus, space, tmp_path):
     assert values.slice.tolist() == ["1900 to 1909", "1910 to 1919", "1920 to 1929", "1930 to 1939"]
     assert trends.slope["bank:High Court"] == pytest.approx(np.polyfit([0, 10, 20, 30], values.value, 1)[0])
     assert result.findings[0].startswith("The cosine of “bank” and “High Court” rises from “1900 to 1909”")
-    lost, gained = next(
+    uses, lost, gained = next(
         line
         for line in (tmp_path / "tables/contexts-bank-high-court.tex").read_text().splitlines()
         if line.startswith("bank &")
     ).split("&")[1:]
+    assert uses.replace("$\\rightarrow$", "→").split() == ["120", "→", "120"]
     assert (lost.count("sea"), gained.count("law")) == (8, 8)
     assert (
         sum(f">{text}<" in result.report.read_text() for text in firth.sentences(corpus, "bank", limit=None).text) >= 4
@@ -136,6 +138,18 @@ def test_a_list_is_held_to_the_same_words_and_each_is_left_out_once(corpus, spac
     without = result.tables["leave_one_out"].query("word == 'boat'").value
     assert without.tolist() == pytest.approx(single[0] - single[2:].mean(axis=0))
     assert firth.run(tmp_path / "study.toml", tmp_path, **QUICK).table.equals(result.table)
+
+
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [("Ship", "“ship” is measured as a word. For the list, write Ship"), ("craft", "No probe names")],
+)
+def test_a_name_that_misses_its_list_is_told(name, message, corpus, space, tmp_path):
+    options = {"vectors": space, "lists": {name: ["boat", "raft"]}, "group": "author", **QUICK}
+    with pytest.warns(firth.FirthWarning, match=message):
+        firth.associate(corpus, tmp_path, pairs="bank:ship", **options)
+    with warnings.catch_warnings(action="error", category=firth.FirthWarning):
+        firth.associate(corpus, tmp_path, axis="cow:judge", words=name, **options)
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,7 @@ from firth.options import PythonOnly, Repeated
 from firth.probes.association import Axis, Lean, OfCosines, Pair, Weat, WordList, word_list
 from firth.probes.own import Own
 from firth.relations.lists import Lists, checked_lists, read_lists
+from firth.tables.records import column_key
 
 MOST_WORDS = 500
 """That one number may read."""
@@ -179,6 +180,19 @@ def check_words(probes: Sequence[OfCosines], absent: list[str], lists: Lists, pl
         raise SettingsError(f"Nothing can be measured, since {place} lacks {some(names)}. Check the spelling.{hint}")
     if absent:
         yield f"Not in {place}: {some(absent, 20)}.{hint}"
+    yield from _unused(probes, lists)
     for probe in [probe for probe in probes if not isinstance(probe, Own)]:
         if shared := [word for word in probe.words if sum(word in each.words for each in probe.lists) > 1]:
             yield f"{probe.name} has {some(shared)} in two places, so it partly measures a word against itself."
+
+
+def _unused(probes: Sequence[OfCosines], lists: Lists) -> Iterator[str]:
+    """A name that misses its list is measured as a word, and the corpus may well have that word."""
+    typed = {text for probe in probes for each in probe.lists for text in (each.name, *each.words)}
+    unused = {column_key(name): name for name, words in lists.items() if name not in typed and set(words) - typed}
+    plain = dict.fromkeys(each.name for probe in probes for each in probe.lists if not each.named)
+    missed = [(word, unused[column_key(word)]) for word in plain if column_key(word) in unused]
+    for word, name in missed:
+        yield f"“{word}” is measured as a word. For the list, write {name}."
+    if lists and not missed and len(unused) == len(lists):
+        yield f"No probe names a list, so each name is measured as a word. The lists are {some([*lists])}."

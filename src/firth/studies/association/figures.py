@@ -53,7 +53,7 @@ def _lines(design: Design) -> tuple[dict[str, dict[int, float]], dict[float, str
         return {"": places}, {places[index]: part.name for index, part in enumerate(design.slices)}, False
     column = max(ordered, key=lambda series: (series.unit != "slice", len(series.members))).column
     ordered = [series for series in ordered if series.column == column]
-    lines = {own.name: dict(zip(own.members, own.places or (), strict=True)) for own in ordered}
+    lines = {own.name: own.line for own in ordered}
     labels = {place: label for own in ordered for place, label in zip(own.places or (), own.labels, strict=True)}
     return lines, dict(sorted(labels.items())), True
 

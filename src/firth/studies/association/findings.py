@@ -54,7 +54,8 @@ def _finding(own: Measured) -> str:
             text += f"; {found.larger:,} of {found.count:,} {kind} of its targets give more (p {_level(found.p_value)})"
         return f"{text}; {own.reason(0)}." if own.reason(0) else f"{text}."
     within = f", within each value of {design.within}" if design.within else ""
-    if trend := _clearest(own.trends):
+    steps = [test for test in own.trends if len(test.slices) == 2 and test.series.unit == "slice"]
+    if trend := _clearest([test for test in own.trends if test not in steps]):
         span = 10 if trend.series.unit == "year" else 1
         per, sign = "in ten years" if span > 1 else f"per {trend.series.unit}", math.copysign(1, trend.estimate.value)
         first, last = (design.slices[index].name for index in (trend.slices[0], trend.slices[-1]))
@@ -62,7 +63,7 @@ def _finding(own: Measured) -> str:
             f"{subject(own)} {'rises' if sign > 0 else 'falls'} from “{first}” to “{last}”{within}, by "
             f"{with_interval(trend.estimate, '.2g', sign * span)} {per}, with q {_level(trend.q_value)}.{_rough(trend)}"
         )
-    if contrast := _clearest(own.contrasts):
+    if contrast := _clearest(own.contrasts) or _clearest(steps):
         sign = math.copysign(1, contrast.estimate.value)
         first, second = (design.slices[index].name for index in contrast.slices)
         return (
@@ -107,6 +108,11 @@ def conditions(results: AssociationResults) -> Iterator[str]:
         yield (
             f"Each slice has a model of its own. Intervals come from {design.resamples} more, each trained on a "
             f"resample of its {unit}. They hold for models of that much text, and not for the language at large."
+        )
+    if design.within:
+        yield (
+            f"Differences and trends are taken within each value of {design.within}. A slice's own value, as in the "
+            "figure, mixes them all, and may differ from another's by more, by less or in the other direction."
         )
     if design.series:
         yield f"A q-value is a p-value that allows for the number of comparisons. One under {ALPHA} is a finding."

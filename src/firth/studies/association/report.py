@@ -149,18 +149,23 @@ def _evidence(own: Measured, answer: Answer | None) -> Iterator[Table]:
         return
     names = [own.design.slices[index].name for index in answer.slices]
 
+    def uses(word: str) -> str:
+        return " → ".join(number(own.counts[word].uses[index]) for index in answer.slices)
+
     def listed(carriers: list[Carrier]) -> str:
         shown = (f"{each.word} ({' → '.join(map(number, each.counts[-len(names) :]))})" for each in carriers)
         return ", ".join(shown) or NO_VALUE
 
     if answer.around and len(names) > 1:
-        rows = [[each.word, listed(each.lowering), listed(each.raising)] for each in answer.around]
+        rows = [[each.word, uses(each.word), listed(each.lowering), listed(each.raising)] for each in answer.around]
         caption = (
             f"The context words that do most to make the value higher in “{names[1]}” than in “{names[0]}”, with how "
-            "often they stand near the word in the lower slice and then in the higher. They are picked for that, and "
-            "are no evidence that the difference is more than chance."
+            "often they stand near the word in the lower slice and then in the higher. “More” is for each use, so set "
+            "the counts against the uses. They are picked for that difference, and are no evidence that it is more "
+            "than chance."
         )
-        yield Table(f"contexts-{own.name}", caption, labels("Near", *(f"More in “{name}”" for name in names)), rows)
+        columns = labels("Near", "Uses", *(f"More in “{name}”" for name in names))
+        yield Table(f"contexts-{own.name}", caption, columns, rows)
     elif answer.around:
         rows = [[each.word, listed(each.raising)] for each in answer.around]
         caption = "The context words that raise the value most, with how often they stand near the word."

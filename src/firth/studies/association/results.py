@@ -54,8 +54,7 @@ class Measured:
 
     def __post_init__(self) -> None:
         self.contrasts = [test for series in self.design.series for test in self._contrasts(series)]
-        ordered = [series for series in self.design.series if series.places and len(series.members) > 1]
-        self.trends = [self._test(own, dict(zip(own.members, own.places or (), strict=True))) for own in ordered]
+        self.trends = [self._test(series, series.line) for series in self.design.series if series.places]
 
     @property
     def name(self) -> str:
@@ -91,6 +90,9 @@ class Measured:
         else:
             chosen = list(range(len(self.design.slices)))
         valued = [index for index in chosen if math.isfinite(self.estimates[index].value)]
+        for test in tested if best else ():
+            if set(test.slices) == set(chosen):  # Like for like, the other may be the higher.
+                return test.slices if test.estimate.value >= 0 else test.slices[::-1]
         valued.sort(key=lambda index: self.estimates[index].value)
         return tuple(dict.fromkeys([*valued[:1], *valued[-1:]]))
 
