@@ -61,6 +61,7 @@ def test_a_changed_word_is_sized_flagged_and_explained(compare, tmp_path):
     lost, gained = (tmp_path / "tables/contexts-bank.tex").read_text().splitlines()[6].split("&")
     assert (lost.count("sea"), gained.count("law")) == (10, 10)
     assert "“absent” is too rare" in result.report.read_text()
+    assert "its uses, which are 240 and 240" in result.report.read_text()
 
 
 def test_a_word_that_stands_anywhere_does_not_lead_the_report(space, tmp_path):
@@ -98,6 +99,14 @@ def test_the_size_is_that_of_the_definition(compare, corpus, space):
     a, b = range(20), range(20, 40)
     expected = 1 - 2 * crossed(a, b) / (crossed(a, a) + crossed(b, b))
     assert compare(split=1920).table.set_index("word").change["stock"] == pytest.approx(expected, abs=1e-5)
+
+
+@pytest.mark.usefixtures("unsaved_figures")
+@pytest.mark.parametrize("options", [{"permutations": 99}, {"measure": "vectors", "permutations": 3}])
+def test_the_report_says_what_was_ignored(corpus, options, tmp_path):
+    result = firth.compare(corpus, tmp_path, by="year", split=1920, ignore="numerals,Ship", dim=6, jobs=1, **options)
+    assert "q-values too: words with a digit, “ship”." in result.report.read_text()
+    assert not {"ship", "1848"} & set(result.table.word)
 
 
 def test_within_keeps_genre_from_passing_for_period_and_ignore_leaves_words_out(compare, tmp_path):

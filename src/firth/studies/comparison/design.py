@@ -1,12 +1,13 @@
 """What a comparison's plan tells its report, under either measure."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
+from firth.errors import some
 from firth.studies.slicing import Described
 from firth.views.slices import Contrast, Series, Slices
 
@@ -46,6 +47,12 @@ class Design(Described):
         if self.group:
             return f"Use documents with more values of {self.group}."
         return "Use more documents. Cutting one up does not help: its parts share its style and topics."
+
+    def left_out(self) -> Iterator[str]:
+        yield from super().left_out()
+        ignored = ["words with a digit"] * (not self.numerals) + [f"“{word}”" for word in self.ignored]
+        if ignored:
+            yield f"Ignored, in the tables and the q-values too: {some(ignored, 12)}."
 
     def ranks(self, words: Iterable[str]) -> NDArray[np.bool_]:
         """Which of these words are not ignored. A numeral is any word with a digit."""
