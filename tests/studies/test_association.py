@@ -7,6 +7,8 @@ import pandas as pd
 import pytest
 
 import firth
+from firth.engine.given import Given
+from firth.views import uses
 from tests.support import among_topics, stored_results, topic_space
 
 pytestmark = pytest.mark.filterwarnings("ignore::firth.FirthWarning")
@@ -80,6 +82,19 @@ def test_values_and_errors_are_those_of_the_definition_with_groups_that_span_sli
     assert 2.17 < (found.high - found.difference) / error < 3.2  # Student's t for 12 degrees of freedom, or for fewer.
 
 
+def test_uses_that_are_gathered_in_several_passes_give_the_same_numbers(corpus, space, tmp_path, monkeypatch):
+    options = {"pairs": "bank:ship,ship:cow,unicorn:cow,cow:bank,judge:ship", "by": "party", "vectors": space, **QUICK}
+    expected, sizes, find = firth.associate(corpus, tmp_path / "one", **options).table, [], uses.find_uses
+    monkeypatch.setattr(uses, "USES_A_PASS", 1000)
+    monkeypatch.setattr(uses, "find_uses", lambda text, words: sizes.append(len(words)) or find(text, words))
+    assert firth.associate(corpus, tmp_path / "many", **options).table.equals(expected) and sizes == [2, 3, 2]
+
+
+def test_a_file_is_costed_by_its_own_size_and_serves_rare_words(corpus, space):
+    given, text = Given.read(space, 10), firth.View.whole(corpus)
+    assert len(given._vocabulary(text)) == 10 and len(given.train(corpus)) == 10
+
+
 def test_a_planted_association_is_found_and_explained(corpus, space, tmp_path):
     options = {"by": "year", "every": 10, "vectors": space, "jobs": 1}
     result = firth.associate(corpus, tmp_path, pairs=["ship:boat", ("bank", "High Court")], **options)
@@ -89,12 +104,12 @@ def test_a_planted_association_is_found_and_explained(corpus, space, tmp_path):
     assert values.slice.tolist() == ["1900 to 1909", "1910 to 1919", "1920 to 1929", "1930 to 1939"]
     assert trends.slope["bank:High Court"] == pytest.approx(np.polyfit([0, 10, 20, 30], values.value, 1)[0])
     assert result.findings[0].startswith("The cosine of “bank” and “High Court” rises from “1900 to 1909”")
-    uses, lost, gained = next(
+    counts, lost, gained = next(
         line
         for line in (tmp_path / "tables/contexts-bank-high-court.tex").read_text().splitlines()
         if line.startswith("bank &")
     ).split("&")[1:]
-    assert uses.replace("$\\rightarrow$", "→").split() == ["120", "→", "120"]
+    assert counts.replace("$\\rightarrow$", "→").split() == ["120", "→", "120"]
     assert (lost.count("sea"), gained.count("law")) == (8, 8)
     assert (
         sum(f">{text}<" in result.report.read_text() for text in firth.sentences(corpus, "bank", limit=None).text) >= 4

@@ -38,11 +38,19 @@ class Given(Method):
     def _identity(self) -> tuple[str, dict[str, Any]]:
         return "Given", {"digest": self.digest, "limit": self.limit}
 
+    def _vocabulary(self, view: View) -> Vocabulary:
+        """Only for costs: about as many words as the file holds. Which they are is not known before it is read."""
+        rows = self.file.on_disk.stat().st_size // (4 * self.dim)
+        return Vocabulary.of(view, 1, max(min(rows, self.limit or rows), 2))
+
     def _train(self, training: Training, description: str = "") -> Model:
         return self._fit(training)
 
     def _fit(self, training: Training) -> Model:
-        (vectors, warnings), vocabulary = read_again(self.file, self.digest, self.limit), training.vocabulary
+        (vectors, warnings), vocabulary = (
+            read_again(self.file, self.digest, self.limit),
+            Vocabulary.of(training.view, 1),
+        )
         rows = [(vectors.rows(word, exact=True) or vectors.rows(word) or [-1])[0] for word in vocabulary.words]
         found = [index for index, row in enumerate(rows) if row >= 0 and vectors.present[row]]
         counts = training.view.word_counts[vocabulary.ids]

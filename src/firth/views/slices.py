@@ -44,6 +44,11 @@ class Series:
     unit: str
 
     @property
+    def line(self) -> dict[int, float]:
+        """The members with their places, the lowest first, in whatever order they were named."""
+        return {member: place for place, member in sorted(zip(self.places or (), self.members, strict=False))}
+
+    @property
     def contrasts(self) -> list[Contrast]:
         """Consecutive pairs, or the rest against each slice where there is no order."""
         if self.places or len(self.members) == 2:

@@ -1,6 +1,6 @@
 """Where words occur."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,6 +10,8 @@ from firth.jit import kernel
 from firth.views.view import View
 
 Ints = NDArray[np.int64]
+USES_A_PASS, TOKENS_FOR_A_USE = 500_000, 40
+"""A pass gathers so many uses, or in a large corpus, where it takes long, one for so many tokens."""
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,16 @@ def find_uses(text: View, words: Sequence[str]) -> dict[str, Uses]:
     _collect(corpus.tokens, corpus.offsets, corpus.document_offsets, text.repeats, slots, ends, rows)
     uses = Uses(rows, np.ones(len(rows)))
     return {word: uses[start:end] for word, start, end in zip(words, starts, ends, strict=True)}
+
+
+def stream_uses(text: View, words: Sequence[str]) -> Iterator[Uses]:
+    """Those of each word in turn, in several passes, so that few are held at a time."""
+    ids, most = text.corpus.ids(words), max(USES_A_PASS, len(text.corpus.tokens) // TOKENS_FOR_A_USE)
+    ends, first = np.cumsum([0, *np.where(ids >= 0, text.word_counts[ids], 0)]), 0
+    while first < len(words):
+        last = max(first + 1, int(np.searchsorted(ends, ends[first] + most, "right")) - 1)
+        yield from map(find_uses(text, words[first:last]).__getitem__, words[first:last])
+        first = last
 
 
 @kernel

@@ -18,7 +18,7 @@ from firth.studies.association.design import Cells, Counts
 from firth.studies.association.holding import NO_INTERVAL, gives_value, held, too_rare
 from firth.studies.spaces import InSlices, opening
 from firth.views.slices import Slices
-from firth.views.uses import Ints, find_uses
+from firth.views.uses import Ints, Uses, stream_uses
 
 
 @dataclass(frozen=True)
@@ -66,16 +66,13 @@ class Crossed(InSlices[Readings]):
     def read(self, space: Space, slices: Slices, progress: Progress) -> Readings:
         cells = Cells(slices)
         layers = [Parts.of(of_document, slices.groups, count) for of_document, count in cells.layers]
-        uses = find_uses(space.text, [word for probe in self.probes for word in probe.words])
+        wanted = zip([(), *(probe.words for probe in self.probes)], self.probes, strict=False)
+        stream = stream_uses(space.text, [word for kept, probe in wanted for word in probe.words if word not in kept])
         readings, counts, sums = dict[str, Reading](), dict[str, Counts](), dict[str, list[Sums]]()
         for probe in counting(self.probes, "Measuring", progress):
             sums = {word: sums[word] for word in probe.words if word in sums}
             for word in [word for word in probe.words if word not in sums]:
-                sums[word] = [
-                    own for parts in layers for own in parts.by_slice(*space.sums(uses[word], parts.of_document))
-                ]
-                times, groups = cells.tally(uses[word])
-                counts[word] = Counts(times, groups, list(map(self._lack, times, groups, sums[word])))
+                sums[word], counts[word] = self._summed(next(stream), space, cells, layers)
             own = held(probe, counts)
             found = [
                 _in_cell(own, {word: sums[word][cell] for word in own.words})
@@ -85,6 +82,11 @@ class Crossed(InSlices[Readings]):
             ]
             readings[probe.name] = Reading(list(own.lists), _numbers(probe.name, found))
         return Readings(readings, counts)
+
+    def _summed(self, uses: Uses, space: Space, cells: Cells, layers: list[Parts]) -> tuple[list[Sums], Counts]:
+        sums = [own for parts in layers for own in parts.by_slice(*space.sums(uses, parts.of_document))]
+        times, groups = cells.tally(uses)
+        return sums, Counts(times, groups, list(map(self._lack, times, groups, sums)))
 
     def _lack(self, uses: int, groups: int, sums: Sums) -> str:
         rare = too_rare(uses, groups, self.min_count, self.slicing.group)
