@@ -45,9 +45,10 @@ class Parts:
 
 def tally(uses: Uses, slices: Ints, groups: Ints, count: int) -> tuple[Ints, Ints]:
     """For each slice, the uses in it and the groups that they come from."""
-    documents = uses.documents[slices[uses.documents] >= 0]
-    times = np.bincount(slices[documents], minlength=count)
-    documents = documents[np.diff(documents, prepend=-1) != 0]
+    documents, lengths = uses.runs()
+    inside = slices[documents] >= 0
+    documents = documents[inside]
+    times = np.bincount(slices[documents], lengths[inside], count).astype(np.int64)
     return times, np.bincount(np.unique(groups[documents] * count + slices[documents]) % count, minlength=count)
 
 

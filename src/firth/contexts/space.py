@@ -63,9 +63,10 @@ class Space:
 
         Documents in the unit -1 are passed over.
         """
-        units = of_document[uses.documents]
+        documents, lengths = uses.runs()
+        units = of_document[documents]
         met = np.bincount(units + 1, minlength=1)[1:] > 0
-        places = np.append(np.cumsum(met) - 1, -1)[units]
+        places = np.append(np.cumsum(met) - 1, -1)[units].repeat(lengths)
         sums, corpus = np.zeros((met.sum(), self.table.shape[1])), self.text.corpus
         text = corpus.tokens, corpus.offsets, self.rows, self.table
         _add_windows(*text, uses.rows, uses.weights, places, self._scratch, sums)

@@ -242,6 +242,8 @@ class Corpus:
                 return file.read(columns, use_threads=False)
         except (pa.ArrowInvalid, OSError):
             raise InputError(f"{self.path / name} is damaged. {REMEDY}") from None
+        finally:
+            pa.default_memory_pool().release_unused()  # Arrow would keep what it decoded in, in every worker.
 
 
 def token_rule(corpus: Corpus) -> TokenRule:

@@ -38,6 +38,11 @@ class Uses:
     def documents(self) -> Ints:
         return self.rows[:, 2]
 
+    def runs(self) -> tuple[Ints, Ints]:
+        """The document of each run of uses that share one, and the run's length."""
+        starts = np.flatnonzero(np.append(len(self) > 0, self.documents[1:] != self.documents[:-1]))
+        return self.documents[starts], np.diff(starts, append=len(self))
+
 
 def find_uses(text: View, words: Sequence[str]) -> dict[str, Uses]:
     """In one pass, and in the corpus's order. Words are spelled as in the store; one that it lacks has no uses."""
