@@ -118,6 +118,27 @@ def test_within_keeps_genre_from_passing_for_period_and_ignore_leaves_words_out(
         compare(split=1920, ignore="missing.txt")
 
 
+@pytest.mark.parametrize("shifting", [False, True])
+def test_within_finds_no_change_in_rare_words_that_have_none(shifting, space, tmp_path):
+    """Each word has one use in each document, and its topic may go with the stratum."""
+    rng, words = np.random.default_rng(3), [f"w{chr(97 + n // 26)}{chr(97 + n % 26)}" for n in range(100)]
+    homes = [dict(zip(words, rng.choice(list(TOPICS), 100, p=[0.8, 0.1, 0.1]), strict=True)) for _ in range(6)]
+    rows = [
+        {"text": among_topics(rng, homes[n % 6 * shifting], 1), "stratum": n % 6, "side": n // 6 % 2} for n in range(18)
+    ]
+    corpus = firth.ingest(pd.DataFrame(rows), tmp_path / "store")
+    options = {"by": "side", "within": "stratum", "vectors": space, "ignore": "numerals", **QUICK}
+    table = firth.compare(corpus, tmp_path / "out", **options).table
+    assert -0.1 < table.change.median() < 0.02 and (table.low > 0).mean() < 0.05
+
+
+@pytest.mark.usefixtures("unsaved_figures")
+def test_within_counts_the_documents_that_have_no_like(compare):
+    result = compare(split=1925, within="year:10", words="bank", report=True)
+    assert "Left out between “before 1925” and “from 1925”: 30 documents" in result.report.read_text()
+    assert result.table.set_index("word").count_first["bank"] == 60 and "300 and 180" not in result.report.read_text()
+
+
 @pytest.mark.usefixtures("unsaved_figures")
 def test_ordered_slices_say_when(compare):
     tables = compare(every=10, report=True).tables

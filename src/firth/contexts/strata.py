@@ -48,7 +48,10 @@ class Levelled:
         self._strata, self._units = np.divmod(codes, max(count, 1))
 
     def sums(self, space: Space, uses: Uses, styles: Floats | None = None) -> tuple[Ints, Floats, Floats]:
-        """As `Space.sums`. With a style for each unit, each row goes on with the sum of as many contexts like it."""
+        """As `Space.sums`. With a style for each unit, each row goes on with the sum of as many contexts like it.
+
+        That is for tests, which regroup, and so lose nothing by full levelling. Sizes keep the strata's noise.
+        """
         pieces, sums, weights = space.sums(uses, self._of_document)
         units, strata = self._units[pieces], self._strata[pieces]
         if styles is not None:
@@ -57,7 +60,22 @@ class Levelled:
             return units, sums, weights
         (_, own, in_strata), (units, _, in_units) = _summing(strata), _summing(units)
         means = in_strata @ sums / (in_strata @ weights)[:, None] - sums.sum(axis=0) / weights.sum()
+        if styles is None:
+            means *= 1 - _noise_share(sums / weights[:, None], weights, own, means)
         return units, in_units @ (sums - weights[:, None] * means[own]), in_units @ weights
+
+
+def _noise_share(contexts: Floats, weights: Floats, strata: Ints, shifts: Floats) -> float:
+    """How much of the strata's shifts from the common mean is noise: the root of 1 / F in an analysis of variance.
+
+    Crossed products take out the noise that they see between units. If levelling removed a part of that, the rest
+    would count as change, most of all for rare words.
+    """
+    residuals = contexts - weights @ contexts / weights.sum() - shifts[strata]
+    within, between = (weights @ np.einsum("ij,ij->i", each, each) for each in (residuals, shifts[strata]))
+    if len(weights) == len(shifts) or not between:
+        return 1
+    return min(1.0, float(within / (len(weights) - len(shifts)) / (between / (len(shifts) - 1))) ** 0.5)
 
 
 def _summing(classes: Ints) -> tuple[Ints, Ints, csc_array]:

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from firth.errors import some
+from firth.report.blocks import counted
 from firth.studies.slicing import Described
 from firth.views.slices import Contrast, Series, Slices
 
@@ -40,6 +41,8 @@ class Design(Described):
     """Those with three or more slices in order."""
     min_count: int = 0
     """This and the two before are filled only under contexts."""
+    unmatched: list[int] = field(default_factory=list)
+    """Under `within`, for each contrast, the documents whose stratum has none on the other side."""
 
     @property
     def remedy(self) -> str:
@@ -50,6 +53,13 @@ class Design(Described):
 
     def left_out(self) -> Iterator[str]:
         yield from super().left_out()
+        if lone := [(count, sides) for count, sides in zip(self.unmatched, self.contrasts, strict=False) if count]:
+            count, (first, second) = max(lone)
+            others = f" Fewer or as many are left out of {counted(len(lone) - 1, 'other comparison')}."
+            yield (
+                f"Left out between “{first}” and “{second}”: {counted(count, 'document')} with a value of "
+                f"{self.within} that only one side has.{others if lone[1:] else ''}"
+            )
         ignored = ["words with a digit"] * (not self.numerals) + [f"“{word}”" for word in self.ignored]
         if ignored:
             yield f"Ignored, in the tables and the q-values too: {some(ignored, 12)}."
@@ -59,6 +69,10 @@ class Design(Described):
         ignored, asked = set(self.ignored), set(self.words)
         kept = [w in asked or (w not in ignored and (self.numerals or not any(map(str.isdigit, w)))) for w in words]
         return np.array(kept, np.bool_)
+
+
+def unmatched(slices: Slices, contrast: Contrast) -> int:
+    return int((np.isin(slices.of_document, [*contrast[0], *contrast[1]]) & (slices.labels(contrast) < 0)).sum())
 
 
 def side_names(slices: Slices, contrast: Contrast) -> list[str]:

@@ -9,7 +9,7 @@ from firth.engine.planning import Plan
 from firth.errors import SettingsError
 from firth.relations.words import read_words
 from firth.studies.comparison.contexts.plan import plan_contexts
-from firth.studies.comparison.design import NEIGHBOURS, Design, side_names
+from firth.studies.comparison.design import NEIGHBOURS, Design, side_names, unmatched
 from firth.studies.comparison.settings import NUMERALS, Comparison
 from firth.studies.comparison.trained.plan import plan_trained
 
@@ -37,6 +37,7 @@ def plan(study: Comparison, inputs: Inputs) -> Iterator[Plan]:
         ways=[min(slices.ways(contrast), _MANY_WAYS) for contrast in slices.contrasts],
         ignored=sorted(set(text.corpus.normalize(ignored))),
         numerals=NUMERALS not in study.ignore,
+        unmatched=[unmatched(slices, contrast) for contrast in slices.contrasts] if study.within else [],
         **cut.described,
     )
     hopeless = [sides for sides, ways in zip(design.contrasts, design.ways, strict=True) if ways < 2]

@@ -171,10 +171,11 @@ def _word(results: ContextResults, explained: Explained) -> Iterator[Block]:
             return ", ".join(f"{each.word} ({each.counts[0]:,} → {each.counts[1]:,})" for each in carriers) or NO_VALUE
 
         before, after = (sum(explained.uses[index].count for index in side) for side in explained.asked.sides)
+        uses = ", like for like" if results.design.within else f", which are {before:,} and {after:,}"
         caption = (
             f"The context words that carry most of the difference from “{names[0]}” to “{names[1]}”, with how often "
-            f"they stand near “{word}” on each side. They are lost or gained for each of its uses, which are "
-            f"{before:,} and {after:,}. Any word has some, so they are no evidence of a change."
+            f"they stand near “{word}” on each side. They are lost or gained for each of its uses{uses}. "
+            "Any word has some, so they are no evidence of a change."
         )
         yield Table(f"contexts-{word}", caption, labels("Lost", "Gained"), [[listed(shift.lost), listed(shift.gained)]])
         rows = [

@@ -94,11 +94,9 @@ class ContextResults:
         rows = []
         for table, regrouped in self._contrasts:
             if (sized := np.isfinite(regrouped[0])).any():
-                _, chance, p_value = median_drift(regrouped[:, sized])
+                observed, chance, p_value = median_drift(regrouped[:, sized])
                 sides = table["first"].iloc[0], table.second.iloc[0]
-                rows.append(
-                    [self.method, *sides, sized.sum(), len(regrouped) - 1, table.change.median(), chance, p_value]
-                )
+                rows.append([self.method, *sides, sized.sum(), len(regrouped) - 1, observed, chance, p_value])
         return pd.DataFrame(rows, columns=DRIFT_COLUMNS)
 
     @cached_property
