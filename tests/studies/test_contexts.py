@@ -170,6 +170,13 @@ def test_the_study_says_what_it_could_have_found(compare):
     assert "none changed" in few.findings[0] and "may have changed a great deal" in few.findings[1]
 
 
+def test_a_study_that_can_test_nothing_says_so(compare):
+    (finding,) = compare(split=1901).findings
+    assert "no word could be tested" in finding and "fewer than 2 documents use it on one side" in finding
+    with pytest.warns(firth.FirthWarning, match="they cannot be regrouped"):
+        compare(split=[1902, 1920], within="year:20", where="year<1924", ignore="bank,numerals,stock")
+
+
 def test_a_group_is_suggested_by_what_its_column_holds(compare):
     with pytest.warns(firth.FirthWarning) as caught:
         compare(split=1920, dry_run=True)

@@ -27,9 +27,10 @@ def too_few_ways(design: Design, needed: float) -> Iterator[str]:
     if few:
         ways, (first, second) = min(few)
         others = f" So it is in {counted(len(few) - 1, 'other comparison')}." if few[1:] else ""
+        divided = f"can be divided in only {ways:,.0f} ways" if ways >= 2 else "cannot be regrouped"
         yield (
-            f"There are too few documents to find a single changed word between {first!r} and {second!r}: they can be "
-            f"divided in only {ways:,.0f} ways, and q < {ALPHA} needs {needed:,.0f}.{others} {design.remedy}"
+            f"There are too few documents to find a single changed word between {first!r} and {second!r}: they "
+            f"{divided}, and q < {ALPHA} needs {needed:,.0f} regroupings.{others} {design.remedy}"
         )
 
 

@@ -62,6 +62,9 @@ def chapter(plans: Sequence[Results[Design]]) -> Chapter:
             whole.blocks += [*timing.ranking(results), *_evidence(results), *power.section(results)]
             whole.blocks += shown.drift(results.method, results.drift)
             whole.summaries.append(_brief(results))
+        elif results.is_finished:
+            why = results.table.reason.mode()[0] if len(results.table) else "all that are frequent enough are ignored"
+            whole.findings.append(f"{results.method}: no word could be tested. The commonest reason: {why}.")
     whole.blocks += [Heading("The slices"), design.table()]
     files = [
         {"results": own.table.drop(columns="part"), "drift": own.drift, "power": own.power}
