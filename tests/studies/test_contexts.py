@@ -61,6 +61,7 @@ def test_a_changed_word_is_sized_flagged_and_explained(compare, tmp_path):
     lost, gained = (tmp_path / "tables/contexts-bank.tex").read_text().splitlines()[6].split("&")
     assert (lost.count("sea"), gained.count("law")) == (10, 10)
     assert "“absent” is too rare" in result.report.read_text()
+    assert "its uses, which are 240 and 240" in result.report.read_text()
 
 
 def test_a_word_that_stands_anywhere_does_not_lead_the_report(space, tmp_path):
@@ -100,6 +101,14 @@ def test_the_size_is_that_of_the_definition(compare, corpus, space):
     assert compare(split=1920).table.set_index("word").change["stock"] == pytest.approx(expected, abs=1e-5)
 
 
+@pytest.mark.usefixtures("unsaved_figures")
+@pytest.mark.parametrize("options", [{"permutations": 99}, {"measure": "vectors", "permutations": 3}])
+def test_the_report_says_what_was_ignored(corpus, options, tmp_path):
+    result = firth.compare(corpus, tmp_path, by="year", split=1920, ignore="numerals,Ship", dim=6, jobs=1, **options)
+    assert "q-values too: words with a digit, “ship”." in result.report.read_text()
+    assert not {"ship", "1848"} & set(result.table.word)
+
+
 def test_within_keeps_genre_from_passing_for_period_and_ignore_leaves_words_out(compare, tmp_path):
     (listed := tmp_path.with_name("ignored.txt")).write_text("Judge\n")
     table = compare(split=1920, within="genre", ignore=f"numerals,ship,{listed}").table.set_index("word")
@@ -107,6 +116,27 @@ def test_within_keeps_genre_from_passing_for_period_and_ignore_leaves_words_out(
     assert table.q_value["bank"] < 0.05 < table.p_value["stock"] and abs(table.change["stock"]) < 0.2
     with pytest.raises(firth.InputError, match=r"missing\.txt does not exist"):
         compare(split=1920, ignore="missing.txt")
+
+
+@pytest.mark.parametrize("shifting", [False, True])
+def test_within_finds_no_change_in_rare_words_that_have_none(shifting, space, tmp_path):
+    """Each word has one use in each document, and its topic may go with the stratum."""
+    rng, words = np.random.default_rng(3), [f"w{chr(97 + n // 26)}{chr(97 + n % 26)}" for n in range(100)]
+    homes = [dict(zip(words, rng.choice(list(TOPICS), 100, p=[0.8, 0.1, 0.1]), strict=True)) for _ in range(6)]
+    rows = [
+        {"text": among_topics(rng, homes[n % 6 * shifting], 1), "stratum": n % 6, "side": n // 6 % 2} for n in range(18)
+    ]
+    corpus = firth.ingest(pd.DataFrame(rows), tmp_path / "store")
+    options = {"by": "side", "within": "stratum", "vectors": space, "ignore": "numerals", **QUICK}
+    table = firth.compare(corpus, tmp_path / "out", **options).table
+    assert -0.1 < table.change.median() < 0.02 and (table.low > 0).mean() < 0.05
+
+
+@pytest.mark.usefixtures("unsaved_figures")
+def test_within_counts_the_documents_that_have_no_like(compare):
+    result = compare(split=1925, within="year:10", words="bank", report=True)
+    assert "Left out between “before 1925” and “from 1925”: 30 documents" in result.report.read_text()
+    assert result.table.set_index("word").count_first["bank"] == 60 and "300 and 180" not in result.report.read_text()
 
 
 @pytest.mark.usefixtures("unsaved_figures")
@@ -138,6 +168,13 @@ def test_the_study_says_what_it_could_have_found(compare):
     with pytest.warns(firth.FirthWarning, match="divided in only 10 ways"):
         few = compare(split=1920, where=["year>=1917", "year<1923"])
     assert "none changed" in few.findings[0] and "may have changed a great deal" in few.findings[1]
+
+
+def test_a_study_that_can_test_nothing_says_so(compare):
+    (finding,) = compare(split=1901).findings
+    assert "no word could be tested" in finding and "fewer than 2 documents use it on one side" in finding
+    with pytest.warns(firth.FirthWarning, match="they cannot be regrouped"):
+        compare(split=[1902, 1920], within="year:20", where="year<1924", ignore="bank,numerals,stock")
 
 
 def test_a_group_is_suggested_by_what_its_column_holds(compare):

@@ -62,6 +62,9 @@ def chapter(plans: Sequence[Results[Design]]) -> Chapter:
             whole.blocks += [*timing.ranking(results), *_evidence(results), *power.section(results)]
             whole.blocks += shown.drift(results.method, results.drift)
             whole.summaries.append(_brief(results))
+        elif results.is_finished:
+            why = results.table.reason.mode()[0] if len(results.table) else "all that are frequent enough are ignored"
+            whole.findings.append(f"{results.method}: no word could be tested. The commonest reason: {why}.")
     whole.blocks += [Heading("The slices"), design.table()]
     files = [
         {"results": own.table.drop(columns="part"), "drift": own.drift, "power": own.power}
@@ -170,9 +173,12 @@ def _word(results: ContextResults, explained: Explained) -> Iterator[Block]:
         def listed(carriers: list[Carrier]) -> str:
             return ", ".join(f"{each.word} ({each.counts[0]:,} → {each.counts[1]:,})" for each in carriers) or NO_VALUE
 
+        before, after = (sum(explained.uses[index].count for index in side) for side in explained.asked.sides)
+        uses = ", like for like" if results.design.within else f", which are {before:,} and {after:,}"
         caption = (
             f"The context words that carry most of the difference from “{names[0]}” to “{names[1]}”, with how often "
-            f"they stand near “{word}” on each side. Any word has some, so they are no evidence of a change."
+            f"they stand near “{word}” on each side. They are lost or gained for each of its uses{uses}. "
+            "Any word has some, so they are no evidence of a change."
         )
         yield Table(f"contexts-{word}", caption, labels("Lost", "Gained"), [[listed(shift.lost), listed(shift.gained)]])
         rows = [
