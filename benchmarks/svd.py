@@ -17,7 +17,8 @@ from hyperhyper.corpus import Vocab
 from scipy.sparse.linalg import svds
 
 import firth
-from firth.methods.svd_ppmi.lanczos import TOLERANCE
+from firth.methods.svd_ppmi.lanczos import TOLERANCE, truncated_svd
+from firth.methods.svd_ppmi.products import BLOCK
 from firth.methods.training import Training
 from firth.views.view import View
 
@@ -43,6 +44,19 @@ def with_hyperhyper(text: Path, words: list[str]) -> tuple[np.ndarray, float]:
     return left[vocabulary.doc2idx(words)], seconds
 
 
+def from_the_baseline(view: View, relation: firth.Relation) -> None:
+    """What a twin would save by starting from a random mixture of its baseline's vectors, in the solver alone."""
+    vocabulary, twin = METHOD._vocabulary(view), firth.strategy_view(view, relation, "remove")
+    before, after = (METHOD._ppmi(METHOD._counts(Training(each, vocabulary, 1))) for each in (view, twin))
+    left, rng = truncated_svd(before, METHOD.dim, np.random.default_rng(0)).left, np.random.default_rng(1)
+    mixture = left @ rng.standard_normal((METHOD.dim, BLOCK), np.float32)
+    warm = mock.Mock(
+        **{"standard_normal.side_effect": lambda shape, *kind: mixture if kind else rng.normal(size=shape)}
+    )
+    cold, warmed = (timed(truncated_svd, after, METHOD.dim, start)[1] for start in (rng, warm))
+    show(work="svd-ppmi of a twin", from_random=cold, from_the_baseline=warmed, share=warmed / cold)
+
+
 def compare(whole: firth.Corpus, folder: Path, options: Namespace) -> None:
     corpus, text = first_tokens(whole, options.tokens, folder)
     view = View.whole(corpus)
@@ -54,6 +68,7 @@ def compare(whole: firth.Corpus, folder: Path, options: Namespace) -> None:
         for solver in ("arpack", "propack"):
             (left, *_), seconds = timed(svds, matrix, METHOD.dim, solver=solver, return_singular_vectors="u", **SOLVING)
             results[f"svds, {solver}"] = left, counting + seconds
+        from_the_baseline(view, firth.load_relations(options.relations, options.ablate)[0])
     queries = np.linspace(0, len(vectors) - 1, QUERIES).astype(int)
     reference = vectors.nearest(queries, 10)[0]
     for program, (left, seconds) in results.items():

@@ -10,7 +10,7 @@ from firth.methods.training import Training
 from firth.views.view import View
 
 
-@pytest.mark.parametrize(("module", "name"), [(counting, "view_counts"), (svd_ppmi, "dense_product")])
+@pytest.mark.parametrize(("module", "name"), [(counting, "view_counts"), (svd_ppmi, "projected")])
 def test_an_estimate_leaves_out_the_time_to_compile(module, name, planted, monkeypatch):
     """The clock stands still, but for an hour in the first call."""
     original, calls = getattr(module, name), []

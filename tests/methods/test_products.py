@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import scipy.sparse as sparse
 
-from firth.methods.svd_ppmi.products import BLOCK, Multiplier, dense_product
+from firth.methods.svd_ppmi.products import BLOCK, Multiplier, add_combined, empty_blocks, projected
 
 
 def whole_numbers(*shape):
@@ -12,11 +12,15 @@ def whole_numbers(*shape):
     return np.random.default_rng(shape).integers(-8, 9, shape).astype(np.float32)
 
 
-@pytest.mark.parametrize("shape", [(1, 1), (5, 13), (6, 12), (7, 1025), (1025, 32)])
-@pytest.mark.parametrize("order", "CF")
-def test_a_dense_product_takes_every_term_once(shape, order):
-    matrix, block = whole_numbers(*shape).copy(order), whole_numbers(shape[1], BLOCK)
-    np.testing.assert_array_equal(dense_product(matrix, block), matrix @ block)
+@pytest.mark.parametrize("rows", [1, 5, 6, 97, 1025])
+@pytest.mark.parametrize("count", [1, 3])
+def test_the_dense_products_take_every_term_once(rows, count):
+    blocks, factors, block = empty_blocks(count, rows), whole_numbers(count * BLOCK, BLOCK), empty_blocks(1, rows)[0]
+    blocks[:], block[:] = whole_numbers(*blocks.shape), whole_numbers(*block.shape)
+    matrix, before = np.hstack(list(blocks)), block.copy()
+    np.testing.assert_array_equal(projected(blocks, block), matrix.T @ block)
+    add_combined(blocks, factors, block)
+    np.testing.assert_array_equal(block, before + matrix @ factors)
 
 
 @pytest.mark.parametrize("columns", [1, BLOCK, 2 * BLOCK + 3])

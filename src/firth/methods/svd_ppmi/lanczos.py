@@ -13,14 +13,16 @@ import scipy.linalg as linalg
 import scipy.sparse as sparse
 from numpy.typing import NDArray
 
-from firth.methods.simd import Matrix
-from firth.methods.svd_ppmi.products import BLOCK, Multiplier, dense_product
+from firth.methods.simd import Matrix, aligned_rows
+from firth.methods.svd_ppmi.products import BLOCK, Multiplier, add_combined, empty_blocks, projected
 
 TOLERANCE = 2e-5
 MOST_RESTARTS = 30
 RANK_TOLERANCE = 1e-3
 """Singular values under this share of the largest are rounding error in A, and are dropped."""
 _ROUNDING = 1e-7
+_WELL_CONDITIONED = 0.01
+"""A block whose squared lengths lie within this ratio is normalised in single precision."""
 _BLOCKS_PER_TEST = 6
 
 
@@ -65,50 +67,62 @@ def truncated_svd(
 def _leading_eigenvectors(
     apply: Callable[[Matrix], Matrix], size: int, rank: int, rng: np.random.Generator, report: Callable[[float], None]
 ) -> tuple[Matrix, bool]:
+    """The basis is held as blocks, and `start`, `end`, `most`, `kept` and `coupled` count its vectors."""
     most = basis_size(rank)
-    basis = np.empty((most + BLOCK, size), np.float32)
-    projected = np.zeros((most, most))  # The upper triangle of basis A basis^T.
-    basis[:BLOCK] = _normalised(rng.standard_normal((size, BLOCK), np.float32), 0, rng)[0].T
+    basis = empty_blocks(most // BLOCK + 1, size)
+    small = np.zeros((most, most))  # The upper triangle of basis^T A basis.
+    basis[0] = _normalised(rng.standard_normal((size, BLOCK), np.float32), 0, rng)[0]
     end = coupled = restarts = 0
     share = 0.0
     while True:
         start, end = end, end + BLOCK
-        block, projected[:end, start:end], remainder = _extend(basis[:end], apply(basis[start:end].T), coupled, rng)
-        basis[end : end + BLOCK], coupled = block.T, start
+        filled = basis[: end // BLOCK]
+        basis[len(filled)], small[:end, start:end], remainder = _extend(filled, apply(filled[-1]), coupled, rng)
+        coupled = start
         report(share)
         if end < most and ((most - end) % (_BLOCKS_PER_TEST * BLOCK) or end < rank + 4 * BLOCK or not restarts):
             continue
-        values, vectors = linalg.eigh(projected[:end, :end], lower=False, driver="evd")
+        values, vectors = linalg.eigh(small[:end, :end], lower=False, driver="evd")
         values, vectors = values[::-1], vectors[:, ::-1]
         residuals = np.linalg.norm(remainder @ vectors[start:end, :rank], axis=0)
         share = float(np.mean(residuals <= TOLERANCE * values[:rank] + _ROUNDING * values[0]))
         if share == 1 or (end == most and restarts == MOST_RESTARTS):
-            return basis[:end].T @ vectors[:, :rank].astype(np.float32), share == 1
+            return np.hstack(list(_combined(filled, vectors, rank)))[:, :rank], share == 1
         if end == most:
             kept = BLOCK * ((3 * rank + most) // (4 * BLOCK) + 1)
-            basis[:kept] = vectors[:, :kept].T.astype(np.float32) @ basis[:end]
-            basis[kept : kept + BLOCK] = basis[end:]
-            projected[:] = 0
-            projected[:kept, :kept] = np.diag(values[:kept])
+            basis[: kept // BLOCK] = _combined(filled, vectors, kept)
+            basis[kept // BLOCK] = basis[-1]
+            small[:] = 0
+            small[:kept, :kept] = np.diag(values[:kept])
             end, coupled, restarts = kept, 0, restarts + 1
+
+
+def _combined(blocks: Matrix, factors: NDArray[np.floating], columns: int) -> Matrix:
+    """The blocks of the basis times the first so many columns."""
+    result = empty_blocks(-(-columns // BLOCK), blocks.shape[1])
+    for index, block in enumerate(result):
+        add_combined(blocks, factors[:, index * BLOCK : (index + 1) * BLOCK], block)
+    return result
 
 
 def _extend(
     basis: Matrix, product: Matrix, coupled: int, rng: np.random.Generator
 ) -> tuple[Matrix, NDArray[np.float64], NDArray[np.float64]]:
-    """Split `product` into basis^T @ along + block @ remainder, with `block` orthonormal and new.
+    """Split `product` into basis @ along + block @ remainder, with `block` orthonormal and new.
 
-    In exact arithmetic only the rows from `coupled` on have a part in it. Those go first, and the
+    In exact arithmetic only the vectors from `coupled` on have a part in it. Those go first, and the
     passes over the whole basis then remove rounding error.
     """
-    along = np.zeros((len(basis), BLOCK))
-    along[coupled:] = first = dense_product(basis[coupled:], product)
-    rest = product - dense_product(basis[coupled:].T, first)
+    along, near, rest = np.zeros((BLOCK * len(basis), BLOCK)), basis[coupled // BLOCK :], aligned_rows(*product.shape)
+    along[coupled:] = first = projected(near, product)
+    rest[:] = product
+    add_combined(near, -first, rest)
     block, remainder = _normalised(rest, _ROUNDING * abs(first).max(), rng)
     while True:
-        again = dense_product(basis, block)
+        again = projected(basis, block)
         along += again @ remainder
-        block, lengths = _normalised(block - dense_product(basis.T, again), 1e-4, rng)
+        add_combined(basis, -again, block)
+        block, lengths = _normalised(block, 1e-4, rng)
         remainder = lengths @ remainder
         if np.linalg.norm(lengths, axis=1).min() > 0.7:
             return block, along, remainder
@@ -116,11 +130,13 @@ def _extend(
 
 def _normalised(block: Matrix, negligible: float, rng: np.random.Generator) -> tuple[Matrix, NDArray[np.float64]]:
     """Q and S with block = Q S. A direction that has vanished is replaced by a random one, with no part in S."""
-    precise = block.astype(float)
-    squares, directions = linalg.eigh(precise.T @ precise)
+    squares, directions = linalg.eigh(projected(block[None], block).astype(float))
+    if squares[0] < _WELL_CONDITIONED * squares[-1]:
+        precise = block.astype(float)
+        squares, directions = linalg.eigh(precise.T @ precise)
     lengths = np.sqrt(np.maximum(squares, 0))
     lost = lengths <= max(negligible, _ROUNDING * lengths.max())
     lengths[lost] = 0
-    result = block @ (directions / np.where(lost, 1, lengths)).astype(np.float32)
+    (result,) = _combined(block[None], directions / np.where(lost, 1, lengths), BLOCK)
     result[:, lost] = rng.standard_normal((len(block), lost.sum())) / np.sqrt(len(block))
     return result, lengths[:, None] * directions.T

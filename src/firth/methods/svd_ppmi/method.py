@@ -21,7 +21,7 @@ from firth.methods.simd import Matrix
 from firth.methods.svd_ppmi.influence import Projection
 from firth.methods.svd_ppmi.lanczos import Decomposition, basis_size, truncated_svd
 from firth.methods.svd_ppmi.ppmi import ppmi
-from firth.methods.svd_ppmi.products import BLOCK, Multiplier, dense_product
+from firth.methods.svd_ppmi.products import BLOCK, Multiplier, add_combined, empty_blocks, projected
 from firth.methods.training import Arrays, Model, Training
 from firth.methods.vocabulary import Vocabulary
 from firth.views.uses import Uses
@@ -121,8 +121,8 @@ class SvdPpmi(CountModel):
 
     def _fitting_seconds(self, trial: Training, counts: sparse.csr_array, growth: float) -> float:
         blocks, words = basis_size(self.dim) // BLOCK, len(trial.vocabulary)
-        block, part = np.ones((words, BLOCK), np.float32), np.ones((4 * BLOCK, words), np.float32)
-        dense_step = timed(lambda: dense_product(part.T, dense_product(part, block))) * blocks / 4
+        part = empty_blocks(5, words)
+        dense_step = timed(lambda: add_combined(part[1:], projected(part[1:], part[0]), part[0])) * blocks / 4
         return _LANCZOS_SWEEPS * blocks * (2 * growth * self._product_seconds(counts) + dense_step)
 
     def _product_seconds(self, counts: sparse.csr_array) -> float:

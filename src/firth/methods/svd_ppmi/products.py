@@ -1,6 +1,7 @@
 """Products of a large matrix, sparse or dense, and a block of `BLOCK` columns.
 
-BLAS copies a dense matrix into panels before it multiplies, which so few columns do not repay.
+A dense matrix is held as such blocks, in the shape (blocks, rows, BLOCK), so that both of its products read it in
+order. BLAS would copy it into panels first, which so few columns do not repay.
 """
 
 from concurrent.futures import Executor
@@ -10,14 +11,27 @@ import scipy.sparse as sparse
 from numpy.typing import NDArray
 
 from firth.jit import kernel, step
-from firth.methods.simd import WIDTH, Matrix, aligned_rows, fma, load, prefetch_row, row, splat, store, zeros
+from firth.methods.simd import (
+    WIDTH,
+    Matrix,
+    Row,
+    aligned_rows,
+    fma,
+    load,
+    prefetch,
+    prefetch_row,
+    row,
+    splat,
+    store,
+    zeros,
+)
 
 BLOCK = 32
 _CHUNKS = 16
 _AHEAD = 32
 _ROWS = 6
-_TERMS_ALONG_ROWS, _TERMS_ACROSS_ROWS = 512, 12
-"""Terms summed at a time. In a transposed matrix each is a stream of its own, and a CPU follows only a few."""
+_STRETCH = 96
+"""Rows of a block that are taken at a time, while the next block's are fetched."""
 
 
 class Multiplier:
@@ -45,14 +59,30 @@ class Multiplier:
         return product
 
 
-def dense_product(matrix: Matrix, block: Matrix) -> Matrix:
-    """`matrix @ block`, where the matrix may be a transposed view and the block has `BLOCK` columns."""
-    if block.shape != (matrix.shape[1], BLOCK):
-        raise ValueError(f"The block's shape is {block.shape}, and must be {matrix.shape[1], BLOCK}.")
-    source, result = aligned_rows(len(block), BLOCK), aligned_rows(len(matrix), BLOCK)
-    source[:] = block
-    _add_dense_product(matrix, source, result, _TERMS_ALONG_ROWS if matrix.flags.c_contiguous else _TERMS_ACROSS_ROWS)
-    return result
+def empty_blocks(blocks: int, rows: int) -> Matrix:
+    return aligned_rows(blocks * rows, BLOCK).reshape(blocks, rows, BLOCK)
+
+
+def projected(blocks: Matrix, block: Matrix) -> Matrix:
+    """The transposed matrix times the block."""
+    result = empty_blocks(len(blocks), BLOCK)
+    _add_projected(blocks, _aligned(block, blocks.shape[1]), result)
+    return result.reshape(-1, BLOCK)
+
+
+def add_combined(blocks: Matrix, factors: NDArray[np.floating], result: Matrix) -> None:
+    """Add the matrix times `factors` to `result`, which comes from `aligned_rows`."""
+    if result.shape != blocks.shape[1:]:
+        raise ValueError(f"The result's shape is {result.shape}, and must be {blocks.shape[1:]}.")
+    _add_combined(blocks, _aligned(factors, BLOCK * len(blocks)).reshape(-1, BLOCK, BLOCK), result)
+
+
+def _aligned(block: NDArray[np.floating], rows: int) -> Matrix:
+    if block.shape != (rows, BLOCK):
+        raise ValueError(f"The block's shape is {block.shape}, and must be {rows, BLOCK}.")
+    copy = aligned_rows(rows, BLOCK)
+    copy[:] = block
+    return copy
 
 
 @kernel
@@ -76,27 +106,46 @@ def _sparse_product(
 
 
 @kernel
-def _add_dense_product(matrix: Matrix, source: Matrix, result: Matrix, terms: int) -> None:
-    for first in range(0, len(source), terms):
-        for i in range(0, len(result), _ROWS):
-            _add_rows(matrix, source, result, i, first, min(first + terms, len(source)))
+def _add_projected(blocks: Matrix, source: Matrix, result: Matrix) -> None:
+    for first in range(0, len(source), _STRETCH):
+        part = slice(first, first + _STRETCH)
+        for index in range(len(blocks)):
+            own, upcoming = blocks[index, part], row(blocks[min(index + 1, len(blocks) - 1)], first)
+            for i in range(0, BLOCK, _ROWS):
+                _add_rows(row(own, 0), 1, BLOCK, source[part], result[index], i, upcoming, i * _STRETCH)
+
+
+@kernel
+def _add_combined(blocks: Matrix, factors: Matrix, result: Matrix) -> None:
+    for first in range(0, len(result), _STRETCH):
+        part = result[first : first + _STRETCH]
+        for index in range(len(blocks)):
+            own, upcoming = row(blocks[index], first), row(blocks[min(index + 1, len(blocks) - 1)], first)
+            for i in range(0, len(part), _ROWS):
+                _add_rows(own, BLOCK, 1, factors[index], part, i, upcoming, i * BLOCK)
 
 
 @step
-def _add_rows(matrix: Matrix, source: Matrix, result: Matrix, i0: int, first: int, stop: int) -> None:
-    """Six rows from `i0` on. The last row stands in for those past the end, and is stored more than once."""
+def _add_rows(
+    matrix: Row, down: int, across: int, source: Matrix, result: Matrix, i0: int, upcoming: Row, ahead: int
+) -> None:
+    """Six rows of a product from `i0` on. The matrix has its cell (i, k) at i * down + k * across.
+
+    The last row stands in for those past the end, and is stored more than once. Each term asks the cache for six more
+    values of `upcoming`, from `ahead` on.
+    """
     last = len(result) - 1
     i1, i2, i3, i4, i5 = min(i0 + 1, last), min(i0 + 2, last), min(i0 + 3, last), min(i0 + 4, last), min(i0 + 5, last)
-    m0, m1, m2 = matrix[i0, first:stop], matrix[i1, first:stop], matrix[i2, first:stop]
-    m3, m4, m5 = matrix[i3, first:stop], matrix[i4, first:stop], matrix[i5, first:stop]
     r0, r1, r2 = row(result, i0), row(result, i1), row(result, i2)
     r3, r4, r5 = row(result, i3), row(result, i4), row(result, i5)
     for d in range(0, BLOCK, WIDTH):
         s0 = s1 = s2 = s3 = s4 = s5 = zeros()
-        for k in range(len(m0)):
-            x = load(row(source, first + k), d)
-            s0, s1, s2 = fma(splat(m0[k]), x, s0), fma(splat(m1[k]), x, s1), fma(splat(m2[k]), x, s2)
-            s3, s4, s5 = fma(splat(m3[k]), x, s3), fma(splat(m4[k]), x, s4), fma(splat(m5[k]), x, s5)
+        for k in range(len(source)):
+            prefetch(upcoming, ahead + _ROWS * k)
+            x, at = load(row(source, k), d), k * across
+            s0, s1 = fma(splat(matrix[i0 * down + at]), x, s0), fma(splat(matrix[i1 * down + at]), x, s1)
+            s2, s3 = fma(splat(matrix[i2 * down + at]), x, s2), fma(splat(matrix[i3 * down + at]), x, s3)
+            s4, s5 = fma(splat(matrix[i4 * down + at]), x, s4), fma(splat(matrix[i5 * down + at]), x, s5)
         s0, s1, s2 = s0 + load(r0, d), s1 + load(r1, d), s2 + load(r2, d)
         s3, s4, s5 = s3 + load(r3, d), s4 + load(r4, d), s5 + load(r5, d)
         store(r0, d, s0)
