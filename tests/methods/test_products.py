@@ -35,4 +35,4 @@ def test_a_sparse_product_takes_every_term_once_and_leaves_empty_rows_zero(colum
 @pytest.mark.parametrize("shape", [(4, BLOCK), (5, 1)])
 def test_a_block_of_another_shape_is_refused(shape):
     with pytest.raises(ValueError, match="shape"):
-        dense_product(whole_numbers(3, 5), whole_numbers(*shape))
+        projected(empty_blocks(3, 5), whole_numbers(*shape))
