@@ -7,6 +7,7 @@ import pytest
 import scipy.sparse as sparse
 
 import firth
+from firth.engine.measures import Probed
 from firth.methods.listed import METHODS
 from firth.probes.margin import Margin
 from firth.stats.intervals import Estimate
@@ -217,3 +218,31 @@ def test_a_dry_run_counts_the_check(corpus, tmp_path, cli, study):
     options = ["--pairs", "bank:judge", "--dim", 3, "--random-sets", 2, "--dry-run"]
     printed = cli("attribute", corpus.path, "-o", tmp_path / "out", *options).out
     assert int(re.search(r"About (\d+) more", printed)[1]) == pytest.approx(len(study.tables["checks"]), rel=0.35)
+
+
+def test_a_size_without_a_rival_does_not_beat_chance():
+    rows = [("top", "a", 1, -1), ("random", "a", 1, -1), ("top", "b", 2, -2), ("random", "c", 2, -3)]
+    checks = [Check(Removed(kind, (0,) * size, size, tag), m, m, Estimate(m)) for kind, tag, size, m in rows]
+    assert verdicts(checks) == {"top": "no better than random"} and verdicts(checks[:2]) == {"top": "borne out"}
+
+
+@pytest.mark.parametrize("lost", [[30], range(40)])
+@pytest.mark.usefixtures("unsaved_figures")
+def test_an_end_whose_twins_give_no_value_is_not_borne_out(corpus, tmp_path, monkeypatch, lost):
+    def take(self, work) -> dict[str, float]:
+        return {} if set(lost) & set(work.job.recipe.documents) else self.probe(work.vectors)
+
+    monkeypatch.setattr(Probed, "take", take)
+    with pytest.warns(firth.FirthWarning, match=r"no value without \d+ of its \d+ checked sets"):
+        result = firth.attribute(corpus, tmp_path, pairs="bank:judge", sizes=3, **SMALL)
+    assert "top end of the ranking for bank:judge is unchecked" in result.findings[0]
+    assert result.tables["probes"].top[0] == "unmeasured" and "bears" not in " ".join(result.findings)
+
+
+def test_a_number_that_nothing_moves_has_no_ranking(corpus, tmp_path):
+    def fixed(vectors):
+        return 1.0
+
+    fixed.words = ["bank"]
+    findings = firth.attribute(corpus, tmp_path, probes=fixed, **QUICK).findings
+    assert findings == ("The probe fixed is 1.000. No unit is predicted to change it.",)

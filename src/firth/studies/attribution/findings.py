@@ -10,7 +10,7 @@ from firth.report.blocks import number
 from firth.studies.attribution.design import DOCUMENTS, SENTENCES
 from firth.studies.attribution.results import LISTED, AttributionResults, Explained
 from firth.studies.attribution.sets import BOTTOM, RANDOM, TOP
-from firth.studies.attribution.verdicts import BORNE_OUT, CHANCE, CONTRADICTED, NOISE, SMALL, Check, Fit
+from firth.studies.attribution.verdicts import BORNE_OUT, CHANCE, CONTRADICTED, NOISE, SMALL, UNMEASURED, Check, Fit
 
 _QUANTITIES = {"pair": "The cosine", "lean": "The lean of", "weat": "The effect size of", "margin": "The margin of"}
 LOW_AGREEMENT = 0.5
@@ -38,7 +38,9 @@ def doubts(results: AttributionResults) -> Iterator[str]:
     for end in (TOP, BOTTOM):
         if weak := [own.name for own in results.numbers if own.verdicts.get(end) == CHANCE]:
             yield f"The {end} end of the ranking for {some(weak)} is not to be trusted, since random sets did as much."
-    if unchecked := [own.name for own in results.numbers if not own.verdicts]:
+        if blank := [own.name for own in results.numbers if own.verdicts.get(end) == UNMEASURED]:
+            yield f"The {end} end of the ranking for {some(blank)} is unchecked, since its sets left no value."
+    if unchecked := [own.name for own in results.numbers if not own.retrained]:
         yield f"The ranking for {some(unchecked)} is unchecked, since its sets have not all been retrained."
 
 
@@ -67,13 +69,13 @@ def findings(results: AttributionResults, own: Explained) -> Iterator[str]:
         if len(places):
             unit, effect = results.label(int(own.units[places[0]])), change(own.effects[places[0]])
             text += f" What {verb} it most is {unit}, whose loss is predicted to change it by {effect}."
-    yield text
-    if own.verdicts:
+    yield text if len(own.listed) else f"{text} No unit is predicted to change it."
+    if own.verdicts and own.measured:
         yield " ".join([*_agreement(own), *_fragility(own)])
 
 
 def _agreement(own: Explained) -> Iterator[str]:
-    if {CONTRADICTED, NOISE, CHANCE}.isdisjoint(own.verdicts.values()):
+    if {CONTRADICTED, NOISE, CHANCE, UNMEASURED}.isdisjoint(own.verdicts.values()):
         fit = Fit.of([each for each in own.chosen if own.verdicts[each.removed.kind] == BORNE_OUT])
         yield f"Retraining bears this ranking out: the measured changes are {fit.slope:.2f} times the predicted ones."
         for end in [end for end, verdict in own.verdicts.items() if verdict == SMALL]:
@@ -137,6 +139,11 @@ def warnings(results: AttributionResults) -> Iterator[str]:
     if near := [own.name for own in several if own.over_seeds.low <= 0 <= own.over_seeds.high]:
         yield f"The value of {some(near)} is within seed noise of 0, so halving or cancelling it shows little."
     for own in results.numbers[:LISTED]:
+        if lost := len(own.checks) - len(own.measured):
+            yield (
+                f"{own.name} has no value without {lost} of its {len(own.checks)} checked sets, as when a word is left "
+                "with no vector. They are blank in checks.csv, and count toward no verdict."
+            )
         if len(needed := own.units[np.isnan(own.effects)]):
             yield (
                 f"{own.name} has no value without {_some_units(results, needed.tolist())}, as when one unit holds "

@@ -14,7 +14,7 @@ from firth.studies.attribution.figures import overview
 from firth.studies.attribution.findings import change
 from firth.studies.attribution.results import LISTED, AttributionResults, Explained
 from firth.studies.attribution.tables import sums, tables
-from firth.studies.attribution.verdicts import FACTOR, LEAST_EXPLAINED, Fit
+from firth.studies.attribution.verdicts import FACTOR, LEAST_EXPLAINED, UNMEASURED, Fit
 from firth.views.uses import Ints
 
 OPEN, DETAILED, WORDS, COLUMNS, LONGEST_VALUE, SUMS = 3, 20, 3, 8, 60, 40
@@ -151,6 +151,8 @@ def _checks(own: Explained) -> Iterator[Block]:
         caption = "The change without each set, and without random sets of as many units that hold the probe's words."
         yield Table(f"checks-{own.results.method}-{own.name}", caption, columns, rows)
     for end, verdict in own.verdicts.items():
+        if verdict == UNMEASURED:
+            continue
         fit = Fit.of([each for each in own.chosen if each.removed.kind == end])
         yield Text(
             f"The {end} end is {verdict}. Its measured changes are {number(fit.slope, '.2f')} times the predicted "

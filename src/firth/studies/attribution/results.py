@@ -125,16 +125,20 @@ class Explained:
 
     @property
     def measured(self) -> list[Check]:
-        return [each for each in self.checks if math.isfinite(each.measured.value + each.predicted)]
+        return [each for each in self.checks if each.has_value]
 
     @property
     def chosen(self) -> list[Check]:
         return [each for each in self.measured if each.removed.kind != RANDOM]
 
+    @property
+    def retrained(self) -> bool:
+        return bool(self.details) and len(self.checks) == len(self.details[0].sets)
+
     @cached_property
     def verdicts(self) -> dict[str, str]:
         """Empty until the check is done."""
-        return verdicts(self.measured) if self.details and len(self.checks) == len(self.details[0].sets) else {}
+        return verdicts(self.checks) if self.retrained else {}
 
     @cached_property
     def band(self) -> dict[int, tuple[float, float]]:

@@ -1,5 +1,6 @@
 """Whether retraining bears a ranking out."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -11,7 +12,7 @@ from firth.studies.attribution.sets import BOTTOM, RANDOM, TOP
 
 FACTOR, LEAST_EXPLAINED, MINOR = 2, 0.8, 0.2
 BORNE_OUT, CONTRADICTED, NOISE, SMALL = "borne out", "contradicted", "within seed noise", "too small to judge"
-CHANCE = "no better than random"
+CHANCE, UNMEASURED = "no better than random", "unmeasured"
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,11 @@ class Check:
     @property
     def size(self) -> int:
         return len(self.removed.units)
+
+    @property
+    def has_value(self) -> bool:
+        """A twin may leave a word without a vector, and a probe may give no number."""
+        return math.isfinite(self.measured.value + self.predicted)
 
 
 @dataclass(frozen=True)
@@ -47,6 +53,7 @@ class Fit:
 
 def verdicts(checks: Sequence[Check]) -> dict[str, str]:
     """For each end of the ranking that has sets."""
+    tried, checks = {each.removed.kind for each in checks}, [each for each in checks if each.has_value]
     ends = {kind: own for kind in (TOP, BOTTOM) if (own := [each for each in checks if each.removed.kind == kind])}
     reach = {kind: np.abs([(each.predicted, each.measured.value) for each in own]).max() for kind, own in ends.items()}
 
@@ -57,13 +64,14 @@ def verdicts(checks: Sequence[Check]) -> dict[str, str]:
             return CONTRADICTED
         if all(each.measured.low <= 0 <= each.measured.high for each in ends[kind]):
             return NOISE
-        return BORNE_OUT if any(_beats_random(each, checks) for each in ends[kind]) else CHANCE
+        contested = [leads for each in ends[kind] if (leads := _leads(each, checks))]
+        return BORNE_OUT if not contested or any(min(leads) > 0 for leads in contested) else CHANCE
 
-    return {kind: verdict(kind) for kind in ends}
+    return {kind: verdict(kind) if kind in ends else UNMEASURED for kind in (TOP, BOTTOM) if kind in tried}
 
 
-def _beats_random(check: Check, checks: Sequence[Check]) -> bool:
-    """Among few units, a random set may be the chosen one itself."""
+def _leads(check: Check, checks: Sequence[Check]) -> list[float]:
+    """Positive for each random set of its size that it outdoes. Among few units, one may be the chosen set itself."""
     rivals = [each for each in checks if each.removed.kind == RANDOM and each.size == check.size]
     leads = [check.measured.value - each.measured.value for each in rivals if each.removed.tag != check.removed.tag]
-    return all(lead * check.predicted > 0 for lead in leads)
+    return [lead * check.predicted for lead in leads]
