@@ -1,4 +1,5 @@
 import re
+import warnings
 from dataclasses import dataclass
 
 import numpy as np
@@ -246,3 +247,17 @@ def test_a_number_that_nothing_moves_has_no_ranking(corpus, tmp_path):
     fixed.words = ["bank"]
     findings = firth.attribute(corpus, tmp_path, probes=fixed, **QUICK).findings
     assert findings == ("The probe fixed is 1.000. No unit is predicted to change it.",)
+
+
+@pytest.mark.parametrize(("named", "warned"), [(("Judge", "high court"), 1), (("Judge", "high court", "bank"), 0)])
+def test_a_probe_that_reads_words_it_does_not_name_is_warned_of(corpus, tmp_path, named, warned):
+    @dataclass(frozen=True)
+    class Wide:
+        words: tuple[str, ...]
+
+        def __call__(self, vectors):
+            return vectors.cosine("Judge", "bank") + vectors.cosine("high court", "Judge")
+
+    with warnings.catch_warnings(record=True, action="always") as caught:
+        firth.attribute(corpus, tmp_path, probes=Wide(named), **UNCHECKED)
+    assert sum("effects for Wide are incomplete" in str(each.message) for each in caught) == warned

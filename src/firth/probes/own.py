@@ -106,6 +106,19 @@ class Own(OfCosines):
 
         return lambda versions: _stacked(list(map(numbers, versions)))
 
+    def reads_others(self, vectors: Vectors) -> bool:
+        """Whether its numbers change with the vectors of words that it does not name."""
+        known = self._known(vectors)
+        matrix = np.random.default_rng(0).standard_normal(known.matrix.shape, np.float32) * known.present[:, None]
+        rows = [known._row(word) for word in (*self._typed, *self.spelled)]
+        matrix[rows] = known.matrix[rows]
+        before = self(known)
+        try:
+            after = self(Vectors(known.words, matrix, known.training, copy=False))
+        except (FirthError, LookupError, ValueError):
+            return True
+        return list(after) != list(before) or not np.allclose([*after.values()], [*before.values()], equal_nan=True)
+
     def __call__(self, vectors: Vectors) -> dict[str, float]:
         return self._named(self.probe(self._known(vectors)))
 

@@ -133,6 +133,11 @@ def conditions(results: AttributionResults) -> Iterator[str]:
 def warnings(results: AttributionResults) -> Iterator[str]:
     if results.blank:
         yield f"There is no value to explain for {some(results.blank)}: a word has no vector, or the probe gives none."
+    if wider := {own.asked.name: None for own in results.numbers if any(each.reads_others for each in own.predictions)}:
+        yield (
+            f"The effects for {some([*wider])} are incomplete, and even a 0 may be wrong: the probe reads words that "
+            "are not among its `words`, and what a unit does through those is not predicted. Add them."
+        )
     several = [own for own in results.numbers if own.design.seeds > 1]
     if unsure := [own.name for own in several if own.seed_agreement()[0] < LOW_AGREEMENT]:
         yield f"The seeds agree little on the effects for {some(unsure)}. More --seeds would steady the ranking."

@@ -9,6 +9,7 @@ import numpy as np
 from firth.engine.jobs import Measure, Workspace
 from firth.engine.sketch import Cost, Sketch
 from firth.probes.association import OfCosines
+from firth.probes.own import Own
 from firth.records import Ints, Packed
 from firth.studies.attribution.design import SENTENCES, Units
 from firth.studies.attribution.prediction import FLOATS_AT_ONCE, Predictor, Removals, each_alone
@@ -44,6 +45,8 @@ class Predicted:
     """Those that hold one of its words, in rising order."""
     values: dict[str, float]
     effects: dict[str, Packed]
+    reads_others: bool = False
+    """Whether it depends on words that it does not name, whose vectors are not moved."""
 
 
 @dataclass(frozen=True)
@@ -63,7 +66,8 @@ class Effects(Measure[dict[str, Predicted]]):
         for probe in [each for each in self.probes if all(map(predictor.has_vector, each.words))]:
             numbers, removals = each_alone({word: predictor.uses[word] for word in probe.words}, units)
             effects = predictor.changes(probe, removals, len(numbers))
-            found[probe.name] = Predicted(numbers, probe(predictor.vectors), dict(effects))
+            reads_others = isinstance(probe, Own) and probe.reads_others(predictor.vectors)
+            found[probe.name] = Predicted(numbers, probe(predictor.vectors), dict(effects), reads_others)
         return found
 
 
