@@ -261,3 +261,14 @@ def test_a_probe_that_reads_words_it_does_not_name_is_warned_of(corpus, tmp_path
     with warnings.catch_warnings(record=True, action="always") as caught:
         firth.attribute(corpus, tmp_path, probes=Wide(named), **UNCHECKED)
     assert sum("effects for Wide are incomplete" in str(each.message) for each in caught) == warned
+
+
+def test_a_columns_top_values_lead_to_their_documents(corpus, tmp_path):
+    result = firth.attribute(corpus, tmp_path, pairs="bank:judge", unit="author", where="year!=1917", **UNCHECKED)
+    members, table = result.tables["members"], result.table
+    assert members.document[members.unit.isin(table.unit[:1])].tolist() == [4, 30]
+    assert members.unit.value_counts().to_dict() == dict(zip(table.unit, table.documents, strict=True))
+    assert "document 1" in set(result.tables["words"].unit) <= set(table.unit)
+    assert "author is blank for 1 document" in (tmp_path / "firth.json").read_text()
+    with pytest.raises(firth.SettingsError, match="its table members has the documents"):
+        firth.remove_sentences(corpus, documents=table.document[:3])

@@ -30,7 +30,9 @@ def marked(chosen: ArrayLike, count: int, noun: str) -> NDArray[np.bool_]:
         return given
     if given.dtype.kind in "iu" and ((given >= 0) & (given < count)).all():
         return np.isin(np.arange(count), given)
-    raise SettingsError(f"{noun} must be numbers from 0 to {count - 1:,}, or {count:,} truth values.")
+    blanks = given.dtype.kind == "f" and np.isnan(given).any()
+    hint = " Some are blank. If attribute's unit is a column, its table members has the documents." if blanks else ""
+    raise SettingsError(f"{noun} must be numbers from 0 to {count - 1:,}, or {count:,} truth values.{hint}")
 
 
 def documents_in(view: View) -> NDArray[np.bool_]:

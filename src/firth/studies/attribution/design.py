@@ -37,6 +37,9 @@ class Units:
         self.of_document = np.full(text.corpus.document_count, -1)
         self.of_document[self.documents] = self.documents[firsts[places]]
         self.count = int(np.count_nonzero(text.repeats)) if unit == SENTENCES else len(firsts)
+        self.blank = (
+            0 if unit in (DOCUMENTS, SENTENCES) else int((text.corpus.column(unit)[1][self.documents] < 0).sum())
+        )
 
     @property
     def digest(self) -> str:

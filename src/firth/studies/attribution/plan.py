@@ -20,6 +20,7 @@ from firth.methods.training import Training
 from firth.probes.association import OfCosines, Weat
 from firth.probes.margin import FEWEST_ANSWERS, Margin
 from firth.relations.loading import load_relations
+from firth.report.blocks import counted
 from firth.studies.attribution.design import DOCUMENTS, SENTENCES, Asked, Design, Units, column_named
 from firth.studies.attribution.measures import Catalogue, Details, Effects, Load, Question, Quoted, Removed
 from firth.studies.attribution.prediction import learned_from
@@ -65,6 +66,10 @@ def plan(study: Attribution, inputs: Inputs) -> Iterator[Plan]:
             if not held:
                 raise SettingsError(f"{problem} A WEAT needs three targets, and a relation {FEWEST_ANSWERS} answers.")
             warnings.append(problem)
+        if units.blank:
+            warnings.append(
+                f"{units.unit} is blank for {counted(units.blank, 'document')}, and each is a unit of its own."
+            )
         asked = [
             Asked(own.name, type(own).__name__.lower(), list(own.words), [w for w in probe.words if w not in own.words])
             for probe in probes

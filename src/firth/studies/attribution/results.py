@@ -211,6 +211,12 @@ class AttributionResults:
     def described(self, unit: int) -> dict[str, str]:
         return dict(self.unit_metadata.loc[self.first_documents(np.array([unit]))[0]])
 
+    def name(self, unit: int) -> int | str:
+        """As all the CSV files have it."""
+        if self.design.unit in (DOCUMENTS, SENTENCES):
+            return unit
+        return str(self.unit_metadata.at[unit, self.design.unit]) or f"document {unit}"
+
     def label(self, unit: int) -> str:
         metadata = self.described(unit)
         if self.design.unit not in (DOCUMENTS, SENTENCES) and (value := metadata[self.design.unit]):

@@ -47,24 +47,31 @@ def tables(results: AttributionResults) -> dict[str, pd.DataFrame]:
             head, measured = (own.name, check.removed.kind, index), check.measured
             sizes, predicted = (check.size, check.removed.documents), (check.predicted, check.summed)
             rows["checks"].append((*head, *sizes, *predicted, measured.value, measured.low, measured.high))
-            rows["sets"] += [(*head, _unit(results, unit)) for unit in check.removed.units]
+            rows["sets"] += [(*head, results.name(unit)) for unit in check.removed.units]
         for unit, words in own.by_word.items():
-            rows["words"] += [(own.name, _unit(results, unit), *item) for item in words.items() if item[1]]
+            rows["words"] += [(own.name, results.name(unit), *item) for item in words.items() if item[1]]
             for sentence, effect in own.weightiest[unit]:
                 if quote := results.quotes.get(sentence):
                     rows["sentences"].append(
-                        (own.name, _unit(results, unit), sentence, quote.document, effect, quote.text)
+                        (own.name, results.name(unit), sentence, quote.document, effect, quote.text)
                     )
     found = {name: pd.DataFrame(rows[name], columns=columns.split()) for name, columns in _COLUMNS.items()}
     if numbers:
         found["results"] = pd.concat([effects(results, own) for own in numbers], ignore_index=True)
+        if results.design.unit not in (DOCUMENTS, SENTENCES):
+            found["members"] = _members(results)
         if results.design.by:
             found["sums"] = pd.concat([sums(results, own) for own in numbers], ignore_index=True)
     return {name: table.assign(method=results.method) for name, table in found.items()}
 
 
-def _unit(results: AttributionResults, unit: int) -> int | str:
-    return unit if results.design.unit in (DOCUMENTS, SENTENCES) else results.label(unit)
+def _members(results: AttributionResults) -> pd.DataFrame:
+    """Each document's unit, where that is a column's value."""
+    assert results.sources is not None
+    names = {unit: results.name(unit) for unit in results.unit_metadata.index}
+    return pd.DataFrame(
+        {"unit": [names[unit] for unit in results.sources.units], "document": results.sources.documents}
+    )
 
 
 def _all_units(results: AttributionResults, own: Explained) -> pd.DataFrame:
@@ -92,7 +99,7 @@ def effects(results: AttributionResults, own: Explained) -> pd.DataFrame:
     elif unit != DOCUMENTS:
         sizes = np.bincount(results.sources.units)[numbers]
         head |= {"document": pd.Series(numbers, dtype="Int64").where(sizes == 1), "documents": sizes}
-        head["unit"] = metadata[unit].where(metadata[unit] != "", [f"document {number}" for number in numbers])
+        head["unit"] = list(map(results.name, numbers))
     metadata.columns = pd.Index([_free(name, list(metadata)) for name in metadata])
     return pd.concat([pd.DataFrame(head), table.reset_index(drop=True), metadata], axis=1)
 
