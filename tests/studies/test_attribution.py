@@ -272,3 +272,10 @@ def test_a_columns_top_values_lead_to_their_documents(corpus, tmp_path):
     assert "author is blank for 1 document" in (tmp_path / "firth.json").read_text()
     with pytest.raises(firth.SettingsError, match="its table members has the documents"):
         firth.remove_sentences(corpus, documents=table.document[:3])
+
+
+@pytest.mark.parametrize("pairs", [["sea0 sea1", "law0 law1"], ["sea0 x", "law0 y", "farm0 z"], ["x x", "y y"]])
+def test_a_relation_with_too_few_answers_is_not_taken_for_a_misspelled_word(corpus, tmp_path, pairs):
+    relation = firth.Relation("few", [pair.split() for pair in pairs])
+    with pytest.raises(firth.SettingsError, match=r"to measure few\..* a relation 3 different answers"):
+        firth.attribute(corpus, tmp_path, relations=relation, **UNCHECKED)

@@ -59,12 +59,16 @@ def plan(study: Attribution, inputs: Inputs) -> Iterator[Plan]:
         uses = _known_uses(text, method, probes)
         absent = list(dict.fromkeys(word for probe in probes for word in probe.words if word not in uses))
         place = f"the vocabulary at --min-count {method.min_count}"
-        warnings = list(check_words([*filter(lambda each: each.words, probes)], absent, lists, place))
         held = {probe.name: own for probe in probes if (own := _held(probe, uses))}
+        worded = [probe for probe in probes if probe.name in held or not isinstance(probe, Margin)]
+        warnings = list(check_words(worded, absent, lists, place)) if worded else []
         if dropped := [probe.name for probe in probes if probe.name not in held]:
-            problem = f"Too few words are in {place} to measure {some(dropped)}."
+            problem = (
+                f"Too few words are in {place} to measure {some(dropped)}. Each list needs one, a WEAT three targets, "
+                f"and a relation {FEWEST_ANSWERS} different answers."
+            )
             if not held:
-                raise SettingsError(f"{problem} A WEAT needs three targets, and a relation {FEWEST_ANSWERS} answers.")
+                raise SettingsError(problem)
             warnings.append(problem)
         if units.blank:
             warnings.append(
