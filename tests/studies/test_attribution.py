@@ -279,3 +279,14 @@ def test_a_relation_with_too_few_answers_is_not_taken_for_a_misspelled_word(corp
     relation = firth.Relation("few", [pair.split() for pair in pairs])
     with pytest.raises(firth.SettingsError, match=r"to measure few\..* a relation 3 different answers"):
         firth.attribute(corpus, tmp_path, relations=relation, **UNCHECKED)
+
+
+@pytest.mark.usefixtures("unsaved_figures")
+def test_a_long_sentence_is_quoted_around_the_probes_word(tmp_path):
+    rng, long = np.random.default_rng(1), "Farm0 farm1 " * 80 + "law0 High Court law1" + " farm0 farm1" * 80
+    homes = {"judge": "law", "high court": "sea"} | {word: topic for topic, words in TOPICS.items() for word in words}
+    texts = pd.DataFrame({"text": [long, *(among_topics(rng, homes, 1) for _ in range(8))]})
+    store = firth.ingest(texts, tmp_path / "store")
+    result = firth.attribute(store, tmp_path / "out", pairs="high court:judge", **UNCHECKED | {"report": True})
+    assert long in result.tables["sentences"].text.tolist()
+    assert re.search(r"…[^<]{300}High Court[^<]{290}…", result.report.read_text())

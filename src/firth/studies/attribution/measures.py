@@ -13,7 +13,7 @@ from firth.probes.own import Own
 from firth.records import Ints, Packed
 from firth.studies.attribution.design import SENTENCES, Units
 from firth.studies.attribution.prediction import FLOATS_AT_ONCE, Predictor, Removals, each_alone
-from firth.studies.quotes import Quote, quotes_of
+from firth.studies.quotes import Quote, source_of
 from firth.views.uses import Uses
 
 
@@ -194,4 +194,6 @@ class Quoted(Measure[list[Quote]]):
     sentences: tuple[int, ...]
 
     def take(self, work: Workspace) -> list[Quote]:
-        return quotes_of(work.corpus, [self.sentences])[0]
+        """Whole, since the probe's words may stand anywhere in them."""
+        found = work.corpus.quote(self.sentences)
+        return [Quote(each["sentence"], each["text"], each["document"], source_of(each["metadata"])) for each in found]

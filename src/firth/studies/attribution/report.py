@@ -1,6 +1,7 @@
 """The attribution report: whether to trust it, the units that matter, their sentences, and the check."""
 
 import math
+import re
 from collections.abc import Iterator, Sequence
 
 import pandas as pd
@@ -15,6 +16,7 @@ from firth.studies.attribution.findings import change
 from firth.studies.attribution.results import LISTED, AttributionResults, Explained
 from firth.studies.attribution.tables import sums, tables
 from firth.studies.attribution.verdicts import FACTOR, LEAST_EXPLAINED, UNMEASURED, Fit
+from firth.studies.quotes import LONGEST_QUOTE
 from firth.views.uses import Ints
 
 OPEN, DETAILED, WORDS, COLUMNS, LONGEST_VALUE, SUMS = 3, 20, 3, 8, 60, 40
@@ -89,14 +91,16 @@ def _end(results: AttributionResults, own: Explained, verb: str, places: Ints) -
     design, rows, quoted = own.design, [], []
     for place in places:
         unit, effect = int(own.units[place]), own.effects[place]
-        words = sorted(own.by_word.get(unit, {}).items(), key=lambda item: -abs(item[1]))[:WORDS]
-        through = ", ".join(f"{word} ({change(part)})" for word, part in words if abs(part) > abs(effect) / 20)
+        parts = own.by_word.get(unit, {})
+        words = sorted(parts, key=lambda word: -abs(parts[word]))
+        weighty = [word for word in words[:WORDS] if abs(parts[word]) > abs(effect) / 20]
+        through = ", ".join(f"{word} ({change(parts[word])})" for word in weighty)
         seeds = [f"{own.agreeing[place]} of {design.seeds}"] if design.seeds > 1 else []
         rows.append([results.label(unit), change(effect), *seeds, through or NO_VALUE, _metadata(results, unit)])
         for sentence, weight in own.weightiest.get(unit, ()):
             if quote := results.quotes.get(sentence):
                 source = [] if design.unit in (DOCUMENTS, SENTENCES) else [quote.source or f"document {quote.document}"]
-                quoted.append([results.label(unit), change(weight), quote.text, *source])
+                quoted.append([results.label(unit), change(weight), _excerpt(quote.text, words), *source])
     if not rows:
         yield Text(f"No unit is predicted to {verb} it.")
         return
@@ -107,6 +111,17 @@ def _end(results: AttributionResults, own: Explained, verb: str, places: Ints) -
     if quoted:
         columns = [*labels("Unit"), Column("Effect"), *labels("Sentence", "Document")][: len(quoted[0])]
         yield Table("", "Their weightiest sentences, each with the predicted change without it alone.", columns, quoted)
+
+
+def _excerpt(text: str, words: Sequence[str]) -> str:
+    """A long sentence is cut around the first of these words that it holds."""
+    if len(text) <= LONGEST_QUOTE:
+        return text
+    patterns = (r"\b" + r"\W+".join(map(re.escape, word.split("_"))) + r"\b" for word in words)
+    middle = next((found.start() for each in patterns if (found := re.search(each, text, re.IGNORECASE))), 0)
+    start = max(0, min(middle - LONGEST_QUOTE // 2, len(text) - LONGEST_QUOTE))
+    stop = start + LONGEST_QUOTE
+    return ("…" if start else "") + text[start:stop] + ("…" if stop < len(text) else "")
 
 
 def _metadata(results: AttributionResults, unit: int) -> str:
