@@ -89,6 +89,10 @@ class Method(Settings):
         """How this training's word vectors would move without some of their uses."""
         raise SettingsError(f"The method {self.name} cannot predict what a text does to its vectors. Choose another.")
 
+    def _influence_steps(self, uses: int, tokens: int) -> tuple[float, float]:
+        """For a word with so many of the tokens, in steps of 0.1 µs: to prepare its response, and to ask it of all."""
+        return 2 * self.window * uses, (2.4 + self.dim / 100) * self.window * uses
+
     def _vocabulary(self, view: View) -> Vocabulary:
         """The words to train on, or an error if these settings cannot work with them."""
         return Vocabulary.of(view, self.min_count, self.max_words)

@@ -12,7 +12,7 @@ from firth.methods.costs import extrapolated
 from firth.methods.counts.method import AddContext, CountModel, Weighting
 from firth.methods.glove.influence import Fitted, Refit
 from firth.methods.glove.tiles import cut_into_tiles, last_rates, round_order, start_side, train_tiles
-from firth.methods.influence import Floats, Influence, Response
+from firth.methods.influence import Floats, Influence, Response, hessian_steps
 from firth.methods.method import Descent, Epochs, Rate
 from firth.methods.training import Model, Training
 from firth.views.uses import Uses
@@ -84,6 +84,10 @@ class Glove(Descent, CountModel):
             return row.response([Refit(own, other, word, row, weigh).moves for own, other in sides])
 
         return response
+
+    def _influence_steps(self, uses: int, tokens: int) -> tuple[float, float]:
+        preparing, moving = super()._influence_steps(uses, tokens)
+        return preparing + (1 + self.add_context) * hessian_steps(self.dim), moving
 
     def _fitting_bytes(self, words: int, cells: int) -> int:
         return 28 * cells + 4 * 5 * self.dim * words

@@ -32,13 +32,18 @@ class Fitted(NamedTuple):
     """Whether the input is the window's mean, as in CBOW."""
 
 
+def draws_a_use(uses: int, seen: float) -> int:
+    """At least as many as training makes, and more for a rare word."""
+    return max(math.ceil(seen), min(DRAWS_A_WORD // uses, MOST_DRAWS_A_USE))
+
+
 class Refit:
     """`seen` is how often training meets each use, and `rate` is the mean learning rate."""
 
     def __init__(self, fitted: Fitted, vector: NDArray[np.float32], uses: Uses, seen: float, rate: float) -> None:
         dim = len(vector)
         self._fitted, self._dim, self._uses, self._weight = fitted, dim, len(uses), seen * rate
-        self._draws = max(math.ceil(seen), min(DRAWS_A_WORD // len(uses), MOST_DRAWS_A_USE))
+        self._draws = draws_a_use(len(uses), seen)
         sample = uses[:: math.ceil(len(uses) * self._draws / DRAWS_A_WORD)]
         summed = self._summed(sample, np.zeros(len(sample), np.int64), 1)
         pulls, curvatures = (each * len(uses) / len(sample) for each in summed)

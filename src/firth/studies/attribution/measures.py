@@ -11,30 +11,11 @@ from firth.engine.sketch import Cost, Sketch
 from firth.probes.association import OfCosines
 from firth.probes.own import Own
 from firth.records import Ints, Packed
+from firth.studies.attribution.costs import Load
 from firth.studies.attribution.design import SENTENCES, Units
-from firth.studies.attribution.prediction import FLOATS_AT_ONCE, Predictor, Removals, each_alone
+from firth.studies.attribution.prediction import Predictor, Removals, each_alone
 from firth.studies.quotes import Quote, source_of
 from firth.views.uses import Uses
-
-
-@dataclass(frozen=True)
-class Load:
-    """What a prediction's cost depends on."""
-
-    words: int
-    uses: int
-    versions: int
-    """The vectors that the probes are handed: their words, for each unit that holds one."""
-    rows: int
-    """Of results.csv."""
-
-    def cost(self, sketch: Sketch) -> Cost:
-        seconds = sketch.steps(
-            sketch.tokens / 20
-            + sketch.dim * (self.uses / 10 + self.versions / 20 + self.words * len(sketch.words) / 200)
-        )
-        memory = 2 * sketch.model_bytes + 100 * self.uses + 8 * self.words * sketch.dim**2 + 40 * FLOATS_AT_ONCE
-        return sketch.reading() + Cost(seconds, memory, 8 * self.rows)
 
 
 @dataclass(frozen=True)
@@ -59,7 +40,7 @@ class Effects(Measure[dict[str, Predicted]]):
     load: Load = field(compare=False)
 
     def cost(self, sketch: Sketch) -> Cost:
-        return self.load.cost(sketch) + Cost(disk=2 * sketch.model_bytes)
+        return self.load.cost(sketch, self.load.effects) + Cost(disk=2 * sketch.model_bytes + 8 * self.load.rows)
 
     def take(self, work: Workspace) -> dict[str, Predicted]:
         units, predictor, found = Units(work.view, self.unit), _predictor(work, self.probes), {}
@@ -118,7 +99,7 @@ class Details(Measure[dict[str, Detail]]):
     load: Load = field(compare=False)
 
     def cost(self, sketch: Sketch) -> Cost:
-        return Load(self.load.words, self.load.uses // 2, 0, 0).cost(sketch)
+        return self.load.cost(sketch, self.load.details)
 
     def take(self, work: Workspace) -> dict[str, Detail]:
         units, sentences = Units(work.view, self.unit), Units(work.view, SENTENCES)

@@ -21,8 +21,9 @@ from firth.probes.association import OfCosines, Weat
 from firth.probes.margin import FEWEST_ANSWERS, Margin
 from firth.relations.loading import load_relations
 from firth.report.blocks import counted
+from firth.studies.attribution.costs import Load
 from firth.studies.attribution.design import DOCUMENTS, SENTENCES, Asked, Design, Units, column_named
-from firth.studies.attribution.measures import Catalogue, Details, Effects, Load, Question, Quoted, Removed
+from firth.studies.attribution.measures import Catalogue, Details, Effects, Question, Quoted, Removed
 from firth.studies.attribution.prediction import learned_from
 from firth.studies.attribution.results import AttributionResults
 from firth.studies.attribution.sets import Chooser, usual_sizes
@@ -81,7 +82,8 @@ def plan(study: Attribution, inputs: Inputs) -> Iterator[Plan]:
         ]
         noisy = method._has_seed_noise
         design = Design(asked, units.unit, units.count, by, study.seeds if noisy else 1, noisy, study.check)
-        yield _Planner(study, inputs.setup(name, method, metadata=()), design, held, uses, units).plan(text, warnings)
+        setup = inputs.setup(name, method, metadata=())
+        yield _Planner(study, method, setup, design, held, uses, units).plan(text, warnings)
 
 
 def _units(text: View, unit: str) -> Units:
@@ -127,6 +129,7 @@ def _held(probe: OfCosines, uses: dict[str, Uses]) -> OfCosines | None:
 @dataclass(frozen=True)
 class _Planner:
     study: Attribution
+    method: Method
     setup: Setup
     design: Design
     probes: dict[str, OfCosines]
@@ -146,9 +149,8 @@ class _Planner:
                 "probes, or a column as --unit."
             )
         probes, columns = tuple(self.probes.values()), len(text.corpus.description["columns"])
-        uses = sum(len(self.uses[word]) for probe in probes for word in probe.words)
-        versions = sum(len(own) * len(probe.words) for own, probe in zip(holders, probes, strict=True))
-        load = Load(len(self.uses), uses, versions, rows)
+        uses = {word: len(self.uses[word]) for probe in probes for word in probe.words}
+        load = Load.of(self.method, probes, list(map(len, holders)), uses, int(text.word_counts.sum()), rows)
         effects = Effects(self.units.unit, self.units.digest, probes, load)
         jobs = [Job(self.setup, Baseline(), seed, {"seed": seed}, [effects], [TrainingRecord()]) for seed in self.seeds]
         catalogue = Catalogue(self.units.unit, len(self.units.documents) * columns)
