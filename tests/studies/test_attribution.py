@@ -302,3 +302,9 @@ def test_the_cost_of_predicting_follows_the_method_and_the_probe():
 
     assert steps(firth.Sgns, pair) > 5 * steps(firth.SvdPpmi, pair) < steps(firth.SvdPpmi, margin)
     assert steps(firth.Glove, pair) > steps(firth.SvdPpmi, pair)
+
+
+def test_one_ends_large_sets_do_not_excuse_the_other_end():
+    rows = [("top", 3, -0.1, -0.1), ("top", 400, -2, -2), ("bottom", 3, 0.1, -0.1)]
+    checks = [Check(Removed(kind, (0,) * size, size, kind), p, p, Estimate(m)) for kind, size, p, m in rows]
+    assert verdicts(checks) == {"top": "borne out", "bottom": "contradicted"}

@@ -55,10 +55,9 @@ def verdicts(checks: Sequence[Check]) -> dict[str, str]:
     """For each end of the ranking that has sets."""
     tried, checks = {each.removed.kind for each in checks}, [each for each in checks if each.has_value]
     ends = {kind: own for kind in (TOP, BOTTOM) if (own := [each for each in checks if each.removed.kind == kind])}
-    reach = {kind: np.abs([(each.predicted, each.measured.value) for each in own]).max() for kind, own in ends.items()}
 
     def verdict(kind: str) -> str:
-        if reach[kind] < MINOR * max(reach.values()):
+        if any(_is_minor(ends[kind], other) for other in ends.values()):
             return SMALL
         if not Fit.of(ends[kind]).agrees:
             return CONTRADICTED
@@ -68,6 +67,16 @@ def verdicts(checks: Sequence[Check]) -> dict[str, str]:
         return BORNE_OUT if not contested or any(min(leads) > 0 for leads in contested) else CHANCE
 
     return {kind: verdict(kind) if kind in ends else UNMEASURED for kind in (TOP, BOTTOM) if kind in tried}
+
+
+def _is_minor(end: Sequence[Check], other: Sequence[Check]) -> bool:
+    """At like sizes, since only one end has the large sets that are to halve and cancel the result."""
+    most = max(*(each.size for each in end), min(each.size for each in other))
+    return _reach(end) < MINOR * _reach([each for each in other if each.size <= most])
+
+
+def _reach(checks: Sequence[Check]) -> float:
+    return max(max(abs(each.predicted), abs(each.measured.value)) for each in checks)
 
 
 def _leads(check: Check, checks: Sequence[Check]) -> list[float]:
