@@ -205,6 +205,7 @@ def test_sets_are_added_that_should_halve_and_cancel_and_none_takes_a_words_last
     [
         ("", "Give something to explain"),
         ("--pairs bank:nil", "lacks nil"),
+        ("--pairs bank:yacht --max-words 20", "--max-words 20 lacks"),
         ("--pairs bank:judge --unit autor", "unit is documents, sentences or a column"),
         ("--pairs bank:judge --unit effect", "whole text is one unit"),
         ("--pairs bank:judge --unit author --by year", "cannot be summed by year"),

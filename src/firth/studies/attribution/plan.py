@@ -60,6 +60,7 @@ def plan(study: Attribution, inputs: Inputs) -> Iterator[Plan]:
         uses = _known_uses(text, method, probes)
         absent = list(dict.fromkeys(word for probe in probes for word in probe.words if word not in uses))
         place = f"the vocabulary at --min-count {method.min_count}"
+        place += f" and --max-words {method.max_words}" if method.max_words else ""
         held = {probe.name: own for probe in probes if (own := _held(probe, uses))}
         worded = [probe for probe in probes if probe.name in held or not isinstance(probe, Margin)]
         warnings = list(check_words(worded, absent, lists, place)) if worded else []
