@@ -76,6 +76,7 @@ def test_the_report_says_how_fragile_it_is_and_keeps_text_as_text(study):
     value, checks = study.tables["probes"].iloc[0], study.tables["checks"]
     assert value.halved_by == checks.units[checks.measured <= -value.value / 2].min() <= 4
     assert "bears this ranking out" in study.findings[1] and "which halves it" in study.findings[1]
+    assert "fewer may do as much" in study.findings[1] and "top 1 " not in study.findings[1]
     page = study.report.read_text()
     assert "always moves a result more than a random one" in page and "&lt;script&gt;_&amp;" in page
     assert "<script>_" not in page and f",{MARKUP}" not in (study.path / "results.csv").read_text()
@@ -128,6 +129,7 @@ def test_seeds_give_intervals(corpus, tmp_path):
     margin = 4.3027 * np.std(changes, ddof=1) / np.sqrt(3)
     assert [row.low, row.high] == pytest.approx([np.mean(changes) - margin, np.mean(changes) + margin], abs=1e-4)
     assert result.tables["probes"].seed_correlation[0] > 0.8
+    assert re.search(r"measured at -?[\d.]+ \(95% interval -?[\d.]+ to ", " ".join(result.findings))
 
 
 def test_a_columns_value_is_a_unit_and_a_blank_stands_alone(corpus, tmp_path):

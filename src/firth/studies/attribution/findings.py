@@ -57,7 +57,8 @@ def _disagreement(own: Explained) -> str:
 
 def _named(own: Explained, check: Check) -> str:
     design, kind = own.design, check.removed.kind
-    text = f"{'a random set of' if kind == RANDOM else f'the {kind}'} {design.counted(check.size)}"
+    units = design.counted(check.size)
+    text = f"a random set of {units}" if kind == RANDOM else f"the {kind} {units.removeprefix('1 ')}"
     several = design.unit not in (DOCUMENTS, SENTENCES) and check.removed.documents > check.size
     return text + (f" ({check.removed.documents:,} documents)" if several else "")
 
@@ -87,8 +88,10 @@ def _fragility(own: Explained) -> Iterator[str]:
     shown = cancels or halves or max(own.measured, key=own.undone)
 
     def left(check: Check) -> str:
-        value = own.value + check.measured.value
-        return f"Without {_named(own, check)}, of {own.design.units:,}, it was measured at {number(value, '.3f')}"
+        found = check.measured
+        value, low, high = (number(own.value + each, ".3f") for each in (found.value, found.low, found.high))
+        text = f"Without {_named(own, check)}, of {own.design.units:,}, it was measured at {value}"
+        return text + (f" (95% interval {low} to {high})" if own.design.seeds > 1 else "")
 
     if halves and (cancels is None or halves.size < cancels.size):
         yield f"{left(halves)}, which halves it."
@@ -98,6 +101,8 @@ def _fragility(own: Explained) -> Iterator[str]:
         yield "No checked set cancelled it."
     else:
         yield f"No checked set halved or cancelled it. {left(shown)}, the nearest to 0 that any came."
+    if halves and shown.size > 1:
+        yield "Only a few sizes were checked, so fewer may do as much."
     if shown.size in own.band:
         low, high = map(change, own.band[shown.size])
         yield f"Random sets of {shown.size:,} changed it by {low} to {high}."

@@ -60,7 +60,7 @@ def _probes(results: AttributionResults, table: pd.DataFrame) -> Iterator[Block]
             for _, row in table.iterrows()
         ]
         columns = [*labels("Probe"), Column("Value"), *(Column(end, "The check", False) for end in ("Top", "Bottom"))]
-        columns += [Column(label, "Fewest units that") for label in ("Halved it", "Cancelled it")]
+        columns += [Column(label, "Smallest checked set that") for label in ("Halved it", "Cancelled it")]
         yield Heading("All the probes")
         yield Table(f"probes-{results.method}", "probes.csv has more.", columns, rows)
     for index, own in enumerate(results.numbers[:DETAILED]):
@@ -136,8 +136,9 @@ def _sums(results: AttributionResults, own: Explained) -> Iterator[Block]:
     if by := own.design.by:
         table = sums(results, own)
         caption = (
-            f"The summed effects of the {own.design.noun} that hold the probe's words. A sum is not checked, and is "
-            f"only a rough guide to the loss of all at once. --unit {by} predicts that and checks it."
+            f"The summed effects of the {own.design.noun} that hold the probe's words and have an effect. A sum is "
+            f"not checked, and is only a rough guide to the loss of all at once. "
+            f"--unit {by} predicts that and checks it."
         )
         if len(table) > SUMS:
             caption += f" These are the {SUMS} at the two ends; sums.csv has all {len(table):,}."
@@ -163,7 +164,10 @@ def _checks(own: Explained) -> Iterator[Block]:
             *map(Column, ["Units", "Documents", "Predicted", "Measured", "95% interval", "Random sets"]),
         ]
         yield Heading("The check", 3)
-        caption = "The change without each set, and without random sets of as many units that hold the probe's words."
+        caption = (
+            "The change without each set, and without random sets of as many units that hold the probe's words. A set "
+            "is smaller than --sizes asks if its end of the ranking has no more units."
+        )
         yield Table(f"checks-{own.results.method}-{own.name}", caption, columns, rows)
     for end, verdict in own.verdicts.items():
         if verdict == UNMEASURED:
