@@ -144,6 +144,7 @@ def test_a_columns_value_is_a_unit_and_a_blank_stands_alone(corpus, tmp_path):
 def test_a_sentence_is_a_unit(corpus, tmp_path):
     result = firth.attribute(corpus, tmp_path, pairs="bank:judge", unit="sentences", sizes=10, **QUICK)
     top = result.table.head(10)
+    assert " ".join(corpus.sentence(top.sentence[0])) in result._repr_html_()
     assert set(top.document) <= set(PLANTED) and all("bank" in corpus.sentence(each) for each in top.sentence)
     expected = cosine(firth.remove_sentences(corpus, sentences=top.sentence)) - cosine(corpus)
     measured = result.tables["checks"].query("set == 'top' and units == 10").measured

@@ -49,8 +49,19 @@ def chapter(plans: Sequence[Results[Design]]) -> Chapter:
 
 def _summary(results: AttributionResults, own: Explained) -> Table:
     places = [*own.raising[:5], *own.lowering[:5][::-1]]
-    rows = [[results.label(int(own.units[place])), change(own.effects[place])] for place in places]
-    return Table("", f"{own.name}, {results.method}", [*labels("Without"), Column("Predicted change")], rows)
+    units, columns = own.units[places].tolist(), [*labels("Without"), Column("Predicted change")]
+    rows = [[results.label(unit), change(own.effects[place])] for unit, place in zip(units, places, strict=True)]
+    if own.design.unit == SENTENCES and results.quotes:
+        columns += labels("Sentence")
+        for row, unit in zip(rows, units, strict=True):
+            row.append(_excerpt(results.quotes[unit].text, _acting(own, unit), LONGEST_VALUE))
+    return Table("", f"{own.name}, {results.method}", columns, rows)
+
+
+def _acting(own: Explained, unit: int) -> list[str]:
+    """The probe's words, from the one through which this unit does most."""
+    parts = own.by_word.get(unit, {})
+    return sorted(parts, key=lambda word: -abs(parts[word]))
 
 
 def _probes(results: AttributionResults, table: pd.DataFrame) -> Iterator[Block]:
@@ -91,8 +102,7 @@ def _end(results: AttributionResults, own: Explained, verb: str, places: Ints) -
     design, rows, quoted = own.design, [], []
     for place in places:
         unit, effect = int(own.units[place]), own.effects[place]
-        parts = own.by_word.get(unit, {})
-        words = sorted(parts, key=lambda word: -abs(parts[word]))
+        parts, words = own.by_word.get(unit, {}), _acting(own, unit)
         weighty = [word for word in words[:WORDS] if abs(parts[word]) > abs(effect) / 20]
         through = ", ".join(f"{word} ({change(parts[word])})" for word in weighty)
         seeds = [f"{own.agreeing[place]} of {design.seeds}"] if design.seeds > 1 else []
@@ -113,14 +123,14 @@ def _end(results: AttributionResults, own: Explained, verb: str, places: Ints) -
         yield Table("", "Their weightiest sentences, each with the predicted change without it alone.", columns, quoted)
 
 
-def _excerpt(text: str, words: Sequence[str]) -> str:
+def _excerpt(text: str, words: Sequence[str], most: int = LONGEST_QUOTE) -> str:
     """A long sentence is cut around the first of these words that it holds."""
-    if len(text) <= LONGEST_QUOTE:
+    if len(text) <= most:
         return text
     patterns = (r"\b" + r"\W+".join(map(re.escape, word.split("_"))) + r"\b" for word in words)
     middle = next((found.start() for each in patterns if (found := re.search(each, text, re.IGNORECASE))), 0)
-    start = max(0, min(middle - LONGEST_QUOTE // 2, len(text) - LONGEST_QUOTE))
-    stop = start + LONGEST_QUOTE
+    start = max(0, min(middle - most // 2, len(text) - most))
+    stop = start + most
     return ("…" if start else "") + text[start:stop] + ("…" if stop < len(text) else "")
 
 
