@@ -11,7 +11,7 @@ import scipy.sparse as sparse
 from firth.engine.inputs import Inputs
 from firth.engine.jobs import Job, Setup
 from firth.engine.measures import Probed, TrainingRecord
-from firth.engine.planning import Expected, Plan, usual_report
+from firth.engine.planning import Expected, Plan
 from firth.engine.results import Results
 from firth.engine.sketch import Cost, Sketch
 from firth.errors import SettingsError, some
@@ -25,6 +25,7 @@ from firth.studies.attribution.costs import Load
 from firth.studies.attribution.design import DOCUMENTS, SENTENCES, Asked, Design, Units, column_named
 from firth.studies.attribution.measures import Catalogue, Details, Effects, Question, Quoted, Removed
 from firth.studies.attribution.prediction import learned_from
+from firth.studies.attribution.report import DETAILED
 from firth.studies.attribution.results import AttributionResults
 from firth.studies.attribution.sets import Chooser, usual_sizes
 from firth.studies.attribution.settings import Attribution
@@ -169,7 +170,7 @@ class _Planner:
             jobs,
             warnings,
             [checking, Expected(self._quoting, [])],
-            partial(_report_cost, rows * (8 + columns)),
+            partial(_report_cost, rows * (8 + columns), min(len(probes), DETAILED)),
         )
 
     def _tally(self, probe: OfCosines) -> tuple[np.ndarray, sparse.csr_array]:
@@ -219,5 +220,6 @@ class _Planner:
         return [Job(self.setup, Baseline(), 1, {"step": "quotes"}, [quoted], trains=False)]
 
 
-def _report_cost(cells: int, sketch: Sketch) -> Cost:
-    return usual_report(sketch) + Cost(sketch.steps(10 * cells), 60e6 + 60 * cells, 10 * cells)
+def _report_cost(cells: int, figures: int, sketch: Sketch) -> Cost:
+    seconds = sketch.steps(3e7 + 3e6 * figures + 5 * cells)
+    return Cost(seconds, 60e6 + 60 * cells, 150e3 * figures + 10 * cells)
