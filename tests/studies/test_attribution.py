@@ -129,7 +129,7 @@ def test_seeds_give_intervals(corpus, tmp_path):
     margin = 4.3027 * np.std(changes, ddof=1) / np.sqrt(3)
     assert [row.low, row.high] == pytest.approx([np.mean(changes) - margin, np.mean(changes) + margin], abs=1e-4)
     assert result.tables["probes"].seed_correlation[0] > 0.8
-    assert re.search(r"measured at -?[\d.]+ \(95% interval -?[\d.]+ to ", " ".join(result.findings))
+    assert re.search(r"measured at -?[\d.]+ \(95% interval of the change: -[\d.]+ to ", " ".join(result.findings))
 
 
 def test_a_columns_value_is_a_unit_and_a_blank_stands_alone(corpus, tmp_path):

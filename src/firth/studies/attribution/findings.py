@@ -89,9 +89,9 @@ def _fragility(own: Explained) -> Iterator[str]:
 
     def left(check: Check) -> str:
         found = check.measured
-        value, low, high = (number(own.value + each, ".3f") for each in (found.value, found.low, found.high))
+        value, ends = number(own.value + found.value, ".3f"), f"{change(found.low)} to {change(found.high)}"
         text = f"Without {_named(own, check)}, of {own.design.units:,}, it was measured at {value}"
-        return text + (f" (95% interval {low} to {high})" if own.design.seeds > 1 else "")
+        return text + (f" (95% interval of the change: {ends})" if own.design.seeds > 1 else "")
 
     if halves and (cancels is None or halves.size < cancels.size):
         yield f"{left(halves)}, which halves it."
