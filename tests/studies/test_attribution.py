@@ -15,7 +15,7 @@ from firth.stats.intervals import Estimate
 from firth.studies.attribution.costs import Load
 from firth.studies.attribution.measures import Removed
 from firth.studies.attribution.prediction import Predictor
-from firth.studies.attribution.sets import Chooser
+from firth.studies.attribution.sets import Chooser, smaller_sizes
 from firth.studies.attribution.verdicts import Check, verdicts
 from tests.support import TOPICS, among_topics, stored_results
 
@@ -312,3 +312,26 @@ def test_one_ends_large_sets_do_not_excuse_the_other_end():
     rows = [("top", 3, -0.1, -0.1), ("top", 400, -2, -2), ("bottom", 3, 0.1, -0.1)]
     checks = [Check(Removed(kind, (0,) * size, size, kind), p, p, Estimate(m)) for kind, size, p, m in rows]
     assert verdicts(checks) == {"top": "borne out", "bottom": "contradicted"}
+
+
+@pytest.mark.parametrize(
+    ("undone", "sizes"),
+    [({3: 0.06, 106: 0.9, 464: 1.5}, {64, 226}), ({10: 0.56, 20: 1.2}, set()), ({3: 0.1}, set()), ({1: 3}, set())],
+)
+def test_smaller_sizes_lie_between_the_checked_ones(undone, sizes):
+    assert smaller_sizes(undone) == sizes
+
+
+@pytest.mark.usefixtures("unsaved_figures")
+def test_a_set_that_does_far_more_than_halve_is_followed_by_a_smaller_one(corpus, tmp_path, monkeypatch, trained):
+    monkeypatch.setattr(Chooser, "_to_undo", lambda *_: set())
+    options = {"pairs": "bank:judge,judge:bank", "unit": "sentences", "sizes": "1,20", **SMALL}
+    result = firth.attribute(corpus, tmp_path, **options)
+    smaller = result.tables["checks"].query("probe == 'bank:judge'").iloc[-1]
+    assert smaller.set == "top" and 1 < smaller.units == result.tables["probes"].halved_by[1] < 20
+    assert firth.attribute(corpus, tmp_path, **options).findings == result.findings and len(trained) == 10
+    expected = cosine(firth.remove_sentences(corpus, sentences=result.table.sentence[: smaller.units])) - cosine(corpus)
+    assert [smaller.measured, smaller.predicted] == [
+        pytest.approx(expected, abs=1e-6),
+        pytest.approx(expected, rel=0.3),
+    ]

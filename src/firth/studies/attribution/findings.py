@@ -103,9 +103,9 @@ def _fragility(own: Explained) -> Iterator[str]:
         yield f"No checked set halved or cancelled it. {left(shown)}, the nearest to 0 that any came."
     if halves and shown.size > 1:
         yield "Only a few sizes were checked, so fewer may do as much."
-    if shown.size in own.band:
-        low, high = map(change, own.band[shown.size])
-        yield f"Random sets of {shown.size:,} changed it by {low} to {high}."
+    if size := min((size for size in own.band if size >= shown.size), default=0):
+        low, high = map(change, own.band[size])
+        yield f"Random sets of {size:,} changed it by {low} to {high}."
 
 
 def conditions(results: AttributionResults) -> Iterator[str]:

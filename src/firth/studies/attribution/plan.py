@@ -26,8 +26,8 @@ from firth.studies.attribution.design import DOCUMENTS, SENTENCES, Asked, Design
 from firth.studies.attribution.measures import Catalogue, Details, Effects, Question, Quoted, Removed
 from firth.studies.attribution.prediction import learned_from
 from firth.studies.attribution.report import DETAILED
-from firth.studies.attribution.results import AttributionResults
-from firth.studies.attribution.sets import Chooser, usual_sizes
+from firth.studies.attribution.results import FIRST, SMALLER, AttributionResults
+from firth.studies.attribution.sets import BOTTOM, TOP, Chooser, smaller_sizes, usual_sizes
 from firth.studies.attribution.settings import Attribution
 from firth.studies.probing import MOST_WORDS, check_words, respelled
 from firth.views.recipes import Baseline
@@ -158,18 +158,19 @@ class _Planner:
         catalogue = Catalogue(self.units.unit, len(self.units.documents) * columns)
         jobs.append(Job(self.setup, Baseline(), 1, {"step": "catalogue"}, [catalogue], trains=False))
 
-        like = self._checking(load, [self._stand_in(*each) for each in zip(probes, holders, strict=True)])
+        like = self._checking(FIRST, load, [self._stand_in(*each) for each in zip(probes, holders, strict=True)])
         if (models := sum(len(job.recipes) for job in like)) > MANY_MODELS:
             warnings.append(
                 f"The check will train about {models:,} models, since each probe has sets of its own. To look first, "
                 "give --no-check, and then check the probes that matter."
             )
-        checking = Expected(lambda results: self._checking(load, self._questions(results)), like)
+        checking = Expected(lambda results: self._checking(FIRST, load, self._questions(results)), like)
+        narrowing = Expected(lambda results: self._checking(SMALLER, load, self._smaller_sets(results)), [])
         return Plan(
             self.design,
             jobs,
             warnings,
-            [checking, Expected(self._quoting, [])],
+            [checking, narrowing, Expected(self._quoting, [])],
             partial(_report_cost, rows * (8 + columns), min(len(probes), DETAILED)),
         )
 
@@ -181,8 +182,8 @@ class _Planner:
         return units, sparse.csr_array((np.ones(len(rows), np.int64), (rows, columns)))
 
     def _stand_in(self, probe: OfCosines, holders: np.ndarray) -> Question:
-        """With as many sets as will be checked, of which one size is to halve or cancel the result."""
-        count = (len(self.study.sizes or usual_sizes(len(holders))) + 1) * (2 + self.study.random_sets) - 1
+        """With as many sets as will be checked, of which one size is to halve or cancel the result, and one smaller."""
+        count = (len(self.study.sizes or usual_sizes(len(holders))) + 1) * (2 + self.study.random_sets)
         sets = (Removed("", (int(holders[0]),), 1, f"{probe.name} {number}") for number in range(count))
         return Question(probe, probe.name, (), tuple(sets) if self.study.check else ())
 
@@ -198,12 +199,25 @@ class _Planner:
             questions.append(Question(probe, own.name, tuple(own.units[own.listed].tolist()), tuple(sets)))
         return questions
 
-    def _checking(self, load: Load, questions: Sequence[Question]) -> list[Job]:
+    def _smaller_sets(self, results: Results[Design]) -> list[Question]:
+        questions, tags = [], dict[frozenset[int], str]()
+        for own in AttributionResults(results).numbers:
+            kind, sets = TOP if own.value > 0 else BOTTOM, []
+            end = [each for each in own.first_checks if each.removed.kind == kind and each.has_value]
+            for size in sorted(smaller_sizes({each.size: own.undone(each) for each in end})):
+                units = end[-1].removed.units[:size]
+                tag = tags.setdefault(frozenset(units), f"a smaller set of {own.name} ({kind} {size})")
+                sets.append(Removed(kind, units, len(self.units.documents_of(units)), tag))
+            if sets:
+                questions.append(Question(self.probes[own.asked.name], own.name, (), tuple(sets)))
+        return questions
+
+    def _checking(self, step: str, load: Load, questions: Sequence[Question]) -> list[Job]:
         """Sets that are equal share their twins."""
+        if not questions:
+            return []
         details = Details(self.units.unit, self.units.digest, tuple(questions), load)
-        jobs = [
-            Job(self.setup, Baseline(), s, {"step": "details", "seed": s}, [details], trains=False) for s in self.seeds
-        ]
+        jobs = [Job(self.setup, Baseline(), s, {"step": step, "seed": s}, [details], trains=False) for s in self.seeds]
         removed = {each.tag: each.units for question in questions for each in question.sets}
         measures = {tag: dict[str, Probed]() for tag in removed}
         for question in questions:

@@ -13,12 +13,14 @@ from firth.probes.association import Floats
 from firth.stats.intervals import Estimate, over_seeds
 from firth.studies.attribution.design import DOCUMENTS, SENTENCES, Asked, Design
 from firth.studies.attribution.measures import Catalogue, Detail, Details, Effects, Predicted, Quoted
-from firth.studies.attribution.sets import RANDOM
+from firth.studies.attribution.sets import RANDOM, TOP
 from firth.studies.attribution.verdicts import Check, verdicts
 from firth.studies.quotes import Quote, source_of
 from firth.views.uses import Ints
 
 LISTED, QUOTED = 10, 3
+FIRST, SMALLER = "details", "smaller sets"
+"""The two rounds of the check."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,11 +81,14 @@ class Explained:
         shared = [len(lists[a] & lists[b]) / max(1, len(lists[a]), len(lists[b])) for a, b in zip(*pairs, strict=True)]
         return float(pd.DataFrame(self.by_seed.T[usable]).corr().to_numpy()[pairs].mean()), float(np.mean(shared))
 
+    def _details(self, step: str) -> list[Detail]:
+        """From every seed, or else none."""
+        found = [self.results.get(Details, step=step, seed=seed + 1) for seed in range(self.design.seeds)]
+        return [own[self.name] for own in found if own and self.name in own] if all(found) else []
+
     @cached_property
     def details(self) -> list[Detail]:
-        """From every seed, or else none."""
-        found = [self.results.get(Details, step="details", seed=seed + 1) for seed in range(self.design.seeds)]
-        return [own[self.name] for own in found if own] if all(found) else []
+        return self._details(FIRST)
 
     @cached_property
     def by_word(self) -> dict[int, dict[str, float]]:
@@ -110,15 +115,22 @@ class Explained:
         return found
 
     @cached_property
+    def first_checks(self) -> list[Check]:
+        return self._checks(self.details)
+
+    @cached_property
     def checks(self) -> list[Check]:
+        return self.first_checks + self._checks(self._details(SMALLER))
+
+    def _checks(self, details: list[Detail]) -> list[Check]:
         """The sets whose twins have all been trained."""
         checks = []
-        for index, removed in enumerate(self.details[0].sets if self.details else ()):
+        for index, removed in enumerate(details[0].sets if details else ()):
             seeds = range(1, self.design.seeds + 1)
             twins = [self.results.get(Probed, self.asked.name, without=removed.tag, seed=seed) for seed in seeds]
             if None not in twins:
                 after = np.array([(own or {}).get(self.name, math.nan) for own in twins])
-                predicted = float(np.mean([each.predicted[index] for each in self.details]))
+                predicted = float(np.mean([each.predicted[index] for each in details]))
                 summed = float(self.effects[np.searchsorted(self.units, removed.units)].sum())
                 checks.append(Check(removed, predicted, summed, over_seeds(after - self.values)))
         return checks
@@ -129,11 +141,12 @@ class Explained:
 
     @property
     def chosen(self) -> list[Check]:
-        return [each for each in self.measured if each.removed.kind != RANDOM]
+        chosen = [each for each in self.measured if each.removed.kind != RANDOM]
+        return sorted(chosen, key=lambda each: (each.removed.kind != TOP, each.size))
 
     @property
     def retrained(self) -> bool:
-        return bool(self.details) and len(self.checks) == len(self.details[0].sets)
+        return bool(self.details) and len(self.first_checks) == len(self.details[0].sets)
 
     @cached_property
     def verdicts(self) -> dict[str, str]:

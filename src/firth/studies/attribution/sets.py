@@ -1,7 +1,8 @@
 """Which sets of units the check removes."""
 
+import itertools
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 import scipy.sparse as sparse
@@ -22,6 +23,21 @@ def usual_sizes(holders: int) -> list[int]:
     """Predictions are for small losses, so no set takes over an eighth of the units that hold the probe's words."""
     largest = min(LARGEST, max(1, holders // 8))
     return sorted({math.ceil(largest / share) for share in (10, 3, 1)})
+
+
+def smaller_sizes(undone: Mapping[int, float]) -> set[int]:
+    """Sizes between the checked ones that should halve or cancel a result, from the share that each of those undid.
+
+    Units do more or less together than their summed effects say, so the first guess can be several times too large.
+    """
+    points, found = [(0, 0.0), *sorted(undone.items())], set[int]()
+    for share in (0.5, 1):
+        for (low, less), (high, more) in itertools.pairwise(points):
+            if more >= share:
+                size = math.ceil(low + (high - low) * (share * _TO_SPARE - less) / (more - less))
+                found |= {size} if size * _NEAR < high else set()
+                break
+    return found
 
 
 class Chooser:
