@@ -335,3 +335,13 @@ def test_a_set_that_does_far_more_than_halve_is_followed_by_a_smaller_one(corpus
         pytest.approx(expected, abs=1e-6),
         pytest.approx(expected, rel=0.3),
     ]
+
+
+def test_a_value_of_spaces_is_blank(tmp_path):
+    rng, homes = np.random.default_rng(1), {word: topic for topic, words in TOPICS.items() for word in words}
+    rows = [{"text": among_topics(rng, homes, 1), "author": name, "title": "T"} for name in ["A", "  ", "  ", "A", ""]]
+    store = firth.ingest(pd.DataFrame(rows), tmp_path / "store")
+    result = firth.attribute(store, tmp_path / "out", pairs="law0:sea0", unit="author", by="author", **UNCHECKED)
+    assert result.tables["members"].unit.tolist() == ["A", "document 1", "document 2", "A", "document 4"]
+    assert sorted(result.tables["sums"].value) == ["", "A"]
+    assert set(firth.sentences(store, "law0", limit=None).source) == {"A, T", "T"}

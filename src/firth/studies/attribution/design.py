@@ -10,7 +10,7 @@ from firth.errors import SettingsError
 from firth.report.blocks import counted
 from firth.tables.records import column_key
 from firth.views.recipes import Baseline
-from firth.views.selection import documents_in, groups_of
+from firth.views.selection import documents_in
 from firth.views.uses import Ints, Uses
 from firth.views.view import View
 from firth.views.without import Without
@@ -18,10 +18,16 @@ from firth.views.without import Without
 DOCUMENTS, SENTENCES = "documents", "sentences"
 
 
+def values_in(text: View, column: str) -> Ints:
+    """A number for each document's value, or -1 for a blank. Catalogues often have spaces for an unknown author."""
+    values, codes = text.corpus.column(column)
+    return np.where(np.isin(codes, [code for code, value in enumerate(values) if value.isspace()]), -1, codes)
+
+
 def column_named(text: View, name: str) -> str:
     """As the corpus spells it."""
     columns = text.corpus.description["columns"]
-    if not text.corpus.column(name)[0]:
+    if values_in(text, name).max() < 0:
         raise SettingsError(f"The metadata column {name!r} is blank for every document. Choose another.")
     return name if name in columns else next(each for each in columns if column_key(each) == column_key(name))
 
@@ -32,14 +38,14 @@ class Units:
     def __init__(self, text: View, unit: str) -> None:
         self._corpus, self.unit = text.corpus, unit
         self.documents = np.flatnonzero(documents_in(text))
-        groups = groups_of(text.corpus, None if unit in (DOCUMENTS, SENTENCES) else unit)[self.documents]
+        groups, self.blank = self.documents, 0
+        if unit not in (DOCUMENTS, SENTENCES):
+            values = values_in(text, unit)[self.documents]
+            groups, self.blank = np.where(values < 0, groups, -1 - values), int((values < 0).sum())
         _, firsts, places = np.unique(groups, return_index=True, return_inverse=True)
         self.of_document = np.full(text.corpus.document_count, -1)
         self.of_document[self.documents] = self.documents[firsts[places]]
         self.count = int(np.count_nonzero(text.repeats)) if unit == SENTENCES else len(firsts)
-        self.blank = (
-            0 if unit in (DOCUMENTS, SENTENCES) else int((text.corpus.column(unit)[1][self.documents] < 0).sum())
-        )
 
     @property
     def digest(self) -> str:

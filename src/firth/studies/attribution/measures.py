@@ -165,7 +165,8 @@ class Catalogue(Measure[Sources]):
         units = Units(work.view, self.unit)
         numbers = work.corpus.document_offsets if self.unit == SENTENCES else units.of_document
         table = work.corpus.metadata().iloc[units.documents]
-        return Sources(units.documents, numbers[units.documents], {str(name): table[name].tolist() for name in table})
+        metadata = {str(name): ["" if value.isspace() else value for value in table[name].tolist()] for name in table}
+        return Sources(units.documents, numbers[units.documents], metadata)
 
 
 @dataclass(frozen=True)

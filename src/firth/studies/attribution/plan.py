@@ -22,7 +22,7 @@ from firth.probes.margin import FEWEST_ANSWERS, Margin
 from firth.relations.loading import load_relations
 from firth.report.blocks import counted
 from firth.studies.attribution.costs import Load
-from firth.studies.attribution.design import DOCUMENTS, SENTENCES, Asked, Design, Units, column_named
+from firth.studies.attribution.design import DOCUMENTS, SENTENCES, Asked, Design, Units, column_named, values_in
 from firth.studies.attribution.measures import Catalogue, Details, Effects, Question, Quoted, Removed
 from firth.studies.attribution.prediction import learned_from
 from firth.studies.attribution.report import DETAILED
@@ -103,7 +103,7 @@ def _units(text: View, unit: str) -> Units:
 
 def _check_sums(text: View, units: Units, by: str | None) -> None:
     if by:
-        values = text.corpus.column(by)[1]
+        values = values_in(text, by)
         if (values[units.documents] != values[units.of_document[units.documents]]).any():
             raise SettingsError(
                 f"The effects cannot be summed by {by}, since one value of {units.unit} has several of it. Leave out "
