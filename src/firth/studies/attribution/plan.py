@@ -235,5 +235,5 @@ class _Planner:
 
 
 def _report_cost(cells: int, figures: int, sketch: Sketch) -> Cost:
-    seconds = sketch.steps(3e7 + 3e6 * figures + 5 * cells)
+    seconds = sketch.steps(4e7 + 3e6 * figures + 5 * cells)
     return Cost(seconds, 60e6 + 60 * cells, 150e3 * figures + 10 * cells)
