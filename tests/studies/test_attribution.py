@@ -1,4 +1,5 @@
 import re
+import warnings
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,12 +8,14 @@ import pytest
 import scipy.sparse as sparse
 
 import firth
+from firth.engine.measures import Probed
 from firth.methods.listed import METHODS
 from firth.probes.margin import Margin
 from firth.stats.intervals import Estimate
+from firth.studies.attribution.costs import Load
 from firth.studies.attribution.measures import Removed
 from firth.studies.attribution.prediction import Predictor
-from firth.studies.attribution.sets import Chooser
+from firth.studies.attribution.sets import Chooser, smaller_sizes
 from firth.studies.attribution.verdicts import Check, verdicts
 from tests.support import TOPICS, among_topics, stored_results
 
@@ -73,6 +76,7 @@ def test_the_report_says_how_fragile_it_is_and_keeps_text_as_text(study):
     value, checks = study.tables["probes"].iloc[0], study.tables["checks"]
     assert value.halved_by == checks.units[checks.measured <= -value.value / 2].min() <= 4
     assert "bears this ranking out" in study.findings[1] and "which halves it" in study.findings[1]
+    assert "fewer may do as much" in study.findings[1] and "top 1 " not in study.findings[1]
     page = study.report.read_text()
     assert "always moves a result more than a random one" in page and "&lt;script&gt;_&amp;" in page
     assert "<script>_" not in page and f",{MARKUP}" not in (study.path / "results.csv").read_text()
@@ -125,6 +129,7 @@ def test_seeds_give_intervals(corpus, tmp_path):
     margin = 4.3027 * np.std(changes, ddof=1) / np.sqrt(3)
     assert [row.low, row.high] == pytest.approx([np.mean(changes) - margin, np.mean(changes) + margin], abs=1e-4)
     assert result.tables["probes"].seed_correlation[0] > 0.8
+    assert re.search(r"measured at -?[\d.]+ \(95% interval of the change: -[\d.]+ to ", " ".join(result.findings))
 
 
 def test_a_columns_value_is_a_unit_and_a_blank_stands_alone(corpus, tmp_path):
@@ -139,6 +144,7 @@ def test_a_columns_value_is_a_unit_and_a_blank_stands_alone(corpus, tmp_path):
 def test_a_sentence_is_a_unit(corpus, tmp_path):
     result = firth.attribute(corpus, tmp_path, pairs="bank:judge", unit="sentences", sizes=10, **QUICK)
     top = result.table.head(10)
+    assert " ".join(corpus.sentence(top.sentence[0])) in result._repr_html_()
     assert set(top.document) <= set(PLANTED) and all("bank" in corpus.sentence(each) for each in top.sentence)
     expected = cosine(firth.remove_sentences(corpus, sentences=top.sentence)) - cosine(corpus)
     measured = result.tables["checks"].query("set == 'top' and units == 10").measured
@@ -202,6 +208,7 @@ def test_sets_are_added_that_should_halve_and_cancel_and_none_takes_a_words_last
     [
         ("", "Give something to explain"),
         ("--pairs bank:nil", "lacks nil"),
+        ("--pairs bank:yacht --max-words 20", "--max-words 20 lacks"),
         ("--pairs bank:judge --unit autor", "unit is documents, sentences or a column"),
         ("--pairs bank:judge --unit effect", "whole text is one unit"),
         ("--pairs bank:judge --unit author --by year", "cannot be summed by year"),
@@ -217,3 +224,124 @@ def test_a_dry_run_counts_the_check(corpus, tmp_path, cli, study):
     options = ["--pairs", "bank:judge", "--dim", 3, "--random-sets", 2, "--dry-run"]
     printed = cli("attribute", corpus.path, "-o", tmp_path / "out", *options).out
     assert int(re.search(r"About (\d+) more", printed)[1]) == pytest.approx(len(study.tables["checks"]), rel=0.35)
+
+
+def test_a_size_without_a_rival_does_not_beat_chance():
+    rows = [("top", "a", 1, -1), ("random", "a", 1, -1), ("top", "b", 2, -2), ("random", "c", 2, -3)]
+    checks = [Check(Removed(kind, (0,) * size, size, tag), m, m, Estimate(m)) for kind, tag, size, m in rows]
+    assert verdicts(checks) == {"top": "no better than random"} and verdicts(checks[:2]) == {"top": "borne out"}
+
+
+@pytest.mark.parametrize("lost", [[30], range(40)])
+@pytest.mark.usefixtures("unsaved_figures")
+def test_an_end_whose_twins_give_no_value_is_not_borne_out(corpus, tmp_path, monkeypatch, lost):
+    def take(self, work) -> dict[str, float]:
+        return {} if set(lost) & set(work.job.recipe.documents) else self.probe(work.vectors)
+
+    monkeypatch.setattr(Probed, "take", take)
+    with pytest.warns(firth.FirthWarning, match=r"no value without \d+ of its \d+ checked sets"):
+        result = firth.attribute(corpus, tmp_path, pairs="bank:judge", sizes=3, **SMALL)
+    assert "top end of the ranking for bank:judge is unchecked" in result.findings[0]
+    assert result.tables["probes"].top[0] == "unmeasured" and "bears" not in " ".join(result.findings)
+
+
+def test_a_number_that_nothing_moves_has_no_ranking(corpus, tmp_path):
+    def fixed(vectors):
+        return 1.0
+
+    fixed.words = ["bank"]
+    findings = firth.attribute(corpus, tmp_path, probes=fixed, **QUICK).findings
+    assert findings == ("The probe fixed is 1.000. No unit is predicted to change it.",)
+
+
+@pytest.mark.parametrize(("named", "warned"), [(("Judge", "high court"), 1), (("Judge", "high court", "bank"), 0)])
+def test_a_probe_that_reads_words_it_does_not_name_is_warned_of(corpus, tmp_path, named, warned):
+    @dataclass(frozen=True)
+    class Wide:
+        words: tuple[str, ...]
+
+        def __call__(self, vectors):
+            return vectors.cosine("Judge", "bank") + vectors.cosine("high court", "Judge")
+
+    with warnings.catch_warnings(record=True, action="always") as caught:
+        firth.attribute(corpus, tmp_path, probes=Wide(named), **UNCHECKED)
+    assert sum("effects for Wide are incomplete" in str(each.message) for each in caught) == warned
+
+
+def test_a_columns_top_values_lead_to_their_documents(corpus, tmp_path):
+    result = firth.attribute(corpus, tmp_path, pairs="bank:judge", unit="author", where="year!=1917", **UNCHECKED)
+    members, table = result.tables["members"], result.table
+    assert members.document[members.unit.isin(table.unit[:1])].tolist() == [4, 30]
+    assert members.unit.value_counts().to_dict() == dict(zip(table.unit, table.documents, strict=True))
+    assert "document 1" in set(result.tables["words"].unit) <= set(table.unit)
+    assert "author is blank for 1 document" in (tmp_path / "firth.json").read_text()
+    with pytest.raises(firth.SettingsError, match="its table members has the documents"):
+        firth.remove_sentences(corpus, documents=table.document[:3])
+
+
+@pytest.mark.parametrize("pairs", [["sea0 sea1", "law0 law1"], ["sea0 x", "law0 y", "farm0 z"], ["x x", "y y"]])
+def test_a_relation_with_too_few_answers_is_not_taken_for_a_misspelled_word(corpus, tmp_path, pairs):
+    relation = firth.Relation("few", [pair.split() for pair in pairs])
+    with pytest.raises(firth.SettingsError, match=r"to measure few\..* a relation 3 different answers"):
+        firth.attribute(corpus, tmp_path, relations=relation, **UNCHECKED)
+
+
+@pytest.mark.usefixtures("unsaved_figures")
+def test_a_long_sentence_is_quoted_around_the_probes_word(tmp_path):
+    rng, long = np.random.default_rng(1), "Farm0 farm1 " * 80 + "law0 High Court law1" + " farm0 farm1" * 80
+    homes = {"judge": "law", "high court": "sea"} | {word: topic for topic, words in TOPICS.items() for word in words}
+    texts = pd.DataFrame({"text": [long, *(among_topics(rng, homes, 1) for _ in range(8))]})
+    store = firth.ingest(texts, tmp_path / "store")
+    result = firth.attribute(store, tmp_path / "out", pairs="high court:judge", **UNCHECKED | {"report": True})
+    assert long in result.tables["sentences"].text.tolist()
+    assert re.search(r"…[^<]{300}High Court[^<]{290}…", result.report.read_text())
+
+
+def test_the_cost_of_predicting_follows_the_method_and_the_probe():
+    margin = Margin(firth.Relation("r", [(f"a{n}", f"b{n}") for n in range(50)]))
+    pair, uses = firth.Pair(*(each.words for each in margin.lists)), dict.fromkeys(margin.words, 500)
+
+    def steps(method, probe):
+        return Load.of(method(dim=30), [probe], [10_000], uses, 10**7, 10_000).effects
+
+    assert steps(firth.Sgns, pair) > 5 * steps(firth.SvdPpmi, pair) < steps(firth.SvdPpmi, margin)
+    assert steps(firth.Glove, pair) > steps(firth.SvdPpmi, pair)
+
+
+def test_one_ends_large_sets_do_not_excuse_the_other_end():
+    rows = [("top", 3, -0.1, -0.1), ("top", 400, -2, -2), ("bottom", 3, 0.1, -0.1)]
+    checks = [Check(Removed(kind, (0,) * size, size, kind), p, p, Estimate(m)) for kind, size, p, m in rows]
+    assert verdicts(checks) == {"top": "borne out", "bottom": "contradicted"}
+
+
+@pytest.mark.parametrize(
+    ("undone", "sizes"),
+    [({3: 0.06, 106: 0.9, 464: 1.5}, {64, 226}), ({10: 0.56, 20: 1.2}, set()), ({3: 0.1}, set()), ({1: 3}, set())],
+)
+def test_smaller_sizes_lie_between_the_checked_ones(undone, sizes):
+    assert smaller_sizes(undone) == sizes
+
+
+@pytest.mark.usefixtures("unsaved_figures")
+def test_a_set_that_does_far_more_than_halve_is_followed_by_a_smaller_one(corpus, tmp_path, monkeypatch, trained):
+    monkeypatch.setattr(Chooser, "_to_undo", lambda *_: set())
+    options = {"pairs": "bank:judge,judge:bank", "unit": "sentences", "sizes": "1,20", **SMALL}
+    result = firth.attribute(corpus, tmp_path, **options)
+    smaller = result.tables["checks"].query("probe == 'bank:judge'").iloc[-1]
+    assert smaller.set == "top" and 1 < smaller.units == result.tables["probes"].halved_by[1] < 20
+    assert firth.attribute(corpus, tmp_path, **options).findings == result.findings and len(trained) == 10
+    expected = cosine(firth.remove_sentences(corpus, sentences=result.table.sentence[: smaller.units])) - cosine(corpus)
+    assert [smaller.measured, smaller.predicted] == [
+        pytest.approx(expected, abs=1e-6),
+        pytest.approx(expected, rel=0.3),
+    ]
+
+
+def test_a_value_of_spaces_is_blank(tmp_path):
+    rng, homes = np.random.default_rng(1), {word: topic for topic, words in TOPICS.items() for word in words}
+    rows = [{"text": among_topics(rng, homes, 1), "author": name, "title": "T"} for name in ["A", "  ", "  ", "A", ""]]
+    store = firth.ingest(pd.DataFrame(rows), tmp_path / "store")
+    result = firth.attribute(store, tmp_path / "out", pairs="law0:sea0", unit="author", by="author", **UNCHECKED)
+    assert result.tables["members"].unit.tolist() == ["A", "document 1", "document 2", "A", "document 4"]
+    assert sorted(result.tables["sums"].value) == ["", "A"]
+    assert set(firth.sentences(store, "law0", limit=None).source) == {"A, T", "T"}

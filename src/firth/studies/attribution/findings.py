@@ -10,7 +10,7 @@ from firth.report.blocks import number
 from firth.studies.attribution.design import DOCUMENTS, SENTENCES
 from firth.studies.attribution.results import LISTED, AttributionResults, Explained
 from firth.studies.attribution.sets import BOTTOM, RANDOM, TOP
-from firth.studies.attribution.verdicts import BORNE_OUT, CHANCE, CONTRADICTED, NOISE, SMALL, Check, Fit
+from firth.studies.attribution.verdicts import BORNE_OUT, CHANCE, CONTRADICTED, NOISE, SMALL, UNMEASURED, Check, Fit
 
 _QUANTITIES = {"pair": "The cosine", "lean": "The lean of", "weat": "The effect size of", "margin": "The margin of"}
 LOW_AGREEMENT = 0.5
@@ -38,7 +38,9 @@ def doubts(results: AttributionResults) -> Iterator[str]:
     for end in (TOP, BOTTOM):
         if weak := [own.name for own in results.numbers if own.verdicts.get(end) == CHANCE]:
             yield f"The {end} end of the ranking for {some(weak)} is not to be trusted, since random sets did as much."
-    if unchecked := [own.name for own in results.numbers if not own.verdicts]:
+        if blank := [own.name for own in results.numbers if own.verdicts.get(end) == UNMEASURED]:
+            yield f"The {end} end of the ranking for {some(blank)} is unchecked, since its sets left no value."
+    if unchecked := [own.name for own in results.numbers if not own.retrained]:
         yield f"The ranking for {some(unchecked)} is unchecked, since its sets have not all been retrained."
 
 
@@ -55,7 +57,8 @@ def _disagreement(own: Explained) -> str:
 
 def _named(own: Explained, check: Check) -> str:
     design, kind = own.design, check.removed.kind
-    text = f"{'a random set of' if kind == RANDOM else f'the {kind}'} {design.counted(check.size)}"
+    units = design.counted(check.size)
+    text = f"a random set of {units}" if kind == RANDOM else f"the {kind} {units.removeprefix('1 ')}"
     several = design.unit not in (DOCUMENTS, SENTENCES) and check.removed.documents > check.size
     return text + (f" ({check.removed.documents:,} documents)" if several else "")
 
@@ -67,13 +70,13 @@ def findings(results: AttributionResults, own: Explained) -> Iterator[str]:
         if len(places):
             unit, effect = results.label(int(own.units[places[0]])), change(own.effects[places[0]])
             text += f" What {verb} it most is {unit}, whose loss is predicted to change it by {effect}."
-    yield text
-    if own.verdicts:
+    yield text if len(own.listed) else f"{text} No unit is predicted to change it."
+    if own.verdicts and own.measured:
         yield " ".join([*_agreement(own), *_fragility(own)])
 
 
 def _agreement(own: Explained) -> Iterator[str]:
-    if {CONTRADICTED, NOISE, CHANCE}.isdisjoint(own.verdicts.values()):
+    if {CONTRADICTED, NOISE, CHANCE, UNMEASURED}.isdisjoint(own.verdicts.values()):
         fit = Fit.of([each for each in own.chosen if own.verdicts[each.removed.kind] == BORNE_OUT])
         yield f"Retraining bears this ranking out: the measured changes are {fit.slope:.2f} times the predicted ones."
         for end in [end for end, verdict in own.verdicts.items() if verdict == SMALL]:
@@ -85,8 +88,10 @@ def _fragility(own: Explained) -> Iterator[str]:
     shown = cancels or halves or max(own.measured, key=own.undone)
 
     def left(check: Check) -> str:
-        value = own.value + check.measured.value
-        return f"Without {_named(own, check)}, of {own.design.units:,}, it was measured at {number(value, '.3f')}"
+        found = check.measured
+        value, ends = number(own.value + found.value, ".3f"), f"{change(found.low)} to {change(found.high)}"
+        text = f"Without {_named(own, check)}, of {own.design.units:,}, it was measured at {value}"
+        return text + (f" (95% interval of the change: {ends})" if own.design.seeds > 1 else "")
 
     if halves and (cancels is None or halves.size < cancels.size):
         yield f"{left(halves)}, which halves it."
@@ -96,9 +101,11 @@ def _fragility(own: Explained) -> Iterator[str]:
         yield "No checked set cancelled it."
     else:
         yield f"No checked set halved or cancelled it. {left(shown)}, the nearest to 0 that any came."
-    if shown.size in own.band:
-        low, high = map(change, own.band[shown.size])
-        yield f"Random sets of {shown.size:,} changed it by {low} to {high}."
+    if halves and shown.size > 1:
+        yield "Only a few sizes were checked, so fewer may do as much."
+    if size := min((size for size in own.band if size >= shown.size), default=0):
+        low, high = map(change, own.band[size])
+        yield f"Random sets of {size:,} changed it by {low} to {high}."
 
 
 def conditions(results: AttributionResults) -> Iterator[str]:
@@ -131,12 +138,22 @@ def conditions(results: AttributionResults) -> Iterator[str]:
 def warnings(results: AttributionResults) -> Iterator[str]:
     if results.blank:
         yield f"There is no value to explain for {some(results.blank)}: a word has no vector, or the probe gives none."
+    if wider := {own.asked.name: None for own in results.numbers if any(each.reads_others for each in own.predictions)}:
+        yield (
+            f"The effects for {some([*wider])} are incomplete, and even a 0 may be wrong: the probe reads words that "
+            "are not among its `words`, and what a unit does through those is not predicted. Add them."
+        )
     several = [own for own in results.numbers if own.design.seeds > 1]
     if unsure := [own.name for own in several if own.seed_agreement()[0] < LOW_AGREEMENT]:
         yield f"The seeds agree little on the effects for {some(unsure)}. More --seeds would steady the ranking."
     if near := [own.name for own in several if own.over_seeds.low <= 0 <= own.over_seeds.high]:
         yield f"The value of {some(near)} is within seed noise of 0, so halving or cancelling it shows little."
     for own in results.numbers[:LISTED]:
+        if lost := len(own.checks) - len(own.measured):
+            yield (
+                f"{own.name} has no value without {lost} of its {len(own.checks)} checked sets, as when a word is left "
+                "with no vector. They are blank in checks.csv, and count toward no verdict."
+            )
         if len(needed := own.units[np.isnan(own.effects)]):
             yield (
                 f"{own.name} has no value without {_some_units(results, needed.tolist())}, as when one unit holds "

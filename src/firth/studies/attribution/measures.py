@@ -9,31 +9,13 @@ import numpy as np
 from firth.engine.jobs import Measure, Workspace
 from firth.engine.sketch import Cost, Sketch
 from firth.probes.association import OfCosines
+from firth.probes.own import Own
 from firth.records import Ints, Packed
+from firth.studies.attribution.costs import Load
 from firth.studies.attribution.design import SENTENCES, Units
-from firth.studies.attribution.prediction import FLOATS_AT_ONCE, Predictor, Removals, each_alone
-from firth.studies.quotes import Quote, quotes_of
+from firth.studies.attribution.prediction import Predictor, Removals, each_alone
+from firth.studies.quotes import Quote, source_of
 from firth.views.uses import Uses
-
-
-@dataclass(frozen=True)
-class Load:
-    """What a prediction's cost depends on."""
-
-    words: int
-    uses: int
-    versions: int
-    """The vectors that the probes are handed: their words, for each unit that holds one."""
-    rows: int
-    """Of results.csv."""
-
-    def cost(self, sketch: Sketch) -> Cost:
-        seconds = sketch.steps(
-            sketch.tokens / 20
-            + sketch.dim * (self.uses / 10 + self.versions / 20 + self.words * len(sketch.words) / 200)
-        )
-        memory = 2 * sketch.model_bytes + 100 * self.uses + 8 * self.words * sketch.dim**2 + 40 * FLOATS_AT_ONCE
-        return sketch.reading() + Cost(seconds, memory, 8 * self.rows)
 
 
 @dataclass(frozen=True)
@@ -44,6 +26,8 @@ class Predicted:
     """Those that hold one of its words, in rising order."""
     values: dict[str, float]
     effects: dict[str, Packed]
+    reads_others: bool = False
+    """Whether it depends on words that it does not name, whose vectors are not moved."""
 
 
 @dataclass(frozen=True)
@@ -56,14 +40,15 @@ class Effects(Measure[dict[str, Predicted]]):
     load: Load = field(compare=False)
 
     def cost(self, sketch: Sketch) -> Cost:
-        return self.load.cost(sketch) + Cost(disk=2 * sketch.model_bytes)
+        return self.load.cost(sketch, self.load.effects) + Cost(disk=2 * sketch.model_bytes + 8 * self.load.rows)
 
     def take(self, work: Workspace) -> dict[str, Predicted]:
         units, predictor, found = Units(work.view, self.unit), _predictor(work, self.probes), {}
         for probe in [each for each in self.probes if all(map(predictor.has_vector, each.words))]:
             numbers, removals = each_alone({word: predictor.uses[word] for word in probe.words}, units)
             effects = predictor.changes(probe, removals, len(numbers))
-            found[probe.name] = Predicted(numbers, probe(predictor.vectors), dict(effects))
+            reads_others = isinstance(probe, Own) and probe.reads_others(predictor.vectors)
+            found[probe.name] = Predicted(numbers, probe(predictor.vectors), dict(effects), reads_others)
         return found
 
 
@@ -114,7 +99,7 @@ class Details(Measure[dict[str, Detail]]):
     load: Load = field(compare=False)
 
     def cost(self, sketch: Sketch) -> Cost:
-        return Load(self.load.words, self.load.uses // 2, 0, 0).cost(sketch)
+        return self.load.cost(sketch, self.load.details)
 
     def take(self, work: Workspace) -> dict[str, Detail]:
         units, sentences = Units(work.view, self.unit), Units(work.view, SENTENCES)
@@ -180,7 +165,8 @@ class Catalogue(Measure[Sources]):
         units = Units(work.view, self.unit)
         numbers = work.corpus.document_offsets if self.unit == SENTENCES else units.of_document
         table = work.corpus.metadata().iloc[units.documents]
-        return Sources(units.documents, numbers[units.documents], {str(name): table[name].tolist() for name in table})
+        metadata = {str(name): ["" if value.isspace() else value for value in table[name].tolist()] for name in table}
+        return Sources(units.documents, numbers[units.documents], metadata)
 
 
 @dataclass(frozen=True)
@@ -190,4 +176,6 @@ class Quoted(Measure[list[Quote]]):
     sentences: tuple[int, ...]
 
     def take(self, work: Workspace) -> list[Quote]:
-        return quotes_of(work.corpus, [self.sentences])[0]
+        """Whole, since the probe's words may stand anywhere in them."""
+        found = work.corpus.quote(self.sentences)
+        return [Quote(each["sentence"], each["text"], each["document"], source_of(each["metadata"])) for each in found]

@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -11,22 +11,25 @@ import scipy.sparse as sparse
 from firth.engine.inputs import Inputs
 from firth.engine.jobs import Job, Setup
 from firth.engine.measures import Probed, TrainingRecord
-from firth.engine.planning import Expected, Plan, usual_report
+from firth.engine.planning import Expected, Plan
 from firth.engine.results import Results
 from firth.engine.sketch import Cost, Sketch
 from firth.errors import SettingsError, some
 from firth.methods.method import Method
 from firth.methods.training import Training
-from firth.probes.association import OfCosines, Weat
+from firth.probes.association import OfCosines
 from firth.probes.margin import FEWEST_ANSWERS, Margin
 from firth.relations.loading import load_relations
-from firth.studies.attribution.design import DOCUMENTS, SENTENCES, Asked, Design, Units, column_named
-from firth.studies.attribution.measures import Catalogue, Details, Effects, Load, Question, Quoted, Removed
+from firth.report.blocks import counted
+from firth.studies.attribution.costs import Load
+from firth.studies.attribution.design import DOCUMENTS, SENTENCES, Asked, Design, Units, column_named, values_in
+from firth.studies.attribution.measures import Catalogue, Details, Effects, Question, Quoted, Removed
 from firth.studies.attribution.prediction import learned_from
-from firth.studies.attribution.results import AttributionResults
-from firth.studies.attribution.sets import Chooser, usual_sizes
+from firth.studies.attribution.report import DETAILED
+from firth.studies.attribution.results import FIRST, SMALLER, AttributionResults
+from firth.studies.attribution.sets import BOTTOM, TOP, Chooser, smaller_sizes, usual_sizes
 from firth.studies.attribution.settings import Attribution
-from firth.studies.probing import MOST_WORDS, check_words, respelled
+from firth.studies.probing import MOST_WORDS, check_words, held_to, respelled
 from firth.views.recipes import Baseline
 from firth.views.uses import Uses
 from firth.views.view import View
@@ -38,11 +41,11 @@ MANY_MODELS = 300
 def plan(study: Attribution, inputs: Inputs) -> Iterator[Plan]:
     lists = study._lists()
     relations = load_relations(study.relations, study.only) if study.relations else []
-    if not (relations or study.pairs or study.axis or study.weat or study.probes):
+    if not (relations or study._has_probes):
         raise SettingsError(
             "Give something to explain: --pairs A:B, --axis A:B --words W,W, --weat X,Y,A,B or --relations FILE."
         )
-    typed = study._probes(lists) if study.pairs or study.axis or study.weat or study.probes else []
+    typed = study._probes(lists) if study._has_probes else []
     for relation in relations:
         if relation.name in [probe.name for probe in typed]:
             raise SettingsError(f"A probe and a relation are both named {relation.name}. Rename one.")
@@ -58,13 +61,22 @@ def plan(study: Attribution, inputs: Inputs) -> Iterator[Plan]:
         uses = _known_uses(text, method, probes)
         absent = list(dict.fromkeys(word for probe in probes for word in probe.words if word not in uses))
         place = f"the vocabulary at --min-count {method.min_count}"
-        warnings = list(check_words([*filter(lambda each: each.words, probes)], absent, lists, place))
-        held = {probe.name: own for probe in probes if (own := _held(probe, uses))}
+        place += f" and --max-words {method.max_words}" if method.max_words else ""
+        held = {probe.name: own for probe in probes if (own := held_to(probe, uses))}
+        worded = [probe for probe in probes if probe.name in held or not isinstance(probe, Margin)]
+        warnings = list(check_words(worded, absent, lists, place)) if worded else []
         if dropped := [probe.name for probe in probes if probe.name not in held]:
-            problem = f"Too few words are in {place} to measure {some(dropped)}."
+            problem = (
+                f"Too few words are in {place} to measure {some(dropped)}. Each list needs one, a WEAT three targets, "
+                f"and a relation {FEWEST_ANSWERS} different answers."
+            )
             if not held:
-                raise SettingsError(f"{problem} A WEAT needs three targets, and a relation {FEWEST_ANSWERS} answers.")
+                raise SettingsError(problem)
             warnings.append(problem)
+        if units.blank:
+            warnings.append(
+                f"{units.unit} is blank for {counted(units.blank, 'document')}, and each is a unit of its own."
+            )
         asked = [
             Asked(own.name, type(own).__name__.lower(), list(own.words), [w for w in probe.words if w not in own.words])
             for probe in probes
@@ -72,7 +84,8 @@ def plan(study: Attribution, inputs: Inputs) -> Iterator[Plan]:
         ]
         noisy = method._has_seed_noise
         design = Design(asked, units.unit, units.count, by, study.seeds if noisy else 1, noisy, study.check)
-        yield _Planner(study, inputs.setup(name, method, metadata=()), design, held, uses, units).plan(text, warnings)
+        setup = inputs.setup(name, method, metadata=())
+        yield _Planner(study, method, setup, design, held, uses, units).plan(text, warnings)
 
 
 def _units(text: View, unit: str) -> Units:
@@ -90,7 +103,7 @@ def _units(text: View, unit: str) -> Units:
 
 def _check_sums(text: View, units: Units, by: str | None) -> None:
     if by:
-        values = text.corpus.column(by)[1]
+        values = values_in(text, by)
         if (values[units.documents] != values[units.of_document[units.documents]]).any():
             raise SettingsError(
                 f"The effects cannot be summed by {by}, since one value of {units.unit} has several of it. Leave out "
@@ -106,18 +119,10 @@ def _known_uses(text: View, method: Method, probes: Sequence[OfCosines]) -> dict
     return {word: uses for word, uses in learned_from(Training(text, vocabulary, 1), words).items() if len(uses)}
 
 
-def _held(probe: OfCosines, uses: dict[str, Uses]) -> OfCosines | None:
-    lists = [replace(each, words=tuple(word for word in each.words if word in uses)) for each in probe.lists]
-    if not all(each.words for each in lists):
-        return None
-    held = probe.over(lists)
-    too_few = isinstance(held, Weat) and len(held.sides[0]) < 3
-    return None if too_few or not all(each.words for each in held.lists) else held
-
-
 @dataclass(frozen=True)
 class _Planner:
     study: Attribution
+    method: Method
     setup: Setup
     design: Design
     probes: dict[str, OfCosines]
@@ -137,27 +142,27 @@ class _Planner:
                 "probes, or a column as --unit."
             )
         probes, columns = tuple(self.probes.values()), len(text.corpus.description["columns"])
-        uses = sum(len(self.uses[word]) for probe in probes for word in probe.words)
-        versions = sum(len(own) * len(probe.words) for own, probe in zip(holders, probes, strict=True))
-        load = Load(len(self.uses), uses, versions, rows)
+        uses = {word: len(self.uses[word]) for probe in probes for word in probe.words}
+        load = Load.of(self.method, probes, list(map(len, holders)), uses, int(text.word_counts.sum()), rows)
         effects = Effects(self.units.unit, self.units.digest, probes, load)
         jobs = [Job(self.setup, Baseline(), seed, {"seed": seed}, [effects], [TrainingRecord()]) for seed in self.seeds]
         catalogue = Catalogue(self.units.unit, len(self.units.documents) * columns)
         jobs.append(Job(self.setup, Baseline(), 1, {"step": "catalogue"}, [catalogue], trains=False))
 
-        like = self._checking(load, [self._stand_in(*each) for each in zip(probes, holders, strict=True)])
+        like = self._checking(FIRST, load, [self._stand_in(*each) for each in zip(probes, holders, strict=True)])
         if (models := sum(len(job.recipes) for job in like)) > MANY_MODELS:
             warnings.append(
                 f"The check will train about {models:,} models, since each probe has sets of its own. To look first, "
                 "give --no-check, and then check the probes that matter."
             )
-        checking = Expected(lambda results: self._checking(load, self._questions(results)), like)
+        checking = Expected(lambda results: self._checking(FIRST, load, self._questions(results)), like)
+        narrowing = Expected(lambda results: self._checking(SMALLER, load, self._smaller_sets(results)), [])
         return Plan(
             self.design,
             jobs,
             warnings,
-            [checking, Expected(self._quoting, [])],
-            partial(_report_cost, rows * (8 + columns)),
+            [checking, narrowing, Expected(self._quoting, [])],
+            partial(_report_cost, rows * (8 + columns), min(len(probes), DETAILED)),
         )
 
     def _tally(self, probe: OfCosines) -> tuple[np.ndarray, sparse.csr_array]:
@@ -168,8 +173,8 @@ class _Planner:
         return units, sparse.csr_array((np.ones(len(rows), np.int64), (rows, columns)))
 
     def _stand_in(self, probe: OfCosines, holders: np.ndarray) -> Question:
-        """With as many sets as will be checked, of which one size is to halve or cancel the result."""
-        count = (len(self.study.sizes or usual_sizes(len(holders))) + 1) * (2 + self.study.random_sets) - 1
+        """With as many sets as will be checked, of which one size is to halve or cancel the result, and one smaller."""
+        count = (len(self.study.sizes or usual_sizes(len(holders))) + 1) * (2 + self.study.random_sets)
         sets = (Removed("", (int(holders[0]),), 1, f"{probe.name} {number}") for number in range(count))
         return Question(probe, probe.name, (), tuple(sets) if self.study.check else ())
 
@@ -185,12 +190,25 @@ class _Planner:
             questions.append(Question(probe, own.name, tuple(own.units[own.listed].tolist()), tuple(sets)))
         return questions
 
-    def _checking(self, load: Load, questions: Sequence[Question]) -> list[Job]:
+    def _smaller_sets(self, results: Results[Design]) -> list[Question]:
+        questions, tags = [], dict[frozenset[int], str]()
+        for own in AttributionResults(results).numbers:
+            kind, sets = TOP if own.value > 0 else BOTTOM, []
+            end = [each for each in own.first_checks if each.removed.kind == kind and each.has_value]
+            for size in sorted(smaller_sizes({each.size: own.undone(each) for each in end})):
+                units = end[-1].removed.units[:size]
+                tag = tags.setdefault(frozenset(units), f"a smaller set of {own.name} ({kind} {size})")
+                sets.append(Removed(kind, units, len(self.units.documents_of(units)), tag))
+            if sets:
+                questions.append(Question(self.probes[own.asked.name], own.name, (), tuple(sets)))
+        return questions
+
+    def _checking(self, step: str, load: Load, questions: Sequence[Question]) -> list[Job]:
         """Sets that are equal share their twins."""
+        if not questions:
+            return []
         details = Details(self.units.unit, self.units.digest, tuple(questions), load)
-        jobs = [
-            Job(self.setup, Baseline(), s, {"step": "details", "seed": s}, [details], trains=False) for s in self.seeds
-        ]
+        jobs = [Job(self.setup, Baseline(), s, {"step": step, "seed": s}, [details], trains=False) for s in self.seeds]
         removed = {each.tag: each.units for question in questions for each in question.sets}
         measures = {tag: dict[str, Probed]() for tag in removed}
         for question in questions:
@@ -207,5 +225,6 @@ class _Planner:
         return [Job(self.setup, Baseline(), 1, {"step": "quotes"}, [quoted], trains=False)]
 
 
-def _report_cost(cells: int, sketch: Sketch) -> Cost:
-    return usual_report(sketch) + Cost(sketch.steps(10 * cells), 60e6 + 60 * cells, 10 * cells)
+def _report_cost(cells: int, figures: int, sketch: Sketch) -> Cost:
+    seconds = sketch.steps(4e7 + 3e6 * figures + 5 * cells)
+    return Cost(seconds, 60e6 + 60 * cells, 150e3 * figures + 10 * cells)

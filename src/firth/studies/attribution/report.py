@@ -1,6 +1,7 @@
 """The attribution report: whether to trust it, the units that matter, their sentences, and the check."""
 
 import math
+import re
 from collections.abc import Iterator, Sequence
 
 import pandas as pd
@@ -14,7 +15,8 @@ from firth.studies.attribution.figures import overview
 from firth.studies.attribution.findings import change
 from firth.studies.attribution.results import LISTED, AttributionResults, Explained
 from firth.studies.attribution.tables import sums, tables
-from firth.studies.attribution.verdicts import FACTOR, LEAST_EXPLAINED, Fit
+from firth.studies.attribution.verdicts import FACTOR, LEAST_EXPLAINED, UNMEASURED, Fit
+from firth.studies.quotes import LONGEST_QUOTE
 from firth.views.uses import Ints
 
 OPEN, DETAILED, WORDS, COLUMNS, LONGEST_VALUE, SUMS = 3, 20, 3, 8, 60, 40
@@ -47,8 +49,19 @@ def chapter(plans: Sequence[Results[Design]]) -> Chapter:
 
 def _summary(results: AttributionResults, own: Explained) -> Table:
     places = [*own.raising[:5], *own.lowering[:5][::-1]]
-    rows = [[results.label(int(own.units[place])), change(own.effects[place])] for place in places]
-    return Table("", f"{own.name}, {results.method}", [*labels("Without"), Column("Predicted change")], rows)
+    units, columns = own.units[places].tolist(), [*labels("Without"), Column("Predicted change")]
+    rows = [[results.label(unit), change(own.effects[place])] for unit, place in zip(units, places, strict=True)]
+    if own.design.unit == SENTENCES and results.quotes:
+        columns += labels("Sentence")
+        for row, unit in zip(rows, units, strict=True):
+            row.append(_excerpt(results.quotes[unit].text, _acting(own, unit), LONGEST_VALUE))
+    return Table("", f"{own.name}, {results.method}", columns, rows)
+
+
+def _acting(own: Explained, unit: int) -> list[str]:
+    """The probe's words, from the one through which this unit does most."""
+    parts = own.by_word.get(unit, {})
+    return sorted(parts, key=lambda word: -abs(parts[word]))
 
 
 def _probes(results: AttributionResults, table: pd.DataFrame) -> Iterator[Block]:
@@ -58,7 +71,7 @@ def _probes(results: AttributionResults, table: pd.DataFrame) -> Iterator[Block]
             for _, row in table.iterrows()
         ]
         columns = [*labels("Probe"), Column("Value"), *(Column(end, "The check", False) for end in ("Top", "Bottom"))]
-        columns += [Column(label, "Fewest units that") for label in ("Halved it", "Cancelled it")]
+        columns += [Column(label, "Smallest checked set that") for label in ("Halved it", "Cancelled it")]
         yield Heading("All the probes")
         yield Table(f"probes-{results.method}", "probes.csv has more.", columns, rows)
     for index, own in enumerate(results.numbers[:DETAILED]):
@@ -89,14 +102,15 @@ def _end(results: AttributionResults, own: Explained, verb: str, places: Ints) -
     design, rows, quoted = own.design, [], []
     for place in places:
         unit, effect = int(own.units[place]), own.effects[place]
-        words = sorted(own.by_word.get(unit, {}).items(), key=lambda item: -abs(item[1]))[:WORDS]
-        through = ", ".join(f"{word} ({change(part)})" for word, part in words if abs(part) > abs(effect) / 20)
+        parts, words = own.by_word.get(unit, {}), _acting(own, unit)
+        weighty = [word for word in words[:WORDS] if abs(parts[word]) > abs(effect) / 20]
+        through = ", ".join(f"{word} ({change(parts[word])})" for word in weighty)
         seeds = [f"{own.agreeing[place]} of {design.seeds}"] if design.seeds > 1 else []
         rows.append([results.label(unit), change(effect), *seeds, through or NO_VALUE, _metadata(results, unit)])
         for sentence, weight in own.weightiest.get(unit, ()):
             if quote := results.quotes.get(sentence):
                 source = [] if design.unit in (DOCUMENTS, SENTENCES) else [quote.source or f"document {quote.document}"]
-                quoted.append([results.label(unit), change(weight), quote.text, *source])
+                quoted.append([results.label(unit), change(weight), _excerpt(quote.text, words), *source])
     if not rows:
         yield Text(f"No unit is predicted to {verb} it.")
         return
@@ -107,6 +121,17 @@ def _end(results: AttributionResults, own: Explained, verb: str, places: Ints) -
     if quoted:
         columns = [*labels("Unit"), Column("Effect"), *labels("Sentence", "Document")][: len(quoted[0])]
         yield Table("", "Their weightiest sentences, each with the predicted change without it alone.", columns, quoted)
+
+
+def _excerpt(text: str, words: Sequence[str], most: int = LONGEST_QUOTE) -> str:
+    """A long sentence is cut around the first of these words that it holds."""
+    if len(text) <= most:
+        return text
+    patterns = (r"\b" + r"\W+".join(map(re.escape, word.split("_"))) + r"\b" for word in words)
+    middle = next((found.start() for each in patterns if (found := re.search(each, text, re.IGNORECASE))), 0)
+    start = max(0, min(middle - most // 2, len(text) - most))
+    stop = start + most
+    return ("…" if start else "") + text[start:stop] + ("…" if stop < len(text) else "")
 
 
 def _metadata(results: AttributionResults, unit: int) -> str:
@@ -121,8 +146,9 @@ def _sums(results: AttributionResults, own: Explained) -> Iterator[Block]:
     if by := own.design.by:
         table = sums(results, own)
         caption = (
-            f"The summed effects of the {own.design.noun} that hold the probe's words. A sum is not checked, and is "
-            f"only a rough guide to the loss of all at once. --unit {by} predicts that and checks it."
+            f"The summed effects of the {own.design.noun} that hold the probe's words and have an effect. A sum is "
+            f"not checked, and is only a rough guide to the loss of all at once. "
+            f"--unit {by} predicts that and checks it."
         )
         if len(table) > SUMS:
             caption += f" These are the {SUMS} at the two ends; sums.csv has all {len(table):,}."
@@ -148,9 +174,14 @@ def _checks(own: Explained) -> Iterator[Block]:
             *map(Column, ["Units", "Documents", "Predicted", "Measured", "95% interval", "Random sets"]),
         ]
         yield Heading("The check", 3)
-        caption = "The change without each set, and without random sets of as many units that hold the probe's words."
+        caption = (
+            "The change without each set, and without random sets of as many units that hold the probe's words. A set "
+            "is smaller than --sizes asks if its end of the ranking has no more units."
+        )
         yield Table(f"checks-{own.results.method}-{own.name}", caption, columns, rows)
     for end, verdict in own.verdicts.items():
+        if verdict == UNMEASURED:
+            continue
         fit = Fit.of([each for each in own.chosen if each.removed.kind == end])
         yield Text(
             f"The {end} end is {verdict}. Its measured changes are {number(fit.slope, '.2f')} times the predicted "
