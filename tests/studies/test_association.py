@@ -1,3 +1,4 @@
+import itertools
 import json
 import warnings
 from dataclasses import dataclass
@@ -206,6 +207,14 @@ def test_trained_vectors_give_each_slices_own_cosine_with_an_interval(corpus, tm
     assert first.value == pytest.approx(early.cosine("bank", "ship"), abs=1e-5) and first.low < first.value < first.high
     assert result.table.probe[2] == "Length: length" and len(result.tables["models"]) == 2
     assert "drawn at random" in result.report.read_text()
+
+
+def test_a_dry_run_counts_the_tables_of_many_probes(corpus, space, tmp_path):
+    def megabytes(pairs):
+        dry = firth.associate(corpus, tmp_path, by="year", pairs=pairs, vectors=space, dry_run=True)
+        return int(dry.findings[-1].split()[2])
+
+    assert megabytes("bank:ship") == 1 and megabytes([*itertools.combinations(corpus.words(range(25)), 2)]) > 5
 
 
 def test_other_slices_reuse_the_space(corpus, tmp_path, trained):

@@ -59,7 +59,7 @@ class Crossed(InSlices[Readings]):
         return self.read(*self._opened(work), work.progress)
 
     def cost(self, sketch: Sketch) -> Cost:
-        arithmetic = sketch.steps(3000 * self.cosines + self.uses * sketch.dim / 50)
+        arithmetic = sketch.steps(6000 * self.cosines + self.uses * sketch.dim / 50)
         held = min(self.uses, MOST_GROUPS * max(len(probe.words) for probe in self.probes)) * 8 * sketch.dim / 3
         return opening(sketch) + Cost(arithmetic, 2 * sketch.model_bytes + 24 * self.uses + held, 40 * self.cosines)
 

@@ -11,6 +11,7 @@ from firth.engine.jobs import Job, Measure, Setup
 from firth.engine.measures import TrainingRecord
 from firth.engine.planning import Expected, Plan, Round
 from firth.engine.results import Results
+from firth.engine.sketch import Cost, Sketch
 from firth.engine.vector_files import VectorFiles
 from firth.errors import SettingsError
 from firth.methods.method import Method
@@ -21,6 +22,7 @@ from firth.studies.association.design import Asked, Cells, Counts, Design
 from firth.studies.association.evidence import Carried, Examples, Question
 from firth.studies.association.holding import gives_value, held, too_rare
 from firth.studies.association.measures import Crossed, Scores
+from firth.studies.association.report import DETAILED
 from firth.studies.association.results import AssociationResults
 from firth.studies.association.settings import Association
 from firth.studies.probing import check_words, respelled
@@ -101,7 +103,9 @@ class _Planner:
             return [reading_job(setup, Carried(self.cut.slicing, self.cut.digest, questions), step="evidence")]
 
         later: list[Round] = [Expected(lambda _: readings, readings), self._explaining(evidence)]
-        return Plan(replace(self.design, batches=len(readings)), [space_job(setup)], list(self.warnings), later)
+        return Plan(
+            replace(self.design, batches=len(readings)), [space_job(setup)], list(self.warnings), later, self._report
+        )
 
     def vectors(self, setup: Setup, method: Method, resamples: int) -> Plan:
         text, group = self.cut.text, self.cut.slicing.group
@@ -140,8 +144,16 @@ class _Planner:
         lists = [list(probe.lists) for probe in probes]
         design = replace(self.design, resamples=resamples, counts=counts, held=lists, sources=sources)
         return Plan(
-            design, jobs, [*self.warnings, *_check_sizes(self.design.slices)], later=[self._explaining(evidence)]
+            design,
+            jobs,
+            [*self.warnings, *_check_sizes(self.design.slices)],
+            [self._explaining(evidence)],
+            self._report,
         )
+
+    def _report(self, sketch: Sketch) -> Cost:
+        shown, rows = min(len(self.probes), DETAILED), len(self.probes) * len(self.cells.listed)
+        return Cost(sketch.steps(3e7 + 8e5 * shown + 2000 * rows), 30e6 + 2000 * rows, 3e5 + 4e4 * shown + 350 * rows)
 
     def _explaining(self, jobs: Callable[[tuple[Question, ...]], list[Job]]) -> Round:
         return Expected(lambda results: jobs(self._questions(results)), jobs(()))
