@@ -217,6 +217,12 @@ def test_a_dry_run_counts_the_tables_of_many_probes(corpus, space, tmp_path):
     assert megabytes("bank:ship") == 1 and megabytes([*itertools.combinations(corpus.words(range(25)), 2)]) > 5
 
 
+def test_a_dry_run_counts_the_shared_work_of_every_slice(corpus, tmp_path, monkeypatch):
+    monkeypatch.setattr(firth.SvdPpmi, "_shared_seconds", lambda *_: 3600)
+    options = {"by": "year", "every": 10, "pairs": "bank:ship", "method": "svd-ppmi", "dim": 6, "resamples": 5}
+    assert "training 3.7 hours" in firth.associate(corpus, tmp_path, dry_run=True, **options).findings[1]
+
+
 def test_other_slices_reuse_the_space(corpus, tmp_path, trained):
     options = {"pairs": "bank:ship", "dim": 6, **QUICK}
     assert firth.associate(corpus, tmp_path, **options).table.slice.tolist() == ["all"]

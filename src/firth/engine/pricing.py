@@ -63,7 +63,8 @@ class Pricing:
         self.mapped = self._baseline[1].view.corpus.tokens.nbytes if self._baseline else 0
         """The bytes of the store that every job maps, and all share."""
         self._paces: dict[int, float] = {}
-        self._shares = False
+        self._shares, self._tokens_apart = False, 0
+        """Whether work is shared, and the tokens of the slices that each share their own."""
         self._opening = timed(self._open) if self._pending else 0
         self._price_jobs()
         if self._pending:
@@ -72,7 +73,8 @@ class Pricing:
             method, training = self._baseline
             progress("Timing a few seconds of training", 0, 1)
             counts = method._size(training.view, training.vocabulary).counts
-            self.training += Cost(method._shared_seconds(training), disk=counts)
+            times = max(1, self._tokens_apart / self._sketch.tokens)
+            self.training += Cost(method._shared_seconds(training), disk=counts) * times
 
     @cached_property
     def _start(self) -> View:
@@ -133,6 +135,7 @@ class Pricing:
                 self._paces[size] = method._seconds(own) / tokens
             seconds += self._paces[size] * tokens
             self._shares |= method._shares_work(view)
+            self._tokens_apart += tokens if recipe.stands_alone and view.baseline is None else 0
         rows = counts > 0 if recipe.stands_alone else view.reference.word_counts >= method.min_count
         sizes = tokens, change["sentences_removed"], change["sentences_added"]
         return _View(sizes, seconds, (4 * method.dim + 12) * min(int(rows.sum()), len(counts)))
