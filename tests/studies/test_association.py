@@ -127,6 +127,30 @@ def test_within_compares_like_with_like(corpus, space, tmp_path):
     assert result.tables["within"].within.tolist() == ["1900 to 1919"] * 2 + ["1920 to 1939"] * 2
 
 
+@pytest.mark.usefixtures("unsaved_figures")
+def test_findings_keep_the_direction_of_time_and_of_like_for_like(space, tmp_path):
+    """In each period Red's "bank" is nearer the law than Blue's, but Red wrote mostly before it moved there."""
+    rng, rows = np.random.default_rng(0), []
+    for year, party, count, law in [
+        (1900, "Red", 20, 3),
+        (1900, "Blue", 5, 0),
+        (1950, "Red", 5, 12),
+        (1950, "Blue", 20, 7),
+    ]:
+        for _ in range(count):
+            parts = ({"bank": "law"}, law), ({"bank": "sea"}, 12 - law), ({"judge": "law", "cow": "farm"}, 12)
+            rows.append({"text": "\n".join(among_topics(rng, *part) for part in parts), "year": year, "party": party})
+    corpus = firth.ingest(pd.DataFrame(rows), tmp_path / "store")
+
+    def run(**options):
+        return firth.associate(corpus, tmp_path / "out", pairs="bank:judge", vectors=space, jobs=1, **options)
+
+    assert "rises from “1900” to “1950”" in run(by="year", slices=[1950, 1900]).findings[0]
+    like = run(by="party", slices="Red,Blue", within="year")
+    assert like.table.value[0] < like.table.value[1] and "is lower in “Blue” than in “Red”" in like.findings[0]
+    assert "make the value higher in “Red” than in “Blue”" in like.report.read_text()
+
+
 def test_too_little_text_gives_a_blank_and_its_reason(corpus, space, tmp_path):
     options = {"by": "year", "split": 1920, "vectors": space, **QUICK}
     with pytest.warns(firth.FirthWarning, match="Not in the corpus: unicorn"):
