@@ -7,6 +7,9 @@ import pytest
 import firth
 from firth.probes.analogy import answer
 from firth.probes.scoring import Scoring
+from firth.stats.intervals import Estimate
+from firth.studies.ablation.holdout import Carried
+from firth.studies.ablation.verdicts import CARRIES, STAYS, UNTOLD, Evidence, judge_carrying
 from firth.views.strategies import half_of
 from tests.support import QUICK, corpus_of
 
@@ -80,3 +83,13 @@ def test_nearest_to_c_asks_the_solvers_own_questions(solver):
     ):
         expected.append([word for word, _ in vectors.neighbors(c, 9) if word not in given].index(d) + 1)
     assert answer(vectors, firth.Relation("r", pairs), Scoring(solver=solver), nearest=True).ranks.tolist() == expected
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "verdict"),
+    [(0.9, 0.8, CARRIES), (0.9, 0.25, STAYS), (0.1, 0.02, STAYS), (0.1, 0.09, UNTOLD), (0.31, 0.26, UNTOLD)],
+)
+def test_a_relation_that_keeps_its_score_is_not_blamed_for_being_worse_than_guessing(before, after, verdict):
+    change, lead = (Estimate(after - own, after - own - 0.02, after - own + 0.02, 0.001) for own in (before, 0.3))
+    evidence = Evidence(20, 380, before, np.nan, None, carried=Carried(before, 0.3, change, lead))
+    assert judge_carrying([evidence]) == [verdict]

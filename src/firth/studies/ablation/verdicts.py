@@ -110,7 +110,9 @@ def judge_carrying(evidence: list[Evidence]) -> list[str]:
             return UNTOLD
         if carried.over_guessing.low > 0:
             return CARRIES if p_holm < ALPHA else UNTOLD
-        return STAYS if carried.over_guessing.high < (carried.before - carried.guessed) / 2 else UNTOLD
+        # A baseline may do little better than guessing, or worse. Then failing to beat that shows no loss at all.
+        lost = carried.change.high < 0 and carried.kept.value < 0.5
+        return STAYS if lost and carried.over_guessing.high < (carried.before - carried.guessed) / 2 else UNTOLD
 
     adjusted = holm(np.array([own.carried.over_guessing.p_value if own.carried else np.nan for own in evidence]))
     return list(map(decide, evidence, adjusted))

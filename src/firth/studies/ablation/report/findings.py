@@ -10,10 +10,20 @@ from firth.probes.scoring import PAPER
 from firth.relations.relation import Relation
 from firth.report.blocks import counted, percent
 from firth.studies.ablation.design import BASELINE
-from firth.studies.ablation.holdout import HOLDOUT
+from firth.studies.ablation.holdout import HOLDOUT, Carried
 from firth.studies.ablation.results import SCORE, AblationResults
 from firth.studies.ablation.tables import placebo_facts
-from firth.studies.ablation.verdicts import CARRIES, CLOSENESS, DEPENDS, INCONCLUSIVE, SMALL, STAYS, WEAK_MATCH, Verdict
+from firth.studies.ablation.verdicts import (
+    CARRIES,
+    CLOSENESS,
+    DEPENDS,
+    INCONCLUSIVE,
+    NEAR_ZERO,
+    SMALL,
+    STAYS,
+    WEAK_MATCH,
+    Verdict,
+)
 from firth.views.strategies import STRATEGIES
 
 MOST_SENTENCES = 4
@@ -54,11 +64,8 @@ def _sentence(results: AblationResults, relation: Relation, verdict: Verdict, be
     if strategy == removal and np.isfinite(placebo) and evidence.match >= WEAK_MATCH:
         text += f" After a placebo that only makes the words as rare, it is {percent(placebo)}%."
         text += placebo_caveat(*placebo_facts(results, relation, control))
-    if evidence.carried and np.isfinite((kept := evidence.carried.kept).low):
-        text += (
-            f" A pair that was never seen together keeps {kept.value:.0%} of its mean reciprocal rank ({kept.low:.0%} "
-            f"to {kept.high:.0%}), where guessing would keep {evidence.carried.guessed / evidence.carried.before:.0%}."
-        )
+    if (carried := evidence.carried) and not evidence.is_thin and carried.before >= NEAR_ZERO:
+        text += _carrying(carried)
     if evidence.is_closeness:
         nearest = percent(results.mean(relation, BASELINE, f"nearest_{SCORE}"))
         text += (
@@ -66,6 +73,15 @@ def _sentence(results: AblationResults, relation: Relation, verdict: Verdict, be
             f"{percent(evidence.baseline)}%."
         )
     return text
+
+
+def _carrying(carried: Carried) -> str:
+    kept, after = carried.kept, carried.before + carried.change.value
+    return (
+        f" A pair that was never seen together keeps {kept.value:.0%} of its mean reciprocal rank (95% interval "
+        f"{kept.low:.0%} to {kept.high:.0%}): that goes from {percent(carried.before)}% to {percent(after)}%, and "
+        f"guessing among the removed pairs' answers would score {percent(carried.guessed)}%."
+    )
 
 
 def placebo_caveat(ratio: float, before: float, after: float) -> str:

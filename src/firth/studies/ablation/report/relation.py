@@ -43,7 +43,8 @@ def holdout_table(results: AblationResults, holdout: Holdout) -> Iterator[Table]
         "Mean reciprocal rank in percent, with 95% intervals. One model loses the sentences of a random half of the "
         "pairs, and its twin those of the other half. Each question has an example pair and an asked pair, and is "
         "filed by which of them was removed. A relation carries over if removed pairs are still answered better than "
-        "by guessing among their answers."
+        "by guessing among their answers. It does not if they lose over half of their score, and of any lead over "
+        "guessing."
     )
     if rows:
         yield Table(f"holdout-{results.method}", caption, columns, rows)
