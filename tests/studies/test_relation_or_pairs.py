@@ -93,3 +93,11 @@ def test_a_relation_that_keeps_its_score_is_not_blamed_for_being_worse_than_gues
     change, lead = (Estimate(after - own, after - own - 0.02, after - own + 0.02, 0.001) for own in (before, 0.3))
     evidence = Evidence(20, 380, before, np.nan, None, carried=Carried(before, 0.3, change, lead))
     assert judge_carrying([evidence]) == [verdict]
+
+
+@pytest.mark.parametrize(
+    ("gain", "margin", "close"), [(-0.003, 0.18, True), (0.003, 0.18, True), (0.1, 0.18, False), (0.03, 0.01, False)]
+)
+def test_closeness_does_not_hang_on_the_sign_of_a_tiny_gain(gain, margin, close):
+    offset = Estimate(gain, gain - margin, gain + margin)
+    assert Evidence(20, 380, 0.46, np.nan, None, offset=offset).is_closeness == close

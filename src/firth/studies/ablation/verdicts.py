@@ -47,11 +47,11 @@ class Evidence:
 
     @property
     def is_closeness(self) -> bool:
-        """The offset is not seen to add anything, and it either costs something or could add only little."""
+        """What the offset adds is small, and is not told from nothing."""
         offset = self.offset
         if offset is None or self.is_thin or self.baseline - min(offset.value, 0) < NEAR_ZERO:
             return False
-        return offset.value <= 0 or (offset.low <= 0 and offset.high <= SMALL_SHARE * self.baseline)
+        return offset.low <= 0 and offset.value <= SMALL_SHARE * self.baseline
 
 
 @dataclass(frozen=True)

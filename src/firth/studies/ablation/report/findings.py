@@ -11,6 +11,7 @@ from firth.relations.relation import Relation
 from firth.report.blocks import counted, percent
 from firth.studies.ablation.design import BASELINE
 from firth.studies.ablation.holdout import HOLDOUT, Carried
+from firth.studies.ablation.report.controls import interval
 from firth.studies.ablation.results import SCORE, AblationResults
 from firth.studies.ablation.tables import placebo_facts
 from firth.studies.ablation.verdicts import (
@@ -70,7 +71,7 @@ def _sentence(results: AblationResults, relation: Relation, verdict: Verdict, be
         nearest = percent(results.mean(relation, BASELINE, f"nearest_{SCORE}"))
         text += (
             f" Naming a word's nearest neighbours gives a mean reciprocal rank of {nearest}%, and the analogy "
-            f"{percent(evidence.baseline)}%."
+            f"{percent(evidence.baseline)}%: the offset adds {interval(evidence.offset)} points."
         )
     return text
 
