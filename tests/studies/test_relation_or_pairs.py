@@ -101,3 +101,10 @@ def test_a_relation_that_keeps_its_score_is_not_blamed_for_being_worse_than_gues
 def test_closeness_does_not_hang_on_the_sign_of_a_tiny_gain(gain, margin, close):
     offset = Estimate(gain, gain - margin, gain + margin)
     assert Evidence(20, 380, 0.46, np.nan, None, offset=offset).is_closeness == close
+
+
+def test_a_chain_of_reversed_pairs_stays_in_one_half():
+    chain = [("big", "small"), ("small", "big"), ("small", "large"), ("large", "small")]
+    pairs = [*chain, *((f"a{n}", f"b{n}") for n in range(6))]
+    for seed in range(1, 9):
+        assert len(set(chain) & set(half_of(pairs, seed, 0))) in (0, 4)

@@ -95,10 +95,14 @@ def strategy_named(name: str) -> Strategy:
 
 def half_of(pairs: Pairs, seed: int, half: int) -> list[tuple[str, str]]:
     """The half 0 or 1. Pairs with one first word stay together, and so does a pair with its reverse."""
-    listed = set(pairs)
-    heads = {first: first for first, _ in pairs} | {a: min(a, b) for a, b in pairs if (b, a) in listed}
-    chosen = set(sorted(set(heads.values()), key=lambda word: key_of(seed, "halves", word))[half::2])
-    return [pair for pair in pairs if heads[pair[0]] in chosen]
+    listed, together = set(pairs), {first: {first} for first, _ in pairs}
+    for a, b in pairs:
+        if (b, a) in listed:
+            joined = together[a] | together[b]
+            together |= dict.fromkeys(joined, joined)
+    heads = {word: min(words) for word, words in together.items()}
+    drawn = set(sorted(set(heads.values()), key=lambda word: key_of(seed, "halves", word))[half::2])
+    return [pair for pair in pairs if heads[pair[0]] in drawn]
 
 
 class Ablated(Recipe):
