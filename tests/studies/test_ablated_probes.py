@@ -59,6 +59,7 @@ def test_probes_go_beside_relations_and_svd_gets_no_false_interval(corpus, tmp_p
         ({"pairs": "bank:nil"}, "lacks nil"),
         ({"pairs": "bank:bank"}, "Too few different words"),
         ({"pairs": "bank:judge", "strategies": "holdout"}, "are for relations"),
+        ({"pairs": "bank:judge", "relations": "builtin", "strategies": "holdout"}, "leave the probes alone"),
     ],
 )
 def test_refusals(corpus, tmp_path, options, message):

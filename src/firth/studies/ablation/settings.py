@@ -75,6 +75,8 @@ class Ablation(Scoring, Probing):
             raise SettingsError("Give something to ablate: --relations, or a probe such as --pairs A:B.")
         if not self.relations and (self.pack or any(strategy.halves for strategy in strategies)):
             raise SettingsError("pack and holdout are for relations, and there are only probes. Give --relations.")
+        if self._has_probes and all(strategy.halves for strategy in strategies):
+            raise SettingsError("holdout is for relations, and would leave the probes alone. Add remove,placebo to it.")
         if self.dose and "remove" not in self.strategies:
             raise SettingsError("dose removes a share of what the strategy remove does. Add it to --strategies.")
         for name, shares in (("dose", self.dose), ("corpus_fraction", self.corpus_fraction)):
