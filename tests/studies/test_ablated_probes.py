@@ -65,3 +65,10 @@ def test_probes_go_beside_relations_and_svd_gets_no_false_interval(corpus, tmp_p
 def test_refusals(corpus, tmp_path, options, message):
     with pytest.raises(firth.SettingsError, match=message):
         firth.ablate(corpus, tmp_path, **options, **OPTIONS)
+
+
+def test_a_probe_has_no_point_on_a_sample_that_lacks_its_word(corpus, tmp_path):
+    options = {"pairs": "only:cow,bank:judge", "corpus_fraction": 0.5, "min_count": 12, "seeds": 1}
+    with pytest.warns(firth.FirthWarning, match="corpus_fraction=0.5 the vocabulary lacks only"):
+        table = firth.ablate(corpus, tmp_path, strategies="remove", **options, **OPTIONS).table
+    assert table.groupby("probe").corpus_fraction.agg(set).to_dict() == {"only:cow": {1}, "bank:judge": {0.5, 1}}

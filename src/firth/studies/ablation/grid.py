@@ -1,7 +1,7 @@
 """Which models an ablation trains, and what is measured on each. Relations and probes go by name."""
 
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from firth.engine.inputs import Inputs
@@ -29,8 +29,18 @@ def points(design: Design, strategies: Sequence[str]) -> Iterator[tuple[str, Poi
 
 
 class Grid:
-    def __init__(self, design: Design, probes: Sequence[OfCosines], setup: Setup, inputs: Inputs) -> None:
-        self.design, self.setup, any_answer = design, setup, design.scoring.any_answer
+    """`measurable` names, for each share of the corpus, the probes whose words are all in its vocabulary."""
+
+    def __init__(
+        self,
+        design: Design,
+        probes: Sequence[OfCosines],
+        measurable: Mapping[float, list[str]],
+        setup: Setup,
+        inputs: Inputs,
+    ) -> None:
+        self.design, self.measurable, self.setup = design, measurable, setup
+        any_answer = design.scoring.any_answer
         filed = {relation.name: inputs.filed(relation) for relation in design.relations}
         self.pairs = {name: relation.banned_pairs(any_answer) for name, relation in filed.items()}
         self.ranks = {name: Ranks(relation, design.scoring, about=name) for name, relation in filed.items()}
@@ -53,9 +63,13 @@ class Grid:
             if strategy_named(strategy).halves and not point:
                 yield self._ablated(group, strategy, seed, {"half": 1})
         for name, (strategy, point) in itertools.product(self.probed, points(design, design.probe_strategies())):
-            recipe = self._recipe([self.meetings[name].pairs], strategy, seed, point)
-            tags: dict[str, str | float] = {"probe": name, "strategy": strategy, "seed": seed, **point}
-            yield Job(self.setup, recipe, seed, tags, [*self.always, self.probed[name]])
+            if name in self._probes_at(point):
+                recipe = self._recipe([self.meetings[name].pairs], strategy, seed, point)
+                tags: dict[str, str | float] = {"probe": name, "strategy": strategy, "seed": seed, **point}
+                yield Job(self.setup, recipe, seed, tags, [*self.always, self.probed[name]])
+
+    def _probes_at(self, point: Point) -> list[str]:
+        return self.measurable[point.get("corpus_fraction", 1.0)]
 
     def _parent(self, point: Point) -> Baseline:
         return Baseline(pool=self.design.pool, corpus_fraction=point.get("corpus_fraction", 1.0))
@@ -72,7 +86,7 @@ class Grid:
         )
 
     def _baseline(self, seed: int, point: Point) -> Job:
-        measures = [*self.always, *self.ranks.values(), *self.probed.values()]
+        measures = [*self.always, *self.ranks.values(), *(self.probed[name] for name in self._probes_at(point))]
         if seed == 1 and not point:
             measures += [*self.planes.values(), *self.frequencies, *self.meetings.values()]
         tags: dict[str, str | float] = {"strategy": BASELINE, "seed": seed, **point}

@@ -50,15 +50,31 @@ def plan(study: Ablation, inputs: Inputs) -> Iterator[Plan]:
             )
         probes, warnings = _usable(respelled(typed, text.corpus.normalize), known, lists, method)
         doses, fractions = (sorted({*shares} - {0, 1}) for shares in (study.dose, study.corpus_fraction))
-        for fraction in fractions:  # Refuses a sample that is too small, before anything is trained.
-            method._vocabulary(Baseline(pool=study.pool_share, corpus_fraction=fraction).expand(text)[0])
+        measurable = {1.0: [probe.name for probe in probes]}
+        for fraction in fractions:  # Also refuses a sample that is too small, before anything is trained.
+            sample = Baseline(pool=study.pool_share, corpus_fraction=fraction).expand(text)[0]
+            left = set(method._vocabulary(sample).words)
+            measurable[fraction] = [probe.name for probe in probes if left.issuperset(probe.words)]
+            if lacking := [word for probe in probes for word in probe.words if word not in left]:
+                warnings.append(
+                    f"At corpus_fraction={fraction:g} the vocabulary lacks {some(list(dict.fromkeys(lacking)))}, so "
+                    "the probes with those words have no value there."
+                )
         alone = Design(
-            *(relations, answerable, list(study.strategies), study.seeds, study.pool_share, study.scoring),
-            *(doses, fractions, [], [probe.name for probe in probes], method._has_seed_noise),
+            relations=relations,
+            answerable=answerable,
+            strategies=list(study.strategies),
+            seeds=study.seeds,
+            pool=study.pool_share,
+            scoring=study.scoring,
+            dose=doses,
+            corpus_fraction=fractions,
+            probes=[probe.name for probe in probes],
+            noisy=method._has_seed_noise,
         )
         packed = partial(_packed, alone, baseline, method, inputs)
         design = packed() if study.pack else alone
-        grid = Grid(design, probes, inputs.setup(name, method, metadata=()), inputs)
+        grid = Grid(design, probes, measurable, inputs.setup(name, method, metadata=()), inputs)
         jobs = [job for seed in range(1, study.seeds + 1) for job in grid.jobs(seed)]
         warnings += [*_missing_words(design, known, method), *_long_sentences(text)]
         report = partial(_report_cost, design, method.name)
