@@ -149,6 +149,7 @@ def test_a_group_is_drawn_whole_and_other_groups_are_trained_anew(tmp_path, trai
         )
         assert (times.reshape(-1, authors) == times[:authors]).all() and times.max() > 1
     assert len(trained) == 4 and result.table["resample"][0] == "documents" and "95% interval" in result.findings[0]
+    assert set(result.table.group) == {"author"}
     for wrong, message in [({"group": "all"}, "too few values of all"), ({"resample": "sentences"}, "whole documents")]:
         with pytest.raises(firth.SettingsError, match=message):
             firth.reliability(corpus, tmp_path / "out", **options | wrong)

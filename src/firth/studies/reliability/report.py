@@ -45,7 +45,7 @@ def _finding(results: ReliabilityResults) -> str:
     widest, nearest = (results.score("reliability", top) for top in (results.top, 1))
     text = (
         f"{results.method}: all {len(results.runs)} runs agree on {percent(widest.value)}% of a word's {results.top} "
-        f"nearest neighbours{_range(widest, ' (95% interval {} to {})')}, and on the very nearest for "
+        f"nearest neighbours{_range(widest, ' (95% interval {}% to {}%)')}, and on the very nearest for "
         f"{percent(nearest.value)}% of the words."
     )
     return text + (f" It answers {percent(accuracy)}% of {answered:,} analogies." if answered > 0 else "")
@@ -53,6 +53,15 @@ def _finding(results: ReliabilityResults) -> str:
 
 def _range(score: Estimate, form: str) -> str:
     return "" if np.isnan(score.low) else form.format(percent(score.low), percent(score.high))
+
+
+def _resampling(design: Design) -> str:
+    if design.group is None:
+        return _RESAMPLING[design.resample]
+    return (
+        f"Each run drew its own groups of documents, with replacement, so this includes the luck of the collection. A "
+        f"group is all the documents with one {design.group}, or one document that has none."
+    )
 
 
 def _conditions(methods: Methods) -> Iterator[str]:
@@ -64,13 +73,11 @@ def _conditions(methods: Methods) -> Iterator[str]:
     else:
         kind = "listed" if design.listed else "most frequent"
         tag = f" tagged {design.pos}" if design.pos else ""
-        yield f"The anchors are the {design.anchors:,} {kind} words{tag}. {_RESAMPLING[design.resample]}"
-        if design.group is not None:
-            yield f"Documents with the same {design.group} were drawn as one, and those with none each alone."
+        yield f"The anchors are the {design.anchors:,} {kind} words{tag}. {_resampling(design)}"
     if any(len(results.runs) == 2 for results in methods):
         yield "With two runs, an interval covers the choice of anchors, and not how another two runs might differ."
     else:
-        yield "An interval covers as many other runs, and other anchors like these."
+        yield "An interval covers the choice of anchors, and how the same number of new runs might differ."
     for results in methods:
         if results.vanished:
             yield f"{results.method}: {results.vanished:,} anchors lack a vector in some run: reliability 0."

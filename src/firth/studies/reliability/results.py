@@ -55,16 +55,15 @@ class ReliabilityResults:
         """All anchors at each n, and then the most frequent 100, 200 and so on at n = 5."""
         cells = [(self.anchors, n) for n in range(1, self.top + 1)]
         cells += [(size, self.curve_top) for size in range(ANCHOR_STEP, self.anchors, ANCHOR_STEP)]
-        labels = [self.method, self.design.resample, len(self.runs)]
+        labels, group = [self.method, self.design.resample, len(self.runs)], self.design.group
         rows = []
         for size, n in cells if self.measured else []:
             means = [self.mean(size, n)[score] for score in SCORES]
             ends = [end for own in means for end in (own.low, own.high)]
-            rows.append([*labels, size, n, *(own.value for own in means), self.accuracy[0], *ends])
+            rows.append([*labels, size, n, *(own.value for own in means), self.accuracy[0], *ends, group])
         columns = ["method", "resample", "runs", "anchors", "top_n", *SCORES, "accuracy"]
-        return pd.DataFrame(
-            rows, columns=[*columns, *(f"{score}_{end}" for score in SCORES for end in ("low", "high"))]
-        )
+        columns += [f"{score}_{end}" for score in SCORES for end in ("low", "high")]
+        return pd.DataFrame(rows, columns=[*columns, "group"])
 
     def mean(self, anchors: int, top: int) -> dict[str, Estimate]:
         if (anchors, top) not in self._means:
