@@ -28,6 +28,7 @@ def test_a_pair_is_ablated_with_a_placebo_and_intervals_over_seeds(corpus, tmp_p
     assert (judged.verdict == "depends on the shared sentences").tolist() == [True, False, False, False]
     assert "loses all its sentences" in judged.reason.iloc[2] and "no sentence holds" in judged.reason.iloc[3]
     assert result.findings[0].startswith("bank:judge: depends") and "2.0 times as many" in result.findings[0]
+    assert result.findings[2].endswith("to no value.") and "placebo" not in result.findings[3]
     view, method = firth.remove_sentences(corpus, holding="bank,judge"), firth.Cbow(window=10, **TRAINING)
     expected = firth.run_twins(view, firth.Pair("bank", "judge"), method, jobs=1)
     assert changes[["change", "low", "high"]].iloc[0].tolist() == pytest.approx(expected.iloc[0, -3:].tolist())
@@ -72,3 +73,15 @@ def test_a_probe_has_no_point_on_a_sample_that_lacks_its_word(corpus, tmp_path):
     with pytest.warns(firth.FirthWarning, match="corpus_fraction=0.5 the vocabulary lacks only"):
         table = firth.ablate(corpus, tmp_path, strategies="remove", **options, **OPTIONS).table
     assert table.groupby("probe").corpus_fraction.agg(set).to_dict() == {"only:cow": {1}, "bank:judge": {0.5, 1}}
+
+
+@pytest.mark.usefixtures("unsaved_figures")
+def test_a_report_on_probes_alone_names_the_pool_and_the_seeds(corpus, tmp_path):
+    options = OPTIONS | {"strategies": "replace", "seeds": 2, "report": True}
+    text = firth.ablate(corpus, tmp_path, pairs="bank:judge", **options).report.read_text()
+    assert "the baseline is the other 80%" in text and "between 2 seeds" in text
+
+
+def test_a_change_that_only_the_adjustment_rejects_is_not_said_to_allow_no_effect(corpus, tmp_path, monkeypatch):
+    monkeypatch.setattr("firth.studies.ablation.probes.holm", lambda p_values: p_values + 0.05)
+    assert "significant alone" in firth.ablate(corpus, tmp_path, pairs="bank:judge", **OPTIONS).findings[0]

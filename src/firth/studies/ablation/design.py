@@ -38,8 +38,14 @@ class Design:
     """Whether the method has seed noise."""
 
     def packing(self, strategy: str) -> Packing | None:
-        own = (each for each in self.packings if strategy != BASELINE)
-        return next((each for each in own if each.any_two == strategy_named(strategy).any_two), None)
+        if strategy == BASELINE:
+            return None
+        return next((each for each in self.packings if each.any_two == strategy_named(strategy).any_two), None)
+
+    @property
+    def shares_models(self) -> bool:
+        """Packing may have found no relations that go together."""
+        return any(len(group) > 1 for each in self.packings for groups in each.groups for group in groups)
 
     def groups(self, strategy: str, seed: int) -> list[list[str]]:
         packing = self.packing(strategy)

@@ -1,6 +1,7 @@
 """What removing a probe's shared sentences does to its numbers."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import astuple
 from functools import cached_property
 
@@ -45,14 +46,11 @@ class ProbeResults:
             names = self._numbers(probe)
             for strategy, point in points(self.design, [BASELINE, *self.strategies]):
                 for seed in self.seeds:
-                    tags = {"strategy": strategy, "seed": seed, **point} | (
-                        {} if strategy == BASELINE else {"probe": probe}
-                    )
-                    numbers, changes, trained = (
-                        get(Probed, probe, **tags),
-                        get(Difference, **tags),
-                        get(TrainingRecord, **tags),
-                    )
+                    tags = {"strategy": strategy, "seed": seed, **point}
+                    if strategy != BASELINE:
+                        tags["probe"] = probe
+                    numbers = get(Probed, probe, **tags)
+                    changes, trained = get(Difference, **tags), get(TrainingRecord, **tags)
                     if numbers is None or changes is None or trained is None:
                         continue
                     own = changes.placebo
@@ -72,30 +70,28 @@ class ProbeResults:
     @cached_property
     def changes(self) -> pd.DataFrame:
         """Each strategy against the baseline, and each removal against its placebo with a verdict."""
-        keys, rows = ["probe", "strategy", *_POINT], []
-        values = {key: own.set_index("seed").value for key, own in self.table.groupby(keys, sort=False)}
-        for (name, strategy, dose, fraction), after in values.items():
-            control = STRATEGIES[str(strategy)].control if strategy != BASELINE and dose == 1 else None
-            for against in [] if strategy == BASELINE else [BASELINE, control]:
-                if (before := values.get((name, against, 1.0, fraction))) is not None:
-                    old, new = (own.to_numpy(float) for own in before.align(after, join="inner"))
-                    if len(old):
-                        random = self.design.noisy or dose != 1 or {strategy, against} - {BASELINE, *self._removals}
-                        change = over_seeds(new - old) if random else Estimate(float((new - old).mean()))
-                        labels = self.method, name, strategy, against, dose, fraction
-                        rows.append((*labels, old.mean(), new.mean(), *astuple(change)))
-        table = pd.DataFrame(rows, columns=_CHANGE)
+        table = pd.DataFrame(list(self._contrasts()), columns=_CHANGE)
         judged = (table.against != BASELINE) & (table.corpus_fraction == 1)
         table["p_holm"] = holm(np.where(judged, table.p_value, np.nan).astype(float))
-        verdicts = [
-            self._verdict(row) if own else ("", "") for own, (_, row) in zip(judged, table.iterrows(), strict=True)
-        ]
+        verdicts = [self._verdict(row) if judged[index] else ("", "") for index, row in table.iterrows()]
         return table.assign(verdict=[own[0] for own in verdicts], reason=[own[1] for own in verdicts])
 
-    @property
-    def _removals(self) -> list[str]:
-        """The strategies that draw nothing."""
-        return [name for name, strategy in STRATEGIES.items() if strategy.control]
+    def _contrasts(self) -> Iterator[tuple[object, ...]]:
+        """Paired by seed."""
+        by_model = self.table.groupby(["probe", "strategy", *_POINT], sort=False)
+        values = {key: own.set_index("seed").value for key, own in by_model}
+        for (name, strategy, dose, fraction), after in values.items():
+            if strategy == BASELINE:
+                continue
+            control = STRATEGIES[str(strategy)].control if dose == 1 else None
+            for against in (BASELINE, control):
+                before = values.get((name, against, 1.0, fraction), after[:0])
+                old, new = (own.to_numpy(float) for own in before.align(after, join="inner"))
+                if len(old):
+                    # A whole removal draws nothing, so under a method with no seed noise every seed gives the same.
+                    exact = not self.design.noisy and control is not None and against == BASELINE
+                    change = Estimate(float((new - old).mean())) if exact else over_seeds(new - old)
+                    yield self.method, name, strategy, against, dose, fraction, old.mean(), new.mean(), *astuple(change)
 
     def _verdict(self, row: pd.Series) -> tuple[str, str]:
         match, baseline = self.mean(row.probe, row.against, "placebo_match"), self.mean(row.probe, BASELINE, "value")
@@ -103,6 +99,8 @@ class ProbeResults:
             return INCONCLUSIVE, "no sentence holds words of both its sides"
         if math.isnan(row.change):
             return INCONCLUSIVE, "a model has no value, as when a word loses all its sentences"
+        if math.isnan(baseline):
+            return INCONCLUSIVE, "the baseline has no result"
         if match < WEAK_MATCH:
             return INCONCLUSIVE, f"the placebo is weak (its match is {match:.0%})"
         if math.isnan(row.low):
@@ -111,6 +109,8 @@ class ProbeResults:
             return SMALL, ""
         if abs(row.before - baseline) > abs(row.after - baseline):
             return INCONCLUSIVE, "the placebo moved it more than the removal did"
-        return (
-            (DEPENDS, "") if row.p_holm < ALPHA else (INCONCLUSIVE, "the seeds allow both no effect and a sizeable one")
-        )
+        if row.p_holm < ALPHA:
+            return DEPENDS, ""
+        if row.p_value < ALPHA:
+            return INCONCLUSIVE, "the change is significant alone, but not among this many probes (add seeds)"
+        return INCONCLUSIVE, "the seeds allow both no effect and a sizeable one"

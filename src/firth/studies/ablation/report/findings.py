@@ -22,6 +22,7 @@ from firth.studies.ablation.verdicts import (
     NEAR_ZERO,
     SMALL,
     STAYS,
+    UNTOLD,
     WEAK_MATCH,
     Verdict,
 )
@@ -44,7 +45,7 @@ def findings(results: AblationResults, verdicts: Mapping[Relation, Verdict]) -> 
                 reason, count = Counter(verdict.reason for verdict in alike.values()).most_common(1)[0]
                 why = f" For {count} of these, {reason}." if reason else ""
                 found.append(f"{text.capitalize()} ({len(alike)} of {len(scored)}): {some(list(alike))}.{why}")
-        for text in (CARRIES, STAYS, CLOSENESS):
+        for text in (CARRIES, STAYS, UNTOLD, CLOSENESS):
             if names := [relation.name for relation in scored if text in verdicts[relation].parts]:
                 found.append(f"{text.capitalize()} ({len(names)} of {len(scored)}): {some(names)}.")
     if names := [relation.name for relation in results.relations if relation not in results.answerable]:
@@ -89,8 +90,8 @@ def placebo_caveat(ratio: float, before: float, after: float) -> str:
     if not np.isfinite(ratio):
         return ""
     return (
-        f" The placebo removes {ratio:.1f} times as many sentences, and the shared ones go from {percent(before)}% to "
-        f"{percent(after)}% of the words' occurrences."
+        f" The placebo removes {ratio:.1f} times as many sentences, and raises the share of the words' occurrences "
+        f"that are in shared sentences from {percent(before)}% to {percent(after)}%."
     )
 
 
@@ -103,29 +104,31 @@ def _moved(before: float, after: float) -> str:
     return f"took recall@1 from {percent(before)}% to {percent(after)}%{relative}"
 
 
+def pool_note(pool: float) -> str:
+    return (
+        f"A pool of {100 * pool:g}% of the sentences is held out for replacement, so the baseline is the other "
+        f"{100 * (1 - pool):g}%"
+    )
+
+
 def conditions(results: AblationResults) -> list[str]:
     pool = results.design.pool
     tokens = results.mean(results.relations[0], BASELINE, "baseline_tokens")
     size = "" if np.isnan(tokens) else f" ({tokens:,.0f} tokens)"
-    baseline = (
-        f"A pool of {100 * pool:g}% of the sentences is held out for replacement, so the baseline is the other "
-        f"{100 * (1 - pool):g}%{size}."
-        if pool
-        else f"No pool is held out, so the baseline is {results.text}{size}."
-    )
+    baseline = pool_note(pool) if pool else f"No pool is held out, so the baseline is {results.text}"
     noise = (
         f"the choice of pairs and the noise between {len(results.seeds)} seeds."
         if len(results.seeds) > 1
         else "the choice of pairs only: with one seed, seed noise is not covered (try --seeds 3)."
     )
     texts = [
-        f"Recall@1 is the share of analogy questions answered rightly at the first try. {baseline}",
+        f"Recall@1 is the share of analogy questions answered rightly at the first try. {baseline}{size}.",
         f"Intervals and verdicts hold for this corpus. They cover {noise}",
     ]
-    if results.design.packings:
+    if results.design.shares_models:
         texts.append(
-            "Relations were packed: several were removed from one model, and the counts of sentences removed and added "
-            "are that model's. Their effects on each other are not measured."
+            "Relations were packed: several were removed from one model, and the counts of sentences removed, added "
+            "and shared are that model's. Their effects on each other are not measured."
         )
     if protocol := ", ".join(f"{name}={value}" for name, value in results.scoring if value != getattr(PAPER, name)):
         texts.append(f"Questions are scored with {protocol}, not by the paper's protocol.")

@@ -5,11 +5,24 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from firth.report.blocks import Block, Canvas, Column, Figure, Fold, Heading, Table, counted, labels, number, percent
+from firth.report.blocks import (
+    Block,
+    Canvas,
+    Column,
+    Figure,
+    Fold,
+    Heading,
+    Table,
+    chance,
+    counted,
+    labels,
+    number,
+    percent,
+)
 from firth.report.figures import COLOURS, GREY, MARKERS, short
 from firth.studies.ablation.design import BASELINE
 from firth.studies.ablation.probes import ProbeResults
-from firth.studies.ablation.report.findings import MOST_SENTENCES, placebo_caveat
+from firth.studies.ablation.report.findings import MOST_SENTENCES, placebo_caveat, pool_note
 
 MOST_DRAWN = 30
 
@@ -25,35 +38,49 @@ def _main(results: ProbeResults) -> pd.DataFrame:
 
 def findings(results: ProbeResults) -> Iterator[str]:
     by_number = list(_main(results).groupby("probe", sort=False))
-    for name, rows in by_number[:MOST_SENTENCES]:
-        judged = rows[rows.verdict != ""]
-        strategy = (judged if len(judged) else rows).strategy.iloc[0]
-        whole = rows[(rows.strategy == strategy) & (rows.against == BASELINE)]
-        for _, row in whole.iterrows():
-            removed = results.mean(row.probe, strategy, "sentences_removed")
-            text = (
-                f"Under {strategy}, which takes {counted(removed, 'sentence')}, {name} goes from "
-                f"{number(row.before, '.3f')} to {number(row.after, '.3f')}."
-            )
-            for _, own in judged.head(1).iterrows():
-                text = f"{name}: {own.verdict}{own.reason and f', since {own.reason}'}. {text}"
-                text += f" After the placebo it is {number(own.before, '.3f')}, and the removal differs from that by "
-                text += f"{_interval(own)}."
-                facts = [
-                    results.mean(row.probe, own.against, column)
-                    for column in ("sentences_removed", "shared_before", "shared_after")
-                ]
-                text += placebo_caveat(facts[0] / (removed or np.nan), *facts[1:])
-            yield text
+    for _, rows in by_number[:MOST_SENTENCES]:
+        judged = next((row for _, row in rows.iterrows() if row.verdict), None)
+        strategy = rows.strategy.iloc[0] if judged is None else judged.strategy
+        for _, whole in rows[(rows.strategy == strategy) & (rows.against == BASELINE)].iterrows():
+            yield _sentence(results, whole, judged)
     if len(by_number) > MOST_SENTENCES:
         yield f"The table of probes has the other {len(by_number) - MOST_SENTENCES:,}."
 
 
+def _sentence(results: ProbeResults, whole: pd.Series, judged: pd.Series | None) -> str:
+    """From a strategy's change against the baseline, and against its placebo."""
+    name, removed = whole.probe, results.mean(whole.probe, whole.strategy, "sentences_removed")
+    after = "no value" if np.isnan(whole.after) else number(whole.after, ".3f")
+    text = (
+        f"Under {whole.strategy}, which takes {counted(removed, 'sentence')}, {name} goes from "
+        f"{number(whole.before, '.3f')} to {after}."
+    )
+    if judged is None:
+        return text
+    text = f"{name}: {judged.verdict}{judged.reason and f', since {judged.reason}'}. {text}"
+    if not removed or np.isnan(judged.change):
+        return text
+    taken, *shared = (
+        results.mean(name, judged.against, column) for column in ("sentences_removed", "shared_before", "shared_after")
+    )
+    return (
+        f"{text} After a placebo that only makes the words as rare, it is {number(judged.before, '.3f')}, and the "
+        f"removal differs from that by {_interval(judged)}.{placebo_caveat(taken / removed, *shared)}"
+    )
+
+
 def conditions(results: ProbeResults) -> Iterator[str]:
     yield (
-        "A probe's shared sentences are those that hold a word from each of its two sides: for a WEAT, a target and an "
-        "attribute. Its intervals are 95% ones over the seeds, and hold for this corpus and these words."
+        "A pair's number is its cosine. A probe's shared sentences are those that hold a word from each of its two "
+        "sides: for a WEAT a target and an attribute, on an axis the word and a pole, and for a probe of your own any "
+        "two of its words."
     )
+    if (seeds := len(results.seeds)) > 1:
+        yield f"A probe's 95% intervals cover the noise between {seeds} seeds. The corpus and words are fixed."
+    else:
+        yield "With one seed, a probe has no interval (try --seeds 3)."
+    if (pool := results.design.pool) and not results.design.relations:
+        yield f"{pool_note(pool)}."
     if not results.design.noisy:
         yield f"{results.method} has no seed noise, so only the placebo's and the replacement's own draws vary."
 
@@ -76,15 +103,21 @@ def blocks(results: ProbeResults) -> Iterator[Block]:
     for _, row in changes.iterrows():
         numbers = [*(f"{row[name]:g}" for name in curves), number(row.before, ".3f"), number(row.after, ".3f")]
         verdict = row.verdict + (row.reason and f": {row.reason}")
-        rows.append([row.probe, row.strategy, row.against, *numbers, _interval(row), verdict])
-    columns = [*labels("Probe", "Strategy", "Against"), *map(Column, [*curves, "Before", "After", "Change"])]
-    caption = "Means over the seeds, with 95% intervals. A verdict concerns a removal against its placebo."
+        rows.append([row.probe, row.strategy, row.against, *numbers, _interval(row), chance(row.p_holm), verdict])
+    columns = [*labels("Probe", "Strategy", "Against"), *map(Column, [*curves, "Before", "After", "Change", "p"])]
+    caption = (
+        f"Means over the seeds, {results.method}, with 95% intervals. Before is the value under Against, and After "
+        "that under the strategy. A verdict and its Holm-adjusted p-value concern a removal against its placebo."
+    )
     yield Table(f"probes-{results.method}", caption, [*columns, *labels("Verdict")], rows)
     yield Heading("What was removed for the probes")
     yield _sizes(results)
     for probe in results.design.probes:
         if quotes := [[own.text, f"{own.source} (document {own.document})"] for own in results.examples(probe)]:
-            yield Fold(probe, [Table("", "A few of its shared sentences.", labels("Sentence", "Document"), quotes)])
+            yield Fold(
+                f"Shared sentences of {probe}",
+                [Table("", "A few of its shared sentences.", labels("Sentence", "Document"), quotes)],
+            )
 
 
 def _sizes(results: ProbeResults) -> Table:
@@ -118,4 +151,6 @@ def _figure(results: ProbeResults) -> Figure:
         canvas.legend(loc="outside upper center", ncols=max(1, count))
 
     caption = f"The change in each probe, {results.method}, with its 95% interval over the seeds."
+    if table.probe.nunique() > MOST_DRAWN:
+        caption += f" Only the first {MOST_DRAWN} are drawn, and the table has all."
     return Figure(f"probes-{results.method}", caption, (7.5, 1.5 + 0.4 * len(names)), draw)
