@@ -45,6 +45,8 @@ def test_a_pack_is_one_model_without_all_its_sentences_and_its_spillover_is_not_
     assert set(rows.sentences_removed) == {packs.shared_sentences.sum()} and set(rows.relations_in_model) == {
         len(packs)
     }
+    for table in ("recall", "changes", "placebo"):
+        assert "Relations were packed" in (tmp_path / f"tables/{table}-cbow.tex").read_text()
     spillover = result.tables["spillover"]
     assert (spillover.change_in_recall_at_1.notna() == (spillover.relation == spillover.scored_on)).all()
     assert "Which relations shared a model" in result.report.read_text() and len(result.tables["holdout"]) == 6 * 4
@@ -67,3 +69,9 @@ def test_a_dry_run_says_what_packing_saves(corpus, tmp_path, pack, opening):
     result = firth.ablate(corpus, tmp_path, **OPTIONS | {"pack": pack, "dry_run": True})
     assert result.findings[-1] == f"{opening} 4 ablated models in the place of 12, which saves 67% of their time."
     assert result.table.model.str.contains("relations a, ").any() == pack
+
+
+@pytest.mark.usefixtures("unsaved_figures")
+def test_relations_that_could_not_be_packed_are_not_said_to_be(corpus, tmp_path):
+    result = firth.ablate(corpus, tmp_path, **OPTIONS | {"relations": RELATIONS[:2], "report": True})
+    assert "Relations were packed" not in result.report.read_text()

@@ -30,6 +30,7 @@ def test_a_relation_carries_over_and_unrelated_facts_do_not(study):
     facts = changes.loc["co-occurrence-only"]
     assert max(facts.asked, facts.both) < -0.5 and min(facts.example, facts.neither) > -0.1
     assert "never seen together keeps" in study.findings[1] and "Guessing" in study.report.read_text()
+    assert "Words rarer" not in study.report.read_text()
 
 
 def test_the_table_equals_scoring_each_halfs_model(study, planted):
@@ -108,3 +109,10 @@ def test_a_chain_of_reversed_pairs_stays_in_one_half():
     pairs = [*chain, *((f"a{n}", f"b{n}") for n in range(6))]
     for seed in range(1, 9):
         assert len(set(chain) & set(half_of(pairs, seed, 0))) in (0, 4)
+
+
+def test_many_relations_under_holdout_are_all_accounted_for(tmp_path):
+    relations = [firth.Relation(name, [(f"{name}{n}", f"{name}x{n}") for n in range(3)]) for name in "abcde"]
+    corpus = corpus_of([pair for own in relations for pair in own.pairs] * 9, tmp_path)
+    result = firth.ablate(corpus, tmp_path / "out", relations=relations, strategies="holdout", **QUICK)
+    assert result.findings[1] == "Carry-over unclear (5 of 5): a, b, c, d, e."

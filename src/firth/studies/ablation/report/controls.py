@@ -13,9 +13,11 @@ from firth.report.blocks import NO_VALUE, Block, Canvas, Column, Figure, Fold, T
 from firth.report.figures import COLOURS, GREY, MARKERS, short
 from firth.stats.intervals import Estimate
 from firth.studies.ablation.design import BASELINE
+from firth.studies.ablation.report.tables import pack_note
 from firth.studies.ablation.results import SCORE, AblationResults
 from firth.studies.ablation.tables import placebo_facts
 from firth.studies.ablation.verdicts import SMALL_SHARE, WEAK_MATCH, Verdict
+from firth.views.strategies import STRATEGIES
 
 SCORE_NAMES = (*(f"Recall@{k}" for k in CUTOFFS), "Mean reciprocal rank")
 
@@ -54,12 +56,20 @@ def effect_figure(results: AblationResults) -> Iterator[Figure]:
 
     if any(map(any, changes.values())):
         caption = f"Each relation's change from the baseline, {results.method}, with its 95% interval."
+        if STRATEGIES[results.main_strategy].halves:
+            caption += " It is over all questions, in the model that lost the first half of the pairs."
         if len(strategies) > 1:
             caption += " The placebo makes the words as rare, but keeps their shared sentences."
         yield Figure(f"effects-{results.method}", caption, (7.5, 1.3 + 0.28 * len(changes)), draw)
 
 
 def verdict_table(results: AblationResults, verdicts: Mapping[Relation, Verdict]) -> Table:
+    if all(verdict.only_holdout for verdict in verdicts.values()):
+        rows = [
+            [relation.name, percent(own.evidence.baseline), own.explained(": ")] for relation, own in verdicts.items()
+        ]
+        columns = [*labels("Relation"), Column("Baseline"), *labels("Verdict")]
+        return Table(f"verdicts-{results.method}", f"Mean reciprocal rank in percent, {results.method}.", columns, rows)
     removal, control = results.contrast
     rows = [
         [
@@ -137,7 +147,7 @@ def match_table(results: AblationResults, placebo: pd.DataFrame) -> Iterator[Tab
         "also keeps every shared one, which raises their share of the words' occurrences."
     )
     if rows:
-        yield Table(f"placebo-{results.method}", caption, columns, rows)
+        yield Table(f"placebo-{results.method}", caption + pack_note(results), columns, rows)
 
 
 def spillover_blocks(results: AblationResults, spillover: pd.DataFrame) -> Iterator[Block]:

@@ -16,6 +16,12 @@ from firth.views.strategies import STRATEGIES
 Form = Callable[[float], str]
 
 
+def pack_note(results: AblationResults) -> str:
+    """For a caption, since a table may be printed without its report."""
+    note = " Relations were packed, so a count of sentences is that of all the relations in one model."
+    return note if results.design.shares_models else ""
+
+
 def with_averages(
     name: str, caption: str, columns: Sequence[tuple[Column, Form]], values: dict[Relation, Sequence[float | None]]
 ) -> Table:
@@ -82,7 +88,7 @@ def recall_table(results: AblationResults) -> Table:
     seeds = f", mean of {len(results.seeds)} seeds" if len(results.seeds) > 1 else ""
     caption = (
         f"Recall in percent of the answered questions, {results.method}{seeds} "
-        f"(the paper's Tables 2, 3, 5 and 6). {key}."
+        f"(the paper's Tables 2, 3, 5 and 6). {key}.{pack_note(results)}"
     )
     return with_averages(f"recall-{results.method}", caption, columns, values)
 
@@ -155,7 +161,7 @@ def change_table(results: AblationResults, shortfall: pd.DataFrame) -> Table:
         "What each strategy did to the corpus. A word that is left with no occurrence has no vector, and its "
         "questions are missed. shortfall.csv lists every word that the pool could not fully supply."
     )
-    return Table(f"changes-{results.method}", caption, columns, rows)
+    return Table(f"changes-{results.method}", caption + pack_note(results), columns, rows)
 
 
 def pack_table(results: AblationResults) -> Iterator[Table]:
