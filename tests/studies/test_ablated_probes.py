@@ -79,7 +79,7 @@ def test_a_probe_has_no_point_on_a_sample_that_lacks_its_word(corpus, tmp_path):
 def test_a_report_on_probes_alone_names_the_pool_and_the_seeds(corpus, tmp_path):
     options = OPTIONS | {"strategies": "replace", "seeds": 2, "report": True}
     text = firth.ablate(corpus, tmp_path, pairs="bank:judge", **options).report.read_text()
-    assert "the baseline is the other 80%" in text and "between 2 seeds" in text
+    assert "the baseline is the other 80%" in text and "between 2 seeds" in text and "That is a change of" in text
 
 
 def test_a_change_that_only_the_adjustment_rejects_is_not_said_to_allow_no_effect(corpus, tmp_path, monkeypatch):

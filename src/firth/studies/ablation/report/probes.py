@@ -56,7 +56,7 @@ def _sentence(results: ProbeResults, whole: pd.Series, judged: pd.Series | None)
         f"{number(whole.before, '.3f')} to {after}."
     )
     if judged is None:
-        return text
+        return text if np.isnan(whole.low) else f"{text} That is a change of {_interval(whole)}."
     text = f"{name}: {judged.verdict}{judged.reason and f', since {judged.reason}'}. {text}"
     if not removed or np.isnan(judged.change):
         return text
