@@ -11,12 +11,12 @@ from firth.stats.intervals import Estimate, Scored, holm, over_pairs_and_seeds, 
 from firth.studies.ablation.verdicts import DEPENDS, INCONCLUSIVE, SMALL, Evidence, judge
 
 
-def simulate(rng, pairs, effect, seed_noise, seeds=3):
+def simulate(rng, pairs, effect, seed_noise, seeds=3, common=(0, 0)):
     """Changes in recall@1. Both pairs of a question have their own level and their own share of the effect."""
     questions = np.argwhere(~np.eye(pairs, dtype=bool))
     level = rng.normal(0, 0.7, pairs)[questions].sum(axis=1)
     scores = []
-    for shift in (0, effect):
+    for shift in (common[0], common[1] + effect):
         own = rng.normal(0, 0.5, pairs)[questions].sum(axis=1) + rng.normal(0, seed_noise, (seeds, 1))
         scores.append(rng.random((seeds, len(questions))) < expit(level + own + shift))
     return scores[1].astype(float) - scores[0], questions
@@ -62,6 +62,19 @@ def test_pooled_seed_noise_keeps_the_stated_rates(relations, seeds):
     found, texts = zip(*(studied(rng, relations, seeds) for _ in range(100)), strict=True)
     assert (np.array(texts) == DEPENDS).any(axis=1).mean() <= 0.05
     assert np.mean([[each.low <= 0 <= each.high for each in own] for own in found]) >= 0.94
+
+
+@pytest.mark.parametrize(("noise", "least"), [(0.3, 0.92), (1, 0.8)])
+@pytest.mark.parametrize("together", [False, True])
+def test_pooling_under_one_noisy_relation_or_noise_that_all_share(noise, least, together):
+    """The noise is in log odds, and moves a recall by about 6 and 20 points. Only the first is covered as stated."""
+    rng, covered = np.random.default_rng(1), []
+    for _ in range(150):
+        common = rng.normal(0, noise * together, (2, 2, 1))
+        noises = [0.05] * 11 + [0.05 if together else noise]
+        last = over_relations([Scored(*simulate(rng, 23, 0, own, 2, common)) for own in noises])[-1]
+        covered.append(last.low <= 0 <= last.high)
+    assert np.mean(covered) >= least
 
 
 def test_a_second_seed_does_not_weaken_the_verdicts():

@@ -42,8 +42,10 @@ class _Overlaps:
         ids = [own[(own >= 0) & (counts[own] >= min_count)] for own in (corpus.ids(sorted(each)) for each in words)]
         self._sizes = np.array(list(map(len, words)))
         self._shared = np.array([[len(own & other) / len(own) for other in words] for own in words])
+        # One pair in common counts as sharing every word.
         self._shared += [[not own.isdisjoint(other) for other in unordered] for own in unordered]
-        self._taken, self.sentences = np.zeros((2, len(words), len(words))), list[int]()
+        self.sentences: list[int] = []
+        self._taken = np.zeros((2, len(words), len(words)))
         """As a share of all the occurrences, and as the mean of each word's share, which rare words decide."""
         for cause, pairs in enumerate(counting(list(relations.values()), "Finding the shared sentences", progress)):
             banned = (Ban(corpus, pairs, any_two).status == BANNED) & (baseline.repeats > 0)
