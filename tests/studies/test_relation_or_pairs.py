@@ -7,6 +7,9 @@ import pytest
 import firth
 from firth.probes.analogy import answer
 from firth.probes.scoring import Scoring
+from firth.stats.intervals import Estimate
+from firth.studies.ablation.holdout import Carried
+from firth.studies.ablation.verdicts import CARRIES, STAYS, UNTOLD, Evidence, judge_carrying
 from firth.views.strategies import half_of
 from tests.support import QUICK, corpus_of
 
@@ -27,6 +30,7 @@ def test_a_relation_carries_over_and_unrelated_facts_do_not(study):
     facts = changes.loc["co-occurrence-only"]
     assert max(facts.asked, facts.both) < -0.5 and min(facts.example, facts.neither) > -0.1
     assert "never seen together keeps" in study.findings[1] and "Guessing" in study.report.read_text()
+    assert "Words rarer" not in study.report.read_text()
 
 
 def test_the_table_equals_scoring_each_halfs_model(study, planted):
@@ -80,3 +84,35 @@ def test_nearest_to_c_asks_the_solvers_own_questions(solver):
     ):
         expected.append([word for word, _ in vectors.neighbors(c, 9) if word not in given].index(d) + 1)
     assert answer(vectors, firth.Relation("r", pairs), Scoring(solver=solver), nearest=True).ranks.tolist() == expected
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "verdict"),
+    [(0.9, 0.8, CARRIES), (0.9, 0.25, STAYS), (0.1, 0.02, STAYS), (0.1, 0.09, UNTOLD), (0.31, 0.26, UNTOLD)],
+)
+def test_a_relation_that_keeps_its_score_is_not_blamed_for_being_worse_than_guessing(before, after, verdict):
+    change, lead = (Estimate(after - own, after - own - 0.02, after - own + 0.02, 0.001) for own in (before, 0.3))
+    evidence = Evidence(20, 380, before, np.nan, None, carried=Carried(before, 0.3, change, lead))
+    assert judge_carrying([evidence]) == [verdict]
+
+
+@pytest.mark.parametrize(
+    ("gain", "margin", "close"), [(-0.003, 0.18, True), (0.003, 0.18, True), (0.1, 0.18, False), (0.03, 0.01, False)]
+)
+def test_closeness_does_not_hang_on_the_sign_of_a_tiny_gain(gain, margin, close):
+    offset = Estimate(gain, gain - margin, gain + margin)
+    assert Evidence(20, 380, 0.46, np.nan, None, offset=offset).is_closeness == close
+
+
+def test_a_chain_of_reversed_pairs_stays_in_one_half():
+    chain = [("big", "small"), ("small", "big"), ("small", "large"), ("large", "small")]
+    pairs = [*chain, *((f"a{n}", f"b{n}") for n in range(6))]
+    for seed in range(1, 9):
+        assert len(set(chain) & set(half_of(pairs, seed, 0))) in (0, 4)
+
+
+def test_many_relations_under_holdout_are_all_accounted_for(tmp_path):
+    relations = [firth.Relation(name, [(f"{name}{n}", f"{name}x{n}") for n in range(3)]) for name in "abcde"]
+    corpus = corpus_of([pair for own in relations for pair in own.pairs] * 9, tmp_path)
+    result = firth.ablate(corpus, tmp_path / "out", relations=relations, strategies="holdout", **QUICK)
+    assert result.findings[1] == "Carry-over unclear (5 of 5): a, b, c, d, e."
