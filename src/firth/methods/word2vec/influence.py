@@ -49,7 +49,7 @@ class Refit:
         pulls, curvatures = (each * len(uses) / len(sample) for each in summed)
         contexts = np.flatnonzero(curvatures)
         hessian = gram(fitted.network.context_vectors[:, :dim], contexts, curvatures[contexts])
-        self._step = Damped(hessian).timed_by(vector, pulls[0])
+        self._step = Damped(hessian).timed_by(vector, pulls[0]) if fitted.averages else Damped(hessian)
 
     def __call__(self, uses: Uses, groups: Ints, count: int) -> Floats:
         return self._step(-self._summed(uses, groups, count)[0], np.bincount(groups, minlength=count) / self._uses)
