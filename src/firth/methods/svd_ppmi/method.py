@@ -78,9 +78,9 @@ class SvdPpmi(CountModel):
         """
         assert model.context_vectors is not None
         totals, values, smoothing = model.state["totals"], model.state["values"].astype("f4"), self.context_smoothing
-        sides = [(model.context_vectors / values, 1.0, smoothing)]
+        sides = [(np.divide(model.context_vectors, values, order="C"), 1.0, smoothing)]  # Else each product copies it.
         if self.add_context:
-            sides.append(((model.word_vectors - model.context_vectors) / values, smoothing, 1.0))
+            sides.append((np.divide(model.word_vectors - model.context_vectors, values, order="C"), smoothing, 1.0))
         scale = (totals**smoothing).sum() / self.shift
 
         def response(word: int, uses: Uses) -> Response:
