@@ -3,7 +3,7 @@ import pytest
 from scipy import stats
 
 from firth.stats.crossed import Sums, cosine, distance, groups_of
-from firth.stats.jackknife import interval, jackknifed, slope_weights
+from firth.stats.jackknife import bootstrapped, interval, jackknifed, slope_weights
 
 
 def of_a_mean(values):
@@ -39,3 +39,7 @@ def test_crossed_products_are_not_biased_by_noise_and_their_intervals_cover():
         assert np.mean([each.value for each in estimates]) == pytest.approx(truth, abs=0.02)
         assert np.mean([each.low < truth < each.high for each in estimates]) > 0.93
     assert np.mean(plain) > 0.42
+
+
+def test_resamples_that_all_fall_short_of_the_value_widen_its_interval():
+    assert bootstrapped([0.5], [[0.2, 0.2, 0.1]], [10]).variances == pytest.approx([(0.09 + 0.09 + 0.16) / 3 * 10 / 9])

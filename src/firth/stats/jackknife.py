@@ -88,12 +88,16 @@ def jackknifed(parts: Sequence[tuple[Floats, Ints]]) -> Spread:
 
 
 def bootstrapped(values: Sequence[float], resampled: Sequence[Sequence[float]], groups: Sequence[int]) -> Spread:
-    """From each part's value, its values on resamples of its groups, and how many groups it has."""
+    """From each part's value, its values on resamples of its groups, and how many groups it has.
+
+    The squares are taken about the part's own value. A resample can lose a text that teaches much but never gain one,
+    so about their own mean the resamples vary less than new samples do.
+    """
     variances, freedoms = [], []
     for value, own, count in zip(values, resampled, groups, strict=True):
         found = np.array(own)[np.isfinite(own)]
         enough = math.isfinite(value) and count > 2 and len(found) >= max(2, 0.8 * len(own))
-        variances.append(float(found.var(ddof=1)) * count / (count - 1) if enough else math.nan)
+        variances.append(float(np.mean((found - value) ** 2)) * count / (count - 1) if enough else math.nan)
         freedoms.append(1 / (1 / (count - 1) + 1 / (len(found) - 1)) if enough else math.nan)
     return Spread(list(values), variances, freedoms, [])
 
