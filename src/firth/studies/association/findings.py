@@ -107,7 +107,9 @@ def conditions(results: AssociationResults) -> Iterator[str]:
     else:
         yield (
             f"Each slice has a model of its own. Intervals come from {design.resamples} more, each trained on a "
-            f"resample of its {unit}. They hold for models of that much text, and not for the language at large."
+            f"resample of its {unit}. They hold for models of that much text, and not for the language at large. "
+            "They are also too narrow: in trials on small slices, 95% intervals of this kind covered about 85% of the "
+            "time. Those of the default measure cover as they should."
         )
     if design.within:
         yield (
