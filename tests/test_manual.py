@@ -39,6 +39,8 @@ def test_the_tutorial_runs_and_the_demo_finds_what_it_planted(cli, tmp_path, mon
     assert "“changed”" in names["pairs"].findings[0]
     exec(dict(blocks("docs/studies.md"))["python"], own := {"__name__": "__main__"})
     assert own["result"].tables["trends"].high[0] < 0
+    exec(blocks("docs/studies.md")[0][1], own)
+    assert set(own["result"].table.method) == {"fasttext"} and own["result"].table.reliability.between(0, 1).all()
     assert len(printed) == 11 and names["result"].table.word[0] == "changed"
 
     assert "synthetic" in printed[0] and printed[0].splitlines()[-1].strip().startswith("firth ablate ")

@@ -24,6 +24,7 @@ from firth.errors import JobsFailed as JobsFailed
 from firth.errors import SettingsError as SettingsError
 from firth.files import PathLike
 from firth.methods.glove.method import Glove as Glove
+from firth.methods.own import Trainer as Trainer
 from firth.methods.svd_ppmi.method import SvdPpmi as SvdPpmi
 from firth.methods.word2vec.method import Cbow as Cbow
 from firth.methods.word2vec.method import Sgns as Sgns

@@ -14,7 +14,9 @@ from firth.engine.pricing import Model, Pricing
 from firth.engine.settings import StudySettings
 from firth.engine.sketch import Cost
 from firth.engine.study import Study
+from firth.errors import some
 from firth.methods.costs import PROCESS_BYTES, gigabytes, usable_memory
+from firth.methods.own import Trainer
 from firth.output import scratch_folder
 from firth.progress import Progress
 from firth.report.blocks import Block, Column, Table, Text, counted, labels, number
@@ -50,6 +52,8 @@ def forecast(
     findings += dict.fromkeys(plan.setup.selected.summary for plan in plans if plan.setup.selected)
     if any(price.jobs for price in prices):
         findings += _costs(prices, execution.jobs, stores, output)
+        if own := [method.name for method in settings.trainers if isinstance(method, Trainer)]:
+            findings.append(f"The time leaves out the training of {some(own)}, and the memory is a guess.")
         findings += remarks
     listing = [_listing(table, sum(price.borrowed for price in prices))] if len(table) else []
     summary: tuple[Block, ...] = (*listing, *(Text(text, "finding") for text in findings))

@@ -12,7 +12,8 @@ from firth.engine.folder import Manifest, StudyFolder
 from firth.engine.provenance import kept_models, provenance, status
 from firth.engine.results import Results
 from firth.engine.study import Study
-from firth.errors import InputError, warn
+from firth.engine.study_file import own_trainers
+from firth.errors import InputError, some, warn
 from firth.output import written
 from firth.progress import Progress, counting
 from firth.report.blocks import Block, Chapter, Fold, Heading, Text
@@ -39,6 +40,11 @@ def write_report(
         *status(manifest, plans),
         *(Text(finding, "finding") for finding in chapter.findings),
     ]
+    if own := own_trainers(manifest.settings):
+        chapter.conditions.append(
+            f"Your own function trained {some(own)}. Its twins share only a seed, and not their random draws as "
+            "Firth's do, so a difference between two of them includes the noise of training."
+        )
     conditions = [Text(condition, "note") for condition in dict.fromkeys(chapter.conditions)]
     if list(manifest.corpora) in ([CORPUS_NAME], [YEARS_NAME], [SOURCES_NAME]):
         opening.insert(0, Text(SYNTHETIC, "warning"))

@@ -13,6 +13,7 @@ from firth.engine.execution import Execution
 from firth.errors import SettingsError, suggest
 from firth.methods.listed import METHODS, configure, training_names
 from firth.methods.method import Method
+from firth.methods.own import Trainer
 from firth.options import Choices
 from firth.settings import as_list
 from firth.views.where import Selection
@@ -80,4 +81,7 @@ class StudySettings(Selection):
         own = {name: value for name, value in given.items() if name in cls.model_fields}
         training = {name: value for name, value in given.items() if name not in own}
         methods = as_list(own.get(cls.method_option, cls.model_fields[cls.method_option].default))
+        for method in methods:
+            if isinstance(method, Trainer) and method.name in (*METHODS, *known, *BESIDE_A_STUDY, "study"):
+                raise SettingsError(f"The name {method.name} is taken by a method or an option. Rename the Trainer.")
         return own | {cls.method_option: configure(methods, training, defaults)}

@@ -7,7 +7,7 @@ options for that method alone, and a table under `corpora` one corpus with its o
 import json
 import os
 import tomllib
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -52,6 +52,8 @@ def _refuse_deep(value: object, levels: int) -> None:
 
 
 def _interpret(kind: type[StudySettings], options: dict[str, Any], base: Path) -> StudySettings:
+    if own := own_trainers(options):
+        raise SettingsError(f"The method {own[0]} is written in Python, so this study must be run from there.")
     sources = _sources(options, base)
     tables = {key: _table(key, options.pop(key)) for key in METHODS if key in options}
     for key, value in options.items():
@@ -69,6 +71,12 @@ def _interpret(kind: type[StudySettings], options: dict[str, Any], base: Path) -
         options[kind.method_option] = [configure([key], tables.get(key, {}))[0] for key in chosen]
     files = {name: mark.read(options[name], base) for name, mark in _in_file(kind).items() if name in options}
     return kind(**options | files)._on(sources)
+
+
+def own_trainers(options: Mapping[str, Any]) -> list[str]:
+    """The names of the users' own methods, among a study's resolved options."""
+    tables = {name: table for name, table in options.items() if isinstance(table, dict)}
+    return [name for name, table in tables.items() if table.get("name") == name and "function" in table]
 
 
 def _in_file(kind: type[StudySettings]) -> dict[str, InFile]:

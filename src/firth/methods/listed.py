@@ -51,7 +51,7 @@ def configure(
     if len(set(names)) < len(names) or not names:
         raise SettingsError(f"Give at least one method, and each once, not: {', '.join(names)}.")
     for option in options:
-        if not any(option in type(method).model_fields for method in chosen):
+        if not any(option in method._flat_options() for method in chosen):
             if not (owners := owners_of(option)):
                 raise SettingsError(f"Unknown option {option!r}. {suggest(option, training_names())}")
             raise SettingsError(
@@ -60,8 +60,8 @@ def configure(
     common = {**(defaults or {}), **options}
     return tuple(
         type(method)(
-            **{name: value for name, value in common.items() if name in type(method).model_fields}
-            | method.model_dump(exclude_unset=True)
+            **{name: value for name, value in common.items() if name in method._flat_options()}
+            | {name: getattr(method, name) for name in method.model_fields_set}
         )
         for method in chosen
     )

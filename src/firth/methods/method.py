@@ -2,7 +2,7 @@
 
 import hashlib
 from abc import abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from typing import Annotated, ClassVar
 
@@ -32,7 +32,7 @@ _ADVISED_SHARE = 0.85
 
 class Method(Settings):
     name: ClassVar[str]
-    version: ClassVar[int] = 1
+    version: ClassVar[int]
     """Raised whenever the same settings would give other vectors, so that old results are not reused."""
     _has_seed_noise: ClassVar[bool] = True
 
@@ -64,6 +64,11 @@ class Method(Settings):
             warn(message)
         return vectors
 
+    @classmethod
+    def _flat_options(cls) -> Collection[str]:
+        """Those that a study or a command may set."""
+        return cls.model_fields
+
     def _train(self, training: Training, description: str = "") -> Model:
         """`description` says in words what the view is."""
         view = training.view
@@ -87,7 +92,7 @@ class Method(Settings):
 
     def _influence(self, training: Training, model: Model) -> Influence:
         """How this training's word vectors would move without some of their uses."""
-        raise SettingsError(f"The method {self.name} cannot predict what a text does to its vectors. Choose another.")
+        raise NotImplementedError
 
     def _influence_steps(self, uses: int, tokens: int) -> tuple[float, float]:
         """For a word with so many of the tokens, in steps of 0.1 µs: to prepare its response, and to ask it of all."""
@@ -137,6 +142,8 @@ class Method(Settings):
 
 class Descent(Method):
     """A method trained by gradient descent."""
+
+    version = 1
 
     epochs: Epochs
     rate: Rate
