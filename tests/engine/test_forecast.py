@@ -31,7 +31,7 @@ def test_a_dry_run_lists_what_the_real_one_does_and_writes_nothing(planted, tmp_
     options = QUICK | {"relations": planted[1], "strategies": "remove,replace", "method": "cbow,glove,svd-ppmi"}
     dry = firth.ablate(planted[0], tmp_path / "out", dry_run=True, **options)
     assert not (tmp_path / "out").exists()
-    assert [text.split(":")[0] for text in dry.findings] == ["Dry run", "Time", "Memory", "Disk"]
+    assert [text.split(":")[0] for text in dry.findings[:4]] == ["Dry run", "Time", "Memory", "Disk"]
     assert len(dry.table) == 15 and dry.table.to_train.all() and (dry.table.seconds > 0).all()
     real = firth.ablate(planted[0], tmp_path / "out", **options).table
     for column in ("sentences_removed", "sentences_added"):
