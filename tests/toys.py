@@ -44,7 +44,6 @@ class Indexing(Method):
     """Random indexing: a word's vector is the sum of its contexts' random ones."""
 
     name = "indexing"
-    version = 1
 
     spread: float = Field(default=1.0, gt=0, description="the radius of the random vectors")
 

@@ -140,10 +140,10 @@ def test_a_damaged_kept_model_alone_is_made_again_and_a_deleted_one_is_not(long_
 
 def test_each_result_keeps_the_cpu_that_it_was_made_with(long_study, tmp_path, monkeypatch):
     folder, own = shutil.copytree(long_study[1], tmp_path / "copy"), versions()
-    shutil.rmtree(next(path for path in folder.glob("results/*") if len(list(path.iterdir())) == 3))
+    shutil.rmtree(next(path for path in folder.glob("results/*") if len(list(path.iterdir())) == 4))
     monkeypatch.setattr("firth.engine.folder.versions", lambda: own | {"cpu": "another"})
     said = repr(firth.run(long_study[0], folder, jobs=1))
-    assert f"cpu {own['cpu']} ({len(stored_results(folder)) - 3} results) and another (3 results)" in said
+    assert f"cpu {own['cpu']} ({len(stored_results(folder)) - 4} results) and another (4 results)" in said
     assert "numpy" not in said
 
 

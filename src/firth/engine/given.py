@@ -23,7 +23,6 @@ class Given(Method):
     """Its model is the file's rows for the corpus's words, under the corpus's spellings."""
 
     name = "vectors"
-    version = 1
     _has_seed_noise = False
 
     file: InstanceOf[File]

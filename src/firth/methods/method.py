@@ -32,7 +32,7 @@ _ADVISED_SHARE = 0.85
 
 class Method(Settings):
     name: ClassVar[str]
-    version: ClassVar[int]
+    version: ClassVar[int] = 1
     """Raised whenever the same settings would give other vectors, so that old results are not reused."""
     _has_seed_noise: ClassVar[bool] = True
 
@@ -142,8 +142,6 @@ class Method(Settings):
 
 class Descent(Method):
     """A method trained by gradient descent."""
-
-    version = 1
 
     epochs: Epochs
     rate: Rate

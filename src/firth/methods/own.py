@@ -1,5 +1,6 @@
 """A user's own function, in the place of a built-in method."""
 
+import warnings
 from collections.abc import Callable, Collection, Iterator, Mapping
 from typing import Any
 
@@ -29,7 +30,14 @@ class Sentences:
             yield from (words.tolist() for _ in range(repeats[index]))
 
 
-class Trainer(Method):
+with warnings.catch_warnings(action="ignore"):  # Pydantic warns of a field that replaces a class's attribute.
+
+    class _Named(Method):
+        name: str = Field(pattern=r"^\w[\w.+-]{0,59}$")  # type: ignore[misc]
+        version: int | str = 1  # type: ignore[misc,assignment]
+
+
+class Trainer(_Named):
     """Your own method: `function(sentences, seed)` gives Vectors, gensim's KeyedVectors, or a dict of words' vectors.
 
     Results are filed under `name` and `version`, so raise the version whenever the function would give other vectors.
@@ -37,8 +45,6 @@ class Trainer(Method):
     """
 
     function: Callable[..., Any]
-    name: str = Field(pattern=r"^\w[\w.+-]{0,59}$")  # type: ignore[misc]
-    version: int | str = 1  # type: ignore[misc,assignment]
     window: int = Field(default=5, exclude=True, repr=False)
 
     @field_serializer("function")
@@ -64,13 +70,13 @@ class Trainer(Method):
         rows = np.array([(found.rows(word, exact=True) or [-1])[0] for word in words])
         if (rows < 0).all():
             raise InputError(f"{self.name} gave a vector to none of the corpus's words, but to {some(found.words)}.")
-        warnings = []
+        remarks = []
         if ((rows < 0) & (training.view.word_counts[training.vocabulary.ids] > 0)).any():
-            warnings.append(
+            remarks.append(
                 f"{self.name} gave no vector to some words that its text holds and min_count={self.min_count} keeps. A "
                 "word that a twin makes rarer then counts as missed. If it has a minimum count of its own, make it 1."
             )
-        return Model(words, found.matrix[rows] * (rows >= 0)[:, None], record={"warnings": warnings})
+        return Model(words, found.matrix[rows] * (rows >= 0)[:, None], record={"warnings": remarks})
 
     def _vectors(self, given: Any) -> Vectors:
         given = getattr(given, "wv", given)
