@@ -39,7 +39,8 @@ def forecast(
         limit = math.inf if execution.scheduler or execution.executor else usable_memory(memory_limit())
         with one_thread():
             prices = [Pricing(plan, folder, execution.keep_models, limit, progress) for plan in plans]
-        remarks = dict.fromkeys(remark for plan in plans for remark in plan.remarks())
+        unfinished = [plan for plan, price in zip(plans, prices, strict=True) if price.jobs]
+        remarks = dict.fromkeys(remark for plan in unfinished for remark in plan.remarks())
         stores = sum(file.stat().st_size for file in scratch.glob("*/*"))
 
     table = pd.DataFrame([model for price in prices for model in price.models], columns=Model._fields)

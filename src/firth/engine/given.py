@@ -47,10 +47,8 @@ class Given(Method):
         return self._fit(training)
 
     def _fit(self, training: Training) -> Model:
-        (vectors, warnings), vocabulary = (
-            read_again(self.file, self.digest, self.limit),
-            Vocabulary.of(training.view, 1),
-        )
+        vectors, warnings = read_again(self.file, self.digest, self.limit)
+        vocabulary = Vocabulary.of(training.view, 1)
         rows = [(vectors.rows(word, exact=True) or vectors.rows(word) or [-1])[0] for word in vocabulary.words]
         found = [index for index, row in enumerate(rows) if row >= 0 and vectors.present[row]]
         counts = training.view.word_counts[vocabulary.ids]

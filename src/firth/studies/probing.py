@@ -12,8 +12,10 @@ from pydantic import BeforeValidator, Field, PlainValidator, model_validator
 from firth.engine.settings import InFile, StudySettings
 from firth.engine.study_file import located
 from firth.errors import SettingsError, some, suggest
+from firth.methods.method import Method
 from firth.options import PythonOnly, Repeated
 from firth.probes.association import Axis, Lean, OfCosines, Pair, Weat, WordList, word_list
+from firth.probes.margin import Margin
 from firth.probes.own import Own
 from firth.relations.lists import Lists, checked_lists, read_lists
 from firth.tables.records import column_key
@@ -175,7 +177,29 @@ def respelled(probes: Sequence[OfCosines], spell: Callable[[Sequence[str]], list
     ]
 
 
-def held_to(probe: OfCosines, known: Container[str]) -> OfCosines | None:
+def in_vocabulary(
+    probes: Sequence[OfCosines],
+    known: Container[str],
+    lists: Lists,
+    method: Method,
+    needs: str,
+    usable: Callable[[OfCosines], object] = bool,
+) -> tuple[dict[str, OfCosines], list[str]]:
+    """The probes by name, on the words that the models will have, and warnings. `needs` says what a probe needs."""
+    place = f"the vocabulary at --min-count {method.min_count}"
+    place += f" and --max-words {method.max_words}" if method.max_words else ""
+    absent = list(dict.fromkeys(word for probe in probes for word in probe.words if word not in known))
+    held = {probe.name: own for probe in probes if (own := _held_to(probe, known)) and usable(own)}
+    worded = [probe for probe in probes if probe.name in held or not isinstance(probe, Margin)]
+    warnings = list(check_words(worded, absent, lists, place)) if worded else []
+    if dropped := [probe.name for probe in probes if probe.name not in held]:
+        warnings.append(f"Too few different words are in {place} to measure {some(dropped)}. {needs}")
+        if not held:
+            raise SettingsError(warnings[-1])
+    return held, warnings
+
+
+def _held_to(probe: OfCosines, known: Container[str]) -> OfCosines | None:
     """The probe on those of its words that are known, if they are enough."""
     lists = [
         dataclasses.replace(each, words=tuple(word for word in each.words if word in known)) for each in probe.lists

@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from firth.corpus.store import Corpus
 from firth.errors import SettingsError
+from firth.tables.records import column_key
 from firth.views.bans import UNRELATED, Ban
 from firth.views.view import View
 
@@ -47,6 +48,20 @@ def groups_of(corpus: Corpus, column: str | None) -> NDArray[np.int64]:
         return own
     named = corpus.column(column)[1]
     return np.where(named < 0, own, corpus.document_count + named)
+
+
+def values_in(text: View, column: str) -> NDArray[np.int64]:
+    """A number for each document's value, or -1 for a blank. Catalogues often have spaces for an unknown author."""
+    values, codes = text.corpus.column(column)
+    return np.where(np.isin(codes, [code for code, value in enumerate(values) if value.isspace()]), -1, codes)
+
+
+def column_named(text: View, name: str) -> str:
+    """As the corpus spells it."""
+    columns = text.corpus.description["columns"]
+    if values_in(text, name).max() < 0:
+        raise SettingsError(f"The metadata column {name!r} is blank for every document. Choose another.")
+    return name if name in columns else next(each for each in columns if column_key(each) == column_key(name))
 
 
 def satisfying(corpus: Corpus, rule: Callable[[list[str]], bool], among: NDArray[np.bool_]) -> NDArray[np.bool_]:

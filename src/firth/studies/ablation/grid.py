@@ -28,6 +28,15 @@ def points(design: Design, strategies: Sequence[str]) -> Iterator[tuple[str, Poi
     yield from ((strategy, {"corpus_fraction": share}) for share in design.corpus_fraction for strategy in strategies)
 
 
+def ablations(design: Design, seed: int) -> Iterator[tuple[list[str], str, Point]]:
+    """The relations, the strategy and the point of each model that loses relations."""
+    cells = [(group, s, point) for s, point in points(design, design.strategies) for group in design.groups(s, seed)]
+    for group, strategy, point in sorted(cells, key=lambda cell: design.answerable.index(cell[0][0])):
+        yield group, strategy, point
+        if strategy_named(strategy).halves and not point:
+            yield group, strategy, {"half": 1}
+
+
 class Grid:
     """`measurable` names, for each share of the corpus, the probes whose words are all in its vocabulary."""
 
@@ -55,13 +64,7 @@ class Grid:
         design = self.design
         yield self._baseline(seed, {})
         yield from (self._baseline(seed, {"corpus_fraction": share}) for share in design.corpus_fraction)
-        cells = [
-            (group, s, point) for s, point in points(design, design.strategies) for group in design.groups(s, seed)
-        ]
-        for group, strategy, point in sorted(cells, key=lambda cell: design.answerable.index(cell[0][0])):
-            yield self._ablated(group, strategy, seed, point)
-            if strategy_named(strategy).halves and not point:
-                yield self._ablated(group, strategy, seed, {"half": 1})
+        yield from (self._ablated(group, strategy, seed, point) for group, strategy, point in ablations(design, seed))
         for name, (strategy, point) in itertools.product(self.probed, points(design, design.probe_strategies())):
             if name in self._probes_at(point):
                 recipe = self._recipe([self.meetings[name].pairs], strategy, seed, point)

@@ -1,7 +1,7 @@
 """The plan of an ablation study: a baseline for each seed, and its twin for each relation or probe and strategy."""
 
 import itertools
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 
@@ -14,16 +14,14 @@ from firth.engine.sketch import Cost, Sketch
 from firth.errors import SettingsError, some
 from firth.methods.method import Method
 from firth.probes.analogy import Analogies, Posed
-from firth.probes.association import OfCosines
 from firth.probes.scoring import Scoring
-from firth.relations.lists import Lists
 from firth.relations.loading import load_relations
 from firth.relations.relation import Relation
 from firth.studies.ablation.design import BASELINE, Design
-from firth.studies.ablation.grid import Grid, meetings, points
+from firth.studies.ablation.grid import Grid, ablations, meetings
 from firth.studies.ablation.packing import pack
 from firth.studies.ablation.settings import Ablation
-from firth.studies.probing import check_words, held_to, respelled
+from firth.studies.probing import in_vocabulary, respelled
 from firth.vectors.vectors import Vectors
 from firth.views.recipes import Baseline
 from firth.views.strategies import strategy_named
@@ -48,7 +46,9 @@ def plan(study: Ablation, inputs: Inputs) -> Iterator[Plan]:
                 f"No question can be answered: with min_count={method.min_count} the vocabulary lacks "
                 f"{some(missing)}. Give --relations that suit this corpus, or lower --min-count."
             )
-        probes, warnings = _usable(respelled(typed, text.corpus.normalize), known, lists, method)
+        needs = "A probe needs two, and a WEAT three targets."
+        held, warnings = in_vocabulary(respelled(typed, text.corpus.normalize), known, lists, method, needs, meetings)
+        probes = list(held.values())
         doses, fractions = (sorted({*shares} - {0, 1}) for shares in (study.dose, study.corpus_fraction))
         measurable = {1.0: [probe.name for probe in probes]}
         for fraction in fractions:  # Also refuses a sample that is too small, before anything is trained.
@@ -81,23 +81,6 @@ def plan(study: Ablation, inputs: Inputs) -> Iterator[Plan]:
         yield Plan(design, jobs, warnings, report=report, remarks=partial(_savings, design, packed))
 
 
-def _usable(
-    probes: Sequence[OfCosines], known: set[str], lists: Lists, method: Method
-) -> tuple[list[OfCosines], list[str]]:
-    """The probes on the words that the models will have, and warnings."""
-    if not probes:
-        return [], []
-    absent = list(dict.fromkeys(word for probe in probes for word in probe.words if word not in known))
-    place = f"the vocabulary at --min-count {method.min_count}"
-    warnings = list(check_words(probes, absent, lists, place))
-    held = [own for probe in probes if (own := held_to(probe, known)) and meetings(own)]
-    if dropped := [probe.name for probe in probes if probe.name not in [own.name for own in held]]:
-        warnings.append(f"Too few different words are in {place} to ablate {some(dropped)}.")
-        if not held:
-            raise SettingsError(f"{warnings[-1]} A probe needs two, and a WEAT three targets.")
-    return held, warnings
-
-
 def _packed(design: Design, baseline: View, method: Method, inputs: Inputs) -> Design:
     any_answer, answerable = design.scoring.any_answer, design.answerable
     pairs = {own.name: own.banned_pairs(any_answer) for own in design.relations if own.name in answerable}
@@ -108,11 +91,7 @@ def _packed(design: Design, baseline: View, method: Method, inputs: Inputs) -> D
 
 def _savings(design: Design, packed: Callable[[], Design]) -> list[str]:
     def models(own: Design) -> int:
-        cells = itertools.product(points(own, own.strategies), range(1, own.seeds + 1))
-        return sum(
-            len(own.groups(strategy, seed)) * (2 if strategy_named(strategy).halves and not point else 1)
-            for (strategy, point), seed in cells
-        )
+        return sum(len(list(ablations(own, seed))) for seed in range(1, own.seeds + 1))
 
     if len(design.answerable) < 2:
         return []

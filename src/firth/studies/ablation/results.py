@@ -36,6 +36,11 @@ COLUMNS = [
 ]
 
 
+def _finished(by_seed: list[list[NDArray[np.int64] | None]]) -> NDArray[np.int64] | None:
+    complete = [each for each in by_seed if all(ranks is not None for ranks in each)]
+    return np.array(complete).swapaxes(0, 1) if complete else None
+
+
 class AblationResults:
     def __init__(self, results: Results[Design]) -> None:
         self._results, self.method, self.design = results, results.method, results.design
@@ -71,9 +76,11 @@ class AblationResults:
 
     def paired(self, relation: Relation, *strategies: str) -> NDArray[np.int64] | None:
         """Ranks of shape (strategies, seeds, questions), over the seeds that all these strategies have finished."""
-        by_seed = [[self.ranks(relation, strategy, seed) for strategy in strategies] for seed in self.seeds]
-        complete = [each for each in by_seed if all(ranks is not None for ranks in each)]
-        return np.array(complete).swapaxes(0, 1) if complete else None
+        return _finished([[self.ranks(relation, strategy, seed) for strategy in strategies] for seed in self.seeds])
+
+    def without_and_with_offset(self, relation: Relation) -> NDArray[np.int64] | None:
+        """The same for the baseline, by nearness to c and by the solver."""
+        return _finished([[self.nearest(relation, BASELINE, s), self.ranks(relation, BASELINE, s)] for s in self.seeds])
 
     def change(self, relation: Relation, score: str, before: str, after: str) -> Estimate | None:
         """From one strategy to another, paired by seed and by question."""

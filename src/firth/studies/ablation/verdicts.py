@@ -7,7 +7,6 @@ lost theirs, and whether the offset does anything at all.
 from dataclasses import dataclass, replace
 
 import numpy as np
-from numpy.typing import NDArray
 
 from firth.probes.analogy import UNKNOWN
 from firth.relations.relation import Relation
@@ -118,15 +117,9 @@ def judge_carrying(evidence: list[Evidence]) -> list[str]:
     return list(map(decide, evidence, adjusted))
 
 
-def _with_and_without_offset(results: AblationResults, relation: Relation) -> NDArray[np.int64] | None:
-    by_seed = [(results.nearest(relation, BASELINE, s), results.ranks(relation, BASELINE, s)) for s in results.seeds]
-    complete = [own for own in by_seed if all(ranks is not None for ranks in own)]
-    return np.array(complete).swapaxes(0, 1) if complete else None
-
-
 def verdicts(results: AblationResults, holdout: Holdout) -> dict[Relation, Verdict]:
     removal, control = results.contrast
-    offsets = results.differences({own: _with_and_without_offset(results, own) for own in results.answerable}, SCORE)
+    offsets = results.differences({own: results.without_and_with_offset(own) for own in results.answerable}, SCORE)
     evidence = []
     for relation in results.relations:
         ranks = results.paired(relation, BASELINE)

@@ -6,30 +6,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from firth.errors import SettingsError
 from firth.report.blocks import counted
-from firth.tables.records import column_key
 from firth.views.recipes import Baseline
-from firth.views.selection import documents_in
+from firth.views.selection import documents_in, values_in
 from firth.views.uses import Ints, Uses
 from firth.views.view import View
 from firth.views.without import Without
 
 DOCUMENTS, SENTENCES = "documents", "sentences"
-
-
-def values_in(text: View, column: str) -> Ints:
-    """A number for each document's value, or -1 for a blank. Catalogues often have spaces for an unknown author."""
-    values, codes = text.corpus.column(column)
-    return np.where(np.isin(codes, [code for code, value in enumerate(values) if value.isspace()]), -1, codes)
-
-
-def column_named(text: View, name: str) -> str:
-    """As the corpus spells it."""
-    columns = text.corpus.description["columns"]
-    if values_in(text, name).max() < 0:
-        raise SettingsError(f"The metadata column {name!r} is blank for every document. Choose another.")
-    return name if name in columns else next(each for each in columns if column_key(each) == column_key(name))
 
 
 class Units:

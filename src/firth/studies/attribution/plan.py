@@ -14,7 +14,7 @@ from firth.engine.measures import Probed, TrainingRecord
 from firth.engine.planning import Expected, Plan
 from firth.engine.results import Results
 from firth.engine.sketch import Cost, Sketch
-from firth.errors import SettingsError, some
+from firth.errors import SettingsError
 from firth.methods.method import Method
 from firth.methods.training import Training
 from firth.probes.association import OfCosines
@@ -22,15 +22,16 @@ from firth.probes.margin import FEWEST_ANSWERS, Margin
 from firth.relations.loading import load_relations
 from firth.report.blocks import counted
 from firth.studies.attribution.costs import Load
-from firth.studies.attribution.design import DOCUMENTS, SENTENCES, Asked, Design, Units, column_named, values_in
+from firth.studies.attribution.design import DOCUMENTS, SENTENCES, Asked, Design, Units
 from firth.studies.attribution.measures import Catalogue, Details, Effects, Question, Quoted, Removed
 from firth.studies.attribution.prediction import learned_from
 from firth.studies.attribution.report import DETAILED
 from firth.studies.attribution.results import FIRST, SMALLER, AttributionResults
 from firth.studies.attribution.sets import BOTTOM, TOP, Chooser, smaller_sizes, usual_sizes
 from firth.studies.attribution.settings import Attribution
-from firth.studies.probing import MOST_WORDS, check_words, held_to, respelled
+from firth.studies.probing import MOST_WORDS, in_vocabulary, respelled
 from firth.views.recipes import Baseline
+from firth.views.selection import column_named, values_in
 from firth.views.uses import Uses
 from firth.views.view import View
 
@@ -61,20 +62,8 @@ def plan(study: Attribution, inputs: Inputs) -> Iterator[Plan]:
         units, by = _units(text, study.unit), study.by and column_named(text, study.by)
         _check_sums(text, units, by)
         uses = _known_uses(text, method, probes)
-        absent = list(dict.fromkeys(word for probe in probes for word in probe.words if word not in uses))
-        place = f"the vocabulary at --min-count {method.min_count}"
-        place += f" and --max-words {method.max_words}" if method.max_words else ""
-        held = {probe.name: own for probe in probes if (own := held_to(probe, uses))}
-        worded = [probe for probe in probes if probe.name in held or not isinstance(probe, Margin)]
-        warnings = list(check_words(worded, absent, lists, place)) if worded else []
-        if dropped := [probe.name for probe in probes if probe.name not in held]:
-            problem = (
-                f"Too few words are in {place} to measure {some(dropped)}. Each list needs one, a WEAT three targets, "
-                f"and a relation {FEWEST_ANSWERS} different answers."
-            )
-            if not held:
-                raise SettingsError(problem)
-            warnings.append(problem)
+        needs = f"Each list needs one, a WEAT three targets, and a relation {FEWEST_ANSWERS} different answers."
+        held, warnings = in_vocabulary(probes, uses, lists, method, needs)
         if units.blank:
             warnings.append(
                 f"{units.unit} is blank for {counted(units.blank, 'document')}, and each is a unit of its own."

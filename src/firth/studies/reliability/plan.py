@@ -21,7 +21,7 @@ from firth.studies.reliability.measures import Accuracy, Consensus, Neighbours
 from firth.studies.reliability.settings import Reliability
 from firth.views.bootstrap import Bootstrap
 from firth.views.recipes import Baseline, Recipe
-from firth.views.selection import documents_in, groups_of
+from firth.views.selection import column_named, documents_in, groups_of
 from firth.views.view import View
 
 FEWEST_UNITS, FEW_UNITS = 5, 20
@@ -145,9 +145,7 @@ def _check_resampling(study: Reliability, text: View) -> list[str]:
     size = int(np.count_nonzero(documents_in(text) if unit == "documents" else text.repeats))
     remedy = "Use --resample sentences, or ingest with --documents blocks or lines." if unit == "documents" else ""
     if study.group is not None:
-        if not text.corpus.column(study.group)[0]:
-            raise SettingsError(f"The metadata column {study.group!r} is blank for every document. Choose another.")
-        size = len(np.unique(groups_of(text.corpus, study.group)[documents_in(text)]))
+        size = len(np.unique(groups_of(text.corpus, column_named(text, study.group))[documents_in(text)]))
         unit, remedy = f"values of {study.group}", "Choose a finer column, or leave out --group."
     if unit == "none" or size >= FEW_UNITS:
         return []
