@@ -3,6 +3,7 @@
 A sentence is taken in stretches. Prefix sums of the word vectors give every window's mean, and a
 difference array spreads the gradients back, so a word vector is read and written once per stretch rather
 than once per window. As in word2vec and gensim, each word of a window gets the mean's whole gradient.
+Both passes take one set of lanes at a time, so that the sums stay in the first level of the cache.
 """
 
 from typing import NamedTuple
@@ -37,14 +38,16 @@ class Scratch(NamedTuple):
     means: Matrix
     gradients: Matrix
     sums: Matrix
-    """The prefix sums, and later the difference array."""
+    """For one set of lanes: the prefix sums, and later the difference array."""
+    shares: Matrix
+    """One over the words in each window."""
 
 
 def empty_scratch(dim: int, window: int, negatives: int) -> Scratch:
     """With one panel of negatives a mean is needed only once, so its gradient takes its place in the cache."""
     span, means = STRETCH + 2 * window + 1, aligned_rows(STRETCH, dim)
     gradients = means if negatives <= PANEL else aligned_rows(STRETCH, dim)
-    return Scratch(means, gradients, aligned_rows(span, dim))
+    return Scratch(means, gradients, aligned_rows(span, WIDTH), aligned_rows(1, STRETCH))
 
 
 @kernel
@@ -54,9 +57,7 @@ def train_cbow(network: Network, batch: Batch, size: int, group: Group, scratch:
     queue_negatives(network, group, batch.noise_keys[0])
     while start < size:
         stop = min(start + STRETCH, batch.sentence_ends[start])
-        low, high = start, stop
-        for i in range(start, stop):
-            low, high = min(low, batch.starts[i]), max(high, batch.stops[i])
+        low, high = _reach(batch, start, stop)
         _mean_contexts(network.word_vectors, batch, start, stop, low, high, scratch)
         first = start
         while first < stop:
@@ -68,6 +69,16 @@ def train_cbow(network: Network, batch: Batch, size: int, group: Group, scratch:
         _spread_gradients(network.word_vectors, batch, start, stop, low, high, scratch)
         start = stop
     return loss, size
+
+
+@step
+def _reach(batch: Batch, start: int, stop: int) -> tuple[int, int]:
+    """Of a stretch's windows. Slices are indexed from 0, which spares the loop the CPU's slow gathers."""
+    starts, stops = batch.starts[start:stop], batch.stops[start:stop]
+    low, high = starts[0], stops[0]
+    for i in range(len(starts)):
+        low, high = min(low, starts[i]), max(high, stops[i])
+    return low, high
 
 
 @step
@@ -92,19 +103,20 @@ def _gather_group(batch: Batch, first: int, start: int, stop: int, group: Group)
 @step
 def _mean_contexts(vectors: Matrix, batch: Batch, start: int, stop: int, low: int, high: int, scratch: Scratch) -> None:
     words, starts, stops = batch.words[low:high], batch.starts[start:stop], batch.stops[start:stop]
-    sums = scratch.sums
-    _clear(sums, 1)
-    for j in range(len(words)):
-        vector = row(vectors, words[j])
-        for d in range(0, vectors.shape[1], WIDTH):
-            store(row(sums, j + 1), d, load(row(sums, j), d) + load(vector, d))
+    sums, shares = row(scratch.sums, 0), row(scratch.shares, 0)
     for i in range(len(starts)):
-        opening, closing = row(sums, starts[i] - low), row(sums, stops[i] - low)
-        before, after = row(sums, start + i - low), row(sums, start + i + 1 - low)
-        share = splat(np.float32(1) / np.float32(stops[i] - starts[i] - 1))
-        for d in range(0, vectors.shape[1], WIDTH):
-            window, centre = load(closing, d) - load(opening, d), load(after, d) - load(before, d)
-            store(row(scratch.means, i), d, (window - centre) * share)
+        shares[i] = np.float32(1) / np.float32(stops[i] - starts[i] - 1)
+    store(sums, 0, zeros())
+    for d in range(0, vectors.shape[1], WIDTH):
+        running = zeros()
+        for j in range(len(words)):
+            running = running + load(row(vectors, words[j]), d)
+            store(sums, (j + 1) * WIDTH, running)
+        after = load(sums, (start - low) * WIDTH)
+        for i in range(len(starts)):
+            window = load(sums, (stops[i] - low) * WIDTH) - load(sums, (starts[i] - low) * WIDTH)
+            before, after = after, load(sums, (start + i + 1 - low) * WIDTH)
+            store(row(scratch.means, i), d, (window - (after - before)) * splat(shares[i]))
 
 
 @step
@@ -112,25 +124,17 @@ def _spread_gradients(
     vectors: Matrix, batch: Batch, start: int, stop: int, low: int, high: int, scratch: Scratch
 ) -> None:
     words, starts, stops = batch.words[low:high], batch.starts[start:stop], batch.stops[start:stop]
-    differences = scratch.sums
-    _clear(differences, len(words) + 1)
-    for i in range(len(starts)):
-        opening, closing = row(differences, starts[i] - low), row(differences, stops[i] - low)
-        for d in range(0, vectors.shape[1], WIDTH):
+    differences = row(scratch.sums, 0)
+    for d in range(0, vectors.shape[1], WIDTH):
+        for j in range(len(words) + 1):
+            store(differences, j * WIDTH, zeros())
+        for i in range(len(starts)):
+            opening, closing = (starts[i] - low) * WIDTH, (stops[i] - low) * WIDTH
             gradient = load(row(scratch.gradients, i), d)
-            store(opening, d, load(opening, d) + gradient)
-            store(closing, d, load(closing, d) - gradient)
-    for j in range(len(words)):
-        vector, here, following = row(vectors, words[j]), row(differences, j), row(differences, j + 1)
-        for d in range(0, vectors.shape[1], WIDTH):
-            running = load(here, d)
-            store(following, d, running + load(following, d))
+            store(differences, opening, load(differences, opening) + gradient)
+            store(differences, closing, load(differences, closing) - gradient)
+        running = zeros()
+        for j in range(len(words)):
+            vector, running = row(vectors, words[j]), running + load(differences, j * WIDTH)
             own = load(row(scratch.gradients, low + j - start), d) if start <= low + j < stop else zeros()
             store(vector, d, load(vector, d) + (running - own))
-
-
-@step
-def _clear(matrix: Matrix, rows: int) -> None:
-    for j in range(rows):
-        for d in range(0, matrix.shape[1], WIDTH):
-            store(row(matrix, j), d, zeros())
