@@ -15,7 +15,7 @@ from harness import parser, show, watched
 from planting import relabelled, samples, with_tokens
 
 import firth
-from firth.contexts.space import Space
+from firth.contexts.space import WordSpace
 from firth.progress import silent
 from firth.stats.change import benjamini_hochberg
 from firth.studies.association.design import Asked, Design
@@ -35,7 +35,7 @@ MOST_SLICES = 20
 
 @dataclass(frozen=True)
 class Trial:
-    space: Space
+    space: WordSpace
     rng: np.random.Generator
 
     def measured(self, of_document: np.ndarray, groups: int | None = None, pairs: str = PAIRS) -> list[Measured]:
@@ -190,7 +190,7 @@ def main() -> None:
     given = arguments.parse_args()
     warnings.simplefilter("ignore", firth.FirthWarning)
     text = firth.View.whole(firth.Corpus(given.corpus))
-    trial = Trial(Space.of(text, firth.load_vectors(given.space)), np.random.default_rng(given.seed))
+    trial = Trial(WordSpace.of(text, firth.load_vectors(given.space)), np.random.default_rng(given.seed))
     with tempfile.TemporaryDirectory() as folder:
         parts = {
             "coverage": lambda: coverage(trial, given.slices),

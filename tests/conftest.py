@@ -89,7 +89,7 @@ def novels(shared_store):
 def planted(tmp_path_factory):
     """The demo's corpus as a store, and its two relation tables."""
     import firth
-    from firth.corpus.synthetic import write_demo_inputs
+    from tests.planted import write_demo_inputs
 
     folder = tmp_path_factory.mktemp("planted")
     text, tables = write_demo_inputs(folder)
@@ -100,7 +100,7 @@ def planted(tmp_path_factory):
 def years(tmp_path_factory):
     """The demo's corpus for comparisons, as a store."""
     import firth
-    from firth.corpus.synthetic import write_demo_years
+    from tests.planted import write_demo_years
 
     folder = tmp_path_factory.mktemp("years")
     return firth.ingest(write_demo_years(folder), folder / "store")

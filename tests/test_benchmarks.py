@@ -5,7 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from firth.corpus.synthetic import write_demo_inputs
+from tests.planted import write_demo_inputs
 
 RUN = Path(__file__).parents[1] / "benchmarks/run.py"
 

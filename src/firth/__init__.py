@@ -18,6 +18,7 @@ _MODULES = {
     "corpus.store": "Corpus",
     "errors": "FirthError FirthWarning InputError JobsFailed SettingsError",
     "methods.glove.method": "Glove",
+    "methods.lm.method": "LanguageModel",
     "methods.own": "Trainer",
     "methods.svd_ppmi.method": "SvdPpmi",
     "methods.word2vec.method": "Cbow Sgns",

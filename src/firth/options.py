@@ -4,6 +4,7 @@ import inspect
 import textwrap
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Literal, TypeVar, get_args, get_origin
 
 from pydantic.fields import FieldInfo
@@ -26,6 +27,15 @@ class Repeated:
 
 class PythonOnly:
     """Marks a field whose values cannot be typed, so that it has no flag."""
+
+
+@dataclass(frozen=True)
+class InFile:
+    """Marks a field that names files, and says how a study file holds it."""
+
+    read: Callable[[Any, Path], Any]
+    """From what the file says, and the folder that its paths are relative to."""
+    write: Callable[[Any], Any] = lambda value: value
 
 
 @dataclass(frozen=True)

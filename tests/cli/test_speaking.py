@@ -9,7 +9,7 @@ import pytest
 
 import firth
 from firth.cli import terminal
-from firth.corpus.synthetic import TURN
+from tests.planted import TURN
 from tests.support import wait_until
 
 

@@ -10,7 +10,6 @@ import pytest
 
 import firth
 from firth import workers
-from firth.corpus.synthetic import TURN
 from firth.engine import pricing, session
 from firth.engine.folder import StudyFolder
 from firth.engine.jobs import Job, Measure, Setup
@@ -24,6 +23,7 @@ from firth.settings import fingerprint
 from firth.views.recipes import Baseline
 from firth.views.slices import Slice, Slicing
 from firth.views.view import View
+from tests.planted import TURN
 from tests.support import QUICK, command, random_sentences
 
 

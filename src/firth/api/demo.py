@@ -1,36 +1,57 @@
-"""Every study, on a synthetic corpus."""
+"""Every study, on synthetic text."""
 
 from pathlib import Path
 from typing import Any
 
 from firth.api.studies import ablate, associate, attribute, compare, reliability
-from firth.corpus.synthetic import TURN, write_demo_inputs, write_demo_sources, write_demo_years
-from firth.errors import check_positive
+from firth.corpus.synthetic import SYNTHETIC
+from firth.corpus.synthetic.facts import DEPENDS, SURVIVES, write_facts
+from firth.corpus.synthetic.years import ANGLING, TURN, write_years
+from firth.errors import check_positive, some
 from firth.files import MARKER, PathLike
-from firth.output import check_output, write_json
+from firth.output import check_output, write_json, written
 from firth.progress import Progress, silent
-from firth.report.writing import StudyResult
+from firth.report.blocks import Block, Heading, Link, Text
+from firth.report.writing import StudyResult, report_files
+from firth.studies import study_named
 
 _KIND, _FORMAT_VERSION = "demo", 1
+INDEX = "index.html"
+PLANTED = {
+    "compare": f"From {TURN} on, “mouse” leaves the farm for the office. “Telegram” only becomes rarer.",
+    "associate": "So “mouse” moves away from “rat” and toward “keyboard”, while “telegram” stays as near to “letter”.",
+    "attribute": f"“Bank” belongs with money. Only the yearbooks of {some(ANGLING)} also put it by the river.",
+    "reliability": "The words of each walk of life are each other's neighbours, in an order that is left to chance.",
+    "ablate": "A capital and its country are each described with the same people, food and scenery, so the relation "
+    f"{SURVIVES} does not need “Paris is the capital of France”. Only sentences such as “Alice the baker kneads loaves "
+    f"beside the oven” tell who does what, so {DEPENDS} needs those.",
+}
 
 
 def demo(
     output: PathLike = "firth-demo", *, jobs: int | None = None, progress: Progress = silent
 ) -> dict[str, StudyResult]:
-    """Generate text with planted answers, and run each study on it in a folder of the study's name."""
+    """Generate text with planted answers, and run each study on it in a folder of its name. index.html links them."""
     check_positive(jobs=jobs)
     folder = Path(output)
     check_output(folder, _KIND, _FORMAT_VERSION)
     write_json(folder / MARKER, {"kind": _KIND, "format_version": _FORMAT_VERSION})
-    text, relations = write_demo_inputs(folder / "inputs")
-    years, sources = write_demo_years(folder / "inputs"), write_demo_sources(folder / "inputs")
+    (facts, relations), years = write_facts(folder / "inputs"), write_years(folder / "inputs")
     common: dict[str, Any] = {"dim": 48, "jobs": jobs, "progress": progress}
-    scored: dict[str, Any] = common | {"relations": relations}
-    pairs = "changed:former,changed:latter,thinned:latter"
-    return {
-        "ablate": ablate(text, folder / "ablate", epochs=20, seeds=3, strategies="remove,replace,placebo", **scored),
-        "reliability": reliability(text, folder / "reliability", anchors=500, **scored),
-        "compare": compare(years, folder / "compare", by="year", split=TURN, words="changed,thinned", **common),
+    removals: dict[str, Any] = {"relations": relations, "strategies": "remove,placebo", "seeds": 3, "epochs": 20}
+    pairs = "mouse:rat,mouse:keyboard,telegram:letter"
+    results = {
+        "compare": compare(years, folder / "compare", by="year", split=TURN, words="mouse,telegram", **common),
         "associate": associate(years, folder / "associate", by="year", every=10, pairs=pairs, **common),
-        "attribute": attribute(sources, folder / "attribute", pairs="bank:river", **common),
+        "attribute": attribute(years, folder / "attribute", pairs="bank:river", **common),
+        "reliability": reliability(years, folder / "reliability", anchors=200, words="violin,doctor", **common),
+        "ablate": ablate(facts, folder / "ablate", **removals, **common),
     }
+    blocks: list[Block] = [Text(SYNTHETIC, "warning")]
+    for name, result in results.items():
+        blocks += [Heading(study_named(name).title), Text(f"What was planted: {PLANTED[name]}")]
+        blocks += [Text(finding, "finding") for finding in result.findings[:3]]
+        blocks.append(Link(f"The whole report of firth {name}", f"{name}/report.html"))
+    with written(folder / INDEX) as partial:
+        partial.write_bytes(report_files("Firth's five studies, on text with known answers", blocks)["report.html"])
+    return results

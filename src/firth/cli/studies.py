@@ -1,12 +1,17 @@
 """Commands that run studies."""
 
+import os
+import sys
+import webbrowser
+
 import firth
+from firth.api.demo import INDEX, PLANTED
 from firth.api.studies import run_flat
 from firth.cli.arguments import Handler, Options, Parser, add_corpus, add_json, add_output, add_settings, add_training
 from firth.cli.terminal import Terminal
-from firth.corpus.synthetic import PLANTED
+from firth.corpus.synthetic import SYNTHETIC
 from firth.engine.execution import Execution
-from firth.errors import some
+from firth.report.blocks import Text
 from firth.report.writing import StudyResult
 from firth.studies import study_named
 from firth.views.where import Selection
@@ -17,16 +22,19 @@ def demo(parser: Parser) -> Handler:
     add_settings(parser, "running", Execution, ["jobs"])
 
     def handle(options: Options, terminal: Terminal) -> None:
-        terminal.say("In this synthetic corpus, only the relation co-occurrence-only needs its pairs in one sentence,")
-        terminal.say("and only the word “changed” changes its meaning over the years, from “former” to “latter”.")
-        terminal.say(f"Only the documents {some([str(number) for number in PLANTED])} tie “bank” to “river”.")
-        for name, result in firth.demo(**options, progress=terminal.progress).items():
+        results = firth.demo(**options, progress=terminal.progress)
+        terminal.say(SYNTHETIC)
+        for name, result in results.items():
             terminal.say()
             terminal.say(f"firth {name}", "bold underline")
-            _show(result, terminal)
+            terminal.say(f"Planted: {PLANTED[name]}")
+            terminal.show([Text(finding, "finding") for finding in result.findings])
         terminal.say()
+        terminal.say(f"Open this page, which links all five reports: {result.path.parent / INDEX}", "bold")
         terminal.say("Now on your own text:")
-        terminal.say("  firth ablate YOUR_TEXT_FOLDER -o out", "bold")
+        terminal.say("  firth associate YOUR_TEXT_FOLDER --pairs war:peace -o out", "bold")
+        if sys.stdout.isatty() and (sys.platform != "linux" or {"DISPLAY", "WAYLAND_DISPLAY"} & set(os.environ)):
+            webbrowser.open((result.path.parent / INDEX).as_uri())  # With no screen, it would take the terminal.
 
     return handle
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from firth.contexts.space import Floats, Space
+from firth.contexts.space import Floats, WordSpace
 from firth.views.uses import Ints
 
 MOST_CANDIDATES, _AT_ONCE = 30_000, 256
@@ -11,7 +11,7 @@ MOST_CANDIDATES, _AT_ONCE = 30_000, 256
 class Neighbourhood:
     """Among the most frequent words of one part of the text, whether or not another part has them."""
 
-    def __init__(self, space: Space, counts: Ints, min_count: int) -> None:
+    def __init__(self, space: WordSpace, counts: Ints, min_count: int) -> None:
         ids = np.flatnonzero((counts >= min_count) & (space.rows >= 0))
         self._ids = ids[np.argsort(-counts[ids], kind="stable")[:MOST_CANDIDATES]]
         self._vectors = space.vectors.matrix[space.rows[self._ids]]

@@ -4,6 +4,8 @@ A word c within `WINDOW` tokens of a use, in its sentence, weighs a(c) = min(1, 
 a(c) (v(c) - centre). v is its unit vector, and the centre is the corpus's mean of v under those weights.
 """
 
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -13,18 +15,52 @@ from numpy.typing import NDArray
 from firth.jit import kernel, step
 from firth.methods.simd import WIDTH, Matrix, aligned_rows, fma, load, prefetch_far, row, splat, store
 from firth.vectors.vectors import Vectors
-from firth.views.uses import Ints, Uses
+from firth.views.uses import Ints, Uses, find_uses, stream_uses
 from firth.views.view import View
 
 WINDOW, THRESHOLD = 10, 1e-4
 SHRINKING_TOKENS = 1000
 """A text's own mean counts half if it is this long. A much shorter one's would cancel the contexts themselves."""
-_AHEAD = 3
+_AHEAD, _USES_AT_ONCE = 3, 100_000
 Floats = NDArray[np.float64]
 
 
+class Space(ABC):
+    """Gives each use of a word a vector and a weight."""
+
+    text: View
+
+    @property
+    @abstractmethod
+    def dim(self) -> int: ...
+
+    def stream(self, words: Sequence[str]) -> Iterator[Uses]:
+        """Each word's uses, as far as they have a vector here."""
+        return stream_uses(self.text, words)
+
+    def uses(self, words: Sequence[str]) -> dict[str, Uses]:
+        return dict(zip(words, self.stream(words), strict=True))
+
+    @abstractmethod
+    def sums(self, uses: Uses, of_document: Ints) -> tuple[Ints, Floats, Floats]:
+        """For the units that the documents lie in: which have a context of these uses, its sum S and its weight N.
+
+        Documents in the unit -1 are passed over.
+        """
+
+    @abstractmethod
+    def own_means(self, of_document: Ints) -> Floats:
+        """Each unit's mean over all its tokens, which is its style, shrunk toward the corpus's."""
+
+    @abstractmethod
+    def places(self, uses: Uses, direction: Floats) -> Floats:
+        """How far along a direction each use lies."""
+
+
 @dataclass(frozen=True)
-class Space:
+class WordSpace(Space):
+    """A use's vector is that of the words around it."""
+
     text: View
     vectors: Vectors
     rows: NDArray[np.int32]
@@ -34,7 +70,7 @@ class Space:
     mean_weight: float
 
     @classmethod
-    def of(cls, text: View, vectors: Vectors) -> "Space":
+    def of(cls, text: View, vectors: Vectors) -> "WordSpace":
         """The vectors' words are spelled as in the store."""
         ids, dim = text.corpus.ids(vectors.words), vectors.matrix.shape[1]
         counts = np.where((ids >= 0) & vectors.present, text.word_counts[ids], 0)
@@ -58,11 +94,10 @@ class Space:
     def _scratch(self) -> tuple[Floats, Ints, Matrix]:
         return np.zeros(len(self.table)), np.empty(len(self.table) + 1, np.int64), aligned_rows(1, self.table.shape[1])
 
-    def sums(self, uses: Uses, of_document: Ints) -> tuple[Ints, Floats, Floats]:
-        """For the units that the documents lie in: which have a context of these uses, its sum S and its weight N.
+    def uses(self, words: Sequence[str]) -> dict[str, Uses]:
+        return find_uses(self.text, words)
 
-        Documents in the unit -1 are passed over.
-        """
+    def sums(self, uses: Uses, of_document: Ints) -> tuple[Ints, Floats, Floats]:
         documents, lengths = uses.runs()
         units = of_document[documents]
         met = np.bincount(units + 1, minlength=1)[1:] > 0
@@ -74,19 +109,27 @@ class Space:
         return np.flatnonzero(met)[kept], sums[kept, : self.dim], sums[kept, self.dim]
 
     def own_means(self, of_document: Ints) -> Floats:
-        """Each unit's mean over all its tokens, which is its style, shrunk toward the corpus's."""
         corpus, sums = self.text.corpus, np.zeros((of_document.max() + 1, self.table.shape[1]))
         starts = corpus.offsets[corpus.document_offsets]
         _add_documents(corpus.tokens, starts, self.rows, self.table, of_document, self._scratch, sums)
         return np.asarray(sums[:, : self.dim] / (sums[:, [self.dim]] + SHRINKING_TOKENS * self.mean_weight))
 
-    def around(self, uses: Uses) -> NDArray[np.int32]:
-        """The rows of each use's context words, filled up with -1."""
+    def pulls(self, direction: Floats) -> NDArray[np.float32]:
+        """How far each context word moves a use along a direction."""
+        return np.asarray(self.table[:, : self.dim] @ direction.astype(np.float32))
+
+    def places(self, uses: Uses, direction: Floats) -> Floats:
+        pulls = np.append(self.pulls(direction), 0)
+        return np.concatenate([pulls[rows].sum(axis=1, dtype=float) for _, rows in self.around(uses)])
+
+    def around(self, uses: Uses) -> Iterator[tuple[Uses, NDArray[np.int32]]]:
+        """Some of the uses at a time, with the rows of each one's context words, filled up with -1."""
         corpus = self.text.corpus
-        positions = uses.rows[:, :1] + np.delete(np.arange(-WINDOW, WINDOW + 1), WINDOW)
-        starts, stops = (corpus.offsets[uses.sentences + shift][:, None] for shift in (0, 1))
-        inside = (positions >= starts) & (positions < stops)
-        return np.where(inside, self.rows[corpus.tokens[positions * inside]], -1)
+        for batch in (uses[first : first + _USES_AT_ONCE] for first in range(0, max(len(uses), 1), _USES_AT_ONCE)):
+            positions = batch.rows[:, :1] + np.delete(np.arange(-WINDOW, WINDOW + 1), WINDOW)
+            starts, stops = (corpus.offsets[batch.sentences + shift][:, None] for shift in (0, 1))
+            inside = (positions >= starts) & (positions < stops)
+            yield batch, np.where(inside, self.rows[corpus.tokens[positions * inside]], -1)
 
 
 @step

@@ -89,7 +89,7 @@ class Inputs:
         if metadata is not None:
             filed_under = self.first_name([self._tokens(corpus), metadata, *documents], filed_under)
         label = name if len(self.corpora) > 1 else ""
-        return Setup(method, name, corpus.path, corpus.digest, filed_under, label, selected, corpus._checked)
+        return Setup(method._readied(), name, corpus.path, corpus.digest, filed_under, label, selected, corpus._checked)
 
     def _tokens(self, corpus: Corpus) -> object:
         """The first `token_digest` of these tokens. Each version of PyArrow writes the same words as other bytes."""

@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 from pydantic import ValidationError
 
-from firth.corpus.synthetic import CORPUS_NAME, SOURCES_NAME, SYNTHETIC, YEARS_NAME
+from firth.corpus.synthetic import PREFIX, SYNTHETIC
 from firth.engine.folder import Manifest, StudyFolder
 from firth.engine.provenance import kept_models, provenance, status
 from firth.engine.results import Results
@@ -46,7 +46,7 @@ def write_report(
             "Firth's do, so a difference between two of them includes the noise of training."
         )
     conditions = [Text(condition, "note") for condition in dict.fromkeys(chapter.conditions)]
-    if list(manifest.corpora) in ([CORPUS_NAME], [YEARS_NAME], [SOURCES_NAME]):
+    if any(name.startswith(PREFIX) for name in manifest.corpora):
         opening.insert(0, Text(SYNTHETIC, "warning"))
     texts = dict.fromkeys(text for entry in manifest.parts for text in entry.warnings)
     planned: list[Block] = [Text(text, "warning") for text in texts]

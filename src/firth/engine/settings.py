@@ -1,8 +1,6 @@
 """What the settings of every study share."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
-from pathlib import Path
+from collections.abc import Mapping
 from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import Field, InstanceOf, PlainValidator, model_validator
@@ -22,15 +20,6 @@ Methods = Annotated[tuple[Method, ...], PlainValidator(tuple), Choices(METHODS)]
 """Methods, or their names."""
 BESIDE_A_STUDY = ("corpus", "corpora", *IngestOptions.model_fields, *Execution.model_fields)
 """The other names that a call or a study file may hold."""
-
-
-@dataclass(frozen=True)
-class InFile:
-    """Marks a field that names files, and says how a study file holds it."""
-
-    read: Callable[[Any, Path], Any]
-    """From what the file says, and the folder that its paths are relative to."""
-    write: Callable[[Any], Any] = lambda value: value
 
 
 class StudySettings(Selection):

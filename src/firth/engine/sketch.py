@@ -54,7 +54,7 @@ class Sketch:
         words = self.words[: _TRIAL_FLOATS // self.dim]
         return Vectors(words, np.random.default_rng(0).standard_normal((len(words), self.dim), np.float32))
 
-    def _timed(self, name: Hashable, work: Callable[[], object]) -> float:
+    def timed(self, name: Hashable, work: Callable[[], object]) -> float:
         if self.timing and name not in self._seconds:
             self._seconds[name] = timed(work, time.process_time)  # On the wall, one pause would swamp so short a trial.
         return self._seconds.get(name, 0)
@@ -63,11 +63,11 @@ class Sketch:
         """The seconds of work that grows with the vocabulary. It is run on a few random vectors, once for each name."""
         if not self.timing:
             return 0
-        return self._timed(name, lambda: work(self._random)) * len(self.words) / len(self._random)
+        return self.timed(name, lambda: work(self._random)) * len(self.words) / len(self._random)
 
     def steps(self, count: float) -> float:
         """The seconds of so many small steps of Python, such as formatting a number. One takes about 0.1 µs."""
-        return count * self._timed("steps", lambda: [f"{step}" for step in range(_TRIAL_STEPS)]) / _TRIAL_STEPS
+        return count * self.timed("steps", lambda: [f"{step}" for step in range(_TRIAL_STEPS)]) / _TRIAL_STEPS
 
     def reading(self) -> Cost:
         """Of a kept model, or of any other copy of one, and its unit vectors."""

@@ -16,12 +16,13 @@ import tomli_w
 from firth.corpus.options import IngestOptions
 from firth.corpus.source import Source
 from firth.engine.execution import Execution
-from firth.engine.settings import InFile, StudySettings
+from firth.engine.settings import StudySettings
 from firth.errors import InputError, SettingsError, suggest
 from firth.files import File, shallow
 from firth.methods.listed import METHODS, configure, owners_of
+from firth.options import InFile
 from firth.pipes import STDIN, copies_made, full_path, is_pipe
-from firth.settings import as_list, take_options
+from firth.settings import Settings, as_list, take_options
 
 _DEEPEST = 20
 
@@ -56,6 +57,9 @@ def _interpret(kind: type[StudySettings], options: dict[str, Any], base: Path) -
         raise SettingsError(f"The method {own[0]} is written in Python, so this study must be run from there.")
     sources = _sources(options, base)
     tables = {key: _table(key, options.pop(key)) for key in METHODS if key in options}
+    for key, method in METHODS.items():
+        for table in (options, tables.get(key, {})):
+            table |= _with_files(method, table, base)
     for key, value in options.items():
         if isinstance(value, dict) and key not in _in_file(kind):
             raise SettingsError(f"Unknown table [{key}]. {suggest(key, [*METHODS, 'corpora'])}")
@@ -69,8 +73,11 @@ def _interpret(kind: type[StudySettings], options: dict[str, Any], base: Path) -
             if owners and all(option in tables.get(key, {}) for key in owners):
                 raise SettingsError(f"{option} at the top has no effect, since [{owners[0]}] sets it too. Keep one.")
         options[kind.method_option] = [configure([key], tables.get(key, {}))[0] for key in chosen]
-    files = {name: mark.read(options[name], base) for name, mark in _in_file(kind).items() if name in options}
-    return kind(**options | files)._on(sources)
+    return kind(**_with_files(kind, options, base))._on(sources)
+
+
+def _with_files(kind: type[Settings], options: dict[str, Any], base: Path) -> dict[str, Any]:
+    return options | {name: mark.read(options[name], base) for name, mark in _in_file(kind).items() if name in options}
 
 
 def own_trainers(options: Mapping[str, Any]) -> list[str]:
@@ -79,7 +86,7 @@ def own_trainers(options: Mapping[str, Any]) -> list[str]:
     return [name for name, table in tables.items() if table.get("name") == name and "function" in table]
 
 
-def _in_file(kind: type[StudySettings]) -> dict[str, InFile]:
+def _in_file(kind: type[Settings]) -> dict[str, InFile]:
     fields = kind.model_fields.items()
     return {name: mark for name, field in fields for mark in field.metadata if isinstance(mark, InFile)}
 

@@ -5,20 +5,21 @@ from typing import Any
 
 from firth.errors import SettingsError, suggest
 from firth.methods.glove.method import Glove
+from firth.methods.lm.method import LanguageModel
 from firth.methods.method import Method
 from firth.methods.svd_ppmi.method import SvdPpmi
 from firth.methods.word2vec.method import Cbow, Sgns
 from firth.options import Option, shown
 
-METHODS: dict[str, type[Method]] = {method.name: method for method in (Cbow, Sgns, Glove, SvdPpmi)}
+METHODS: dict[str, type[Method]] = {method.name: method for method in (Cbow, Sgns, Glove, SvdPpmi, LanguageModel)}
 
 
 def training_names() -> list[str]:
-    return list(dict.fromkeys(name for method in METHODS.values() for name in method.model_fields))
+    return list(dict.fromkeys(name for method in METHODS.values() for name in method._flat_options()))
 
 
 def owners_of(option: str) -> list[str]:
-    return [name for name, method in METHODS.items() if option in method.model_fields]
+    return [name for name, method in METHODS.items() if option in method._flat_options()]
 
 
 def training_options(defaults: Mapping[str, Any]) -> list[Option]:

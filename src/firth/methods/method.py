@@ -4,7 +4,7 @@ import hashlib
 from abc import abstractmethod
 from collections.abc import Callable, Collection
 from dataclasses import replace
-from typing import Annotated, ClassVar
+from typing import Annotated, ClassVar, Self
 
 import numpy as np
 from pydantic import Field
@@ -23,6 +23,8 @@ from firth.version import __version__
 from firth.views.view import View
 from firth.workers import memory_limit
 
+Dim = Annotated[int, Field(ge=1, le=10_000, description="dimensions")]
+MaxWords = Annotated[int | None, Field(ge=2, description="keep only this many of the most frequent words")]
 Epochs = Annotated[int, Field(ge=1, description="passes over the data")]
 Rate = Annotated[float, Field(gt=0, description="initial learning rate")]
 Sample = Annotated[float, Field(ge=0, lt=1, description="subsampling threshold for frequent words; 0 for none")]
@@ -36,10 +38,10 @@ class Method(Settings):
     """Raised whenever the same settings would give other vectors, so that old results are not reused."""
     _has_seed_noise: ClassVar[bool] = True
 
-    dim: int = Field(default=300, ge=1, le=10_000, description="dimensions")
+    dim: Dim = 300
     window: int = Field(default=5, ge=1, le=10_000, description="context words on each side")
     min_count: int = Field(default=5, ge=1, description="leave out words that occur less often")
-    max_words: int | None = Field(default=None, ge=2, description="keep only this many of the most frequent words")
+    max_words: MaxWords = None
 
     def train(
         self, corpus: "View | Ingestible", *, seed: int = 1, threads: int = 1, progress: Progress = silent
@@ -52,13 +54,13 @@ class Method(Settings):
         if not isinstance(corpus, View):
             with as_store(corpus, progress) as store:
                 return self.train(View.whole(store), seed=seed, threads=threads, progress=progress)
-        confirm = corpus.corpus._watch()
-        vocabulary = self._vocabulary(corpus)
+        confirm, method = corpus.corpus._watch(), self._readied()
+        vocabulary = method._vocabulary(corpus)
         progress("Preparing to train", 0, 1)
-        self._memory_within(
-            usable_memory(memory_limit()), corpus, vocabulary, lambda own: self._size(corpus, own).memory
+        method._memory_within(
+            usable_memory(memory_limit()), corpus, vocabulary, lambda own: method._size(corpus, own).memory
         )
-        vectors = self._train(Training(corpus, vocabulary, seed, threads, progress)).vectors
+        vectors = method._train(Training(corpus, vocabulary, seed, threads, progress)).vectors
         confirm()
         for message in vectors.training.get("warnings", ()):
             warn(message)
@@ -68,6 +70,10 @@ class Method(Settings):
     def _flat_options(cls) -> Collection[str]:
         """Those that a study or a command may set."""
         return cls.model_fields
+
+    def _readied(self) -> Self:
+        """With whatever it must fetch before its results can be named."""
+        return self
 
     def _train(self, training: Training, description: str = "") -> Model:
         """`description` says in words what the view is."""

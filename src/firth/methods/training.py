@@ -20,6 +20,8 @@ from firth.vectors.vectors import Vectors
 from firth.views.view import View
 
 Arrays = dict[str, NDArray[Any]]
+Ask = Callable[[str, Sequence[str], Sequence[str]], NDArray[Any]]
+"""From a prompt, first words and answers to each answer's log probability after each first word."""
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,8 @@ class Model:
     record: Mapping[str, Any] = field(default_factory=dict)
     state: Arrays = field(default_factory=dict)
     """Whatever else the method needs to tell a text's influence."""
+    ask: Ask | None = None
+    """Of a language model."""
 
     @cached_property
     def vectors(self) -> Vectors:

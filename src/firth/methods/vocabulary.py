@@ -1,5 +1,6 @@
 """The words that a model is trained on."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -27,7 +28,8 @@ class Vocabulary:
     """For each word of the store, its row here or -1."""
 
     @classmethod
-    def of(cls, view: View, min_count: int, max_words: int | None = None) -> "Vocabulary":
+    def of(cls, view: View, min_count: int, max_words: int | None = None, needed: Sequence[str] = ()) -> "Vocabulary":
+        """`max_words` does not cut the `needed` words."""
         counts = view.reference.word_counts
         ids = np.flatnonzero(counts >= min_count)
         if len(ids) < 2:
@@ -35,7 +37,9 @@ class Vocabulary:
                 f"min_count={min_count} leaves a vocabulary of {len(ids)} word(s); the most frequent word occurs "
                 f"{counts.max():,} time(s). Lower --min-count, or use more text."
             )
-        ids = ids[np.argsort(-counts[ids], kind="stable")][:max_words]
+        ids = ids[np.argsort(-counts[ids], kind="stable")]
+        kept = np.arange(len(ids)) < (max_words or len(ids))
+        ids = ids[kept | np.isin(ids, view.corpus.ids(needed)) if needed else kept]
         rows = np.full(len(counts), -1, np.int32)
         rows[ids] = np.arange(len(ids))
         return cls(view.corpus.words(ids), ids, rows)

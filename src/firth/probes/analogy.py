@@ -30,9 +30,7 @@ class Answers:
 
 def questions_of(relation: Relation, scoring: Scoring) -> NDArray[np.int64]:
     """Each question's given and asked pair. Solvers that learn from all other pairs have -1 for the first."""
-    if not scoring.by_pair:
-        return relation.questions
-    return np.column_stack([np.full(len(relation.pairs), -1), np.arange(len(relation.pairs))])
+    return relation.lone_pairs if scoring.by_pair else relation.questions
 
 
 class Posed:

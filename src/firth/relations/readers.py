@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 
 from firth.corpus.tokens import fold
 from firth.errors import InputError, some, warn
@@ -12,10 +13,27 @@ from firth.tables.layout import warn_of_titles
 from firth.tables.rows import Row
 
 BATS_NAME = re.compile(r"[IDEL]\d\d[ _]\[(.+)\]")
+_PROMPT = re.compile(r'[\s"]*#\s*prompt\s*:(.*\{[ab]\}.*?)[\s,;"]*', re.IGNORECASE)
 
 
 def read_relations(file: File) -> list[Relation]:
-    if not (rows := PAIRS.read(file)):
+    """A comment such as "# prompt: {a} is in {b}" gives all the file's relations that prompt."""
+    prompts: list[str] = []
+
+    def take_prompt(line: str) -> bool:
+        found = _PROMPT.fullmatch(line)
+        prompts.extend([found[1]] if found else [])
+        return bool(found)
+
+    relations = _relations(file, PAIRS.read(file, take_prompt))
+    try:
+        return [replace(relation, prompts=tuple(prompts)) for relation in relations]
+    except InputError as error:
+        raise InputError(f"{file}: {error}") from None
+
+
+def _relations(file: File, rows: list[Row]) -> list[Relation]:
+    if not rows:
         raise InputError(f"{file} is empty. Give a file with a pair of words on each line.")
     for start, row in enumerate(rows[: MOST_TITLE_ROWS + 1]):
         following = next((words for words in map(_words, rows[start:]) if not words[0].startswith(":")), [])

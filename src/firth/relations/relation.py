@@ -1,12 +1,13 @@
 """A relation and its questions."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from firth.errors import InputError
+from firth.relations.prompts import checked
 
 MOST_PAIRS = 1000
 """All ordered pairs of this many pairs are a million questions."""
@@ -23,8 +24,11 @@ class Relation:
     """The questions as indices of two pairs, where the source lists them. Otherwise all ordered pairs of pairs."""
     alternatives: tuple[tuple[str, ...], ...] = ()
     """For each pair, the other answers that the source accepts."""
+    prompts: tuple[str, ...] = field(default=(), compare=False)
+    """For asking a language model, such as "{a} is the capital of {b}"."""
 
     def __post_init__(self) -> None:
+        object.__setattr__(self, "prompts", checked([self.prompts] if isinstance(self.prompts, str) else self.prompts))
         for name in ("pairs", "listed", "alternatives"):  # Lists, as JSON and callers give them, are not hashable.
             if (rows := getattr(self, name)) is not None:
                 object.__setattr__(self, name, tuple(map(tuple, rows)))
@@ -45,6 +49,11 @@ class Relation:
         if self.listed is not None:
             return np.array(self.listed, np.int64).reshape(-1, 2)
         return np.argwhere(~np.eye(len(self.pairs), dtype=bool))
+
+    @property
+    def lone_pairs(self) -> NDArray[np.int64]:
+        """Each pair as one question, with -1 in the place of an example."""
+        return np.column_stack([np.full(len(self.pairs), -1), np.arange(len(self.pairs))])
 
     @property
     def words(self) -> list[str]:

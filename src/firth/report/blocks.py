@@ -26,6 +26,13 @@ class Text:
 
 
 @dataclass(frozen=True)
+class Link:
+    text: str
+    path: str
+    """From the page's folder. Never a user's text."""
+
+
+@dataclass(frozen=True)
 class Column:
     label: str
     group: str = ""
@@ -64,7 +71,7 @@ class Fold:
     blocks: Sequence["Block"]
 
 
-Block = Heading | Text | Table | Figure | Fold
+Block = Heading | Text | Link | Table | Figure | Fold
 
 
 @dataclass

@@ -13,7 +13,7 @@ import markupsafe
 import pandas as pd
 
 from firth.progress import Progress, counting, silent
-from firth.report.blocks import Block, Figure, Fold, Heading, Table, Text, walk
+from firth.report.blocks import Block, Figure, Fold, Heading, Link, Table, Text, walk
 from firth.report.escaping import column_groups, latex_table, printable
 from firth.report.figures import render
 
@@ -79,7 +79,7 @@ def _template() -> jinja2.Template:
 
     loader = jinja2.PackageLoader("firth.report")
     environment = jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True, finalize=finalize)
-    for kind in (Heading, Text, Figure, Table):
+    for kind in (Heading, Text, Link, Figure, Table):
         environment.tests[kind.__name__] = _is(kind)
     return environment.get_template("report.html", globals={"column_groups": column_groups})
 

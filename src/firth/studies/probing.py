@@ -9,11 +9,11 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field, PlainValidator, model_validator
 
-from firth.engine.settings import InFile, StudySettings
+from firth.engine.settings import StudySettings
 from firth.engine.study_file import located
 from firth.errors import SettingsError, some, suggest
 from firth.methods.method import Method
-from firth.options import PythonOnly, Repeated
+from firth.options import InFile, PythonOnly, Repeated
 from firth.probes.association import Axis, Lean, OfCosines, Pair, Weat, WordList, word_list
 from firth.probes.margin import Margin
 from firth.probes.own import Own

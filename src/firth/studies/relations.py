@@ -6,9 +6,9 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator
 
-from firth.engine.settings import InFile
 from firth.engine.study_file import located, names
 from firth.errors import SettingsError
+from firth.options import InFile
 from firth.relations.loading import NAMED_SOURCES, source_list
 from firth.relations.relation import Relation
 

@@ -3,20 +3,26 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, Literal, Self, TypeVar
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
-from firth.contexts.space import Space
+from firth.contexts.space import Space, WordSpace
 from firth.engine.given import Given
+from firth.engine.inputs import Inputs
 from firth.engine.jobs import Job, Measure, Setup, Workspace
 from firth.engine.measures import TrainingRecord
-from firth.engine.settings import InFile, Methods, StudySettings
+from firth.engine.settings import Methods, StudySettings
 from firth.engine.sketch import Cost, Sketch
 from firth.engine.study_file import located
+from firth.errors import SettingsError
 from firth.methods.listed import training_names
 from firth.methods.method import Method
 from firth.methods.svd_ppmi.method import SvdPpmi
+from firth.neural.pretrained import ModelName, check_extra
+from firth.options import InFile
+from firth.studies.encoders import Encoder, Encoding
+from firth.studies.slicing import Cut
 from firth.views.recipes import Baseline
 from firth.views.selection import documents_in
 from firth.views.slices import Slices, Slicing
@@ -38,38 +44,69 @@ class Spaced(StudySettings):
         default=None, description="a file of vectors that supplies the space, so that nothing is trained"
     )
     limit: int | None = Field(default=None, ge=2, description="read only this many rows of the vector file")
+    encoder: ModelName = Field(
+        default=None, description="this model, a name on Hugging Face or a folder, gives each use its vector"
+    )
+    encoder_layer: int | None = Field(
+        default=None, ge=0, description="the encoder's layer that is read; by default three quarters of the way up"
+    )
+    max_uses: int = Field(default=200, ge=2, description="the encoder reads at most so many uses of a word in a slice")
+
+    @model_validator(mode="after")
+    def _can_encode(self) -> Self:
+        if self.encoder:
+            check_extra("The option encoder")
+            if self.max_uses < (least := self.method[0].min_count):
+                raise SettingsError(f"max_uses={self.max_uses} is under min_count={least}. Raise it, or lower that.")
+        return self
 
     @classmethod
     def completed(cls, given: dict[str, Any]) -> tuple[dict[str, Any], Mapping[str, Any]]:
-        measure = given.get("measure", "vectors" if "method" in given and not given.get("vectors") else "contexts")
+        trains = "method" in given and not (given.get("vectors") or given.get("encoder"))
+        measure = given.get("measure", "vectors" if trains else "contexts")
         return given | {"measure": measure}, SPACE_DEFAULTS if measure == "contexts" else {}
 
     @classmethod
     def ruled_out(cls, given: Mapping[str, Any]) -> dict[str, str]:
-        if given.get("measure") == "vectors":
-            return dict.fromkeys(["vectors", "limit"], "measure=vectors trains its own")
-        if not given.get("vectors"):
-            return {"limit": "it counts rows of a --vectors file"}
         unused = [name for name in ("method", *training_names()) if name != "min_count"]
-        return dict.fromkeys(unused, "--vectors supplies the space, and nothing is trained")
+        encoding = dict.fromkeys(["encoder_layer", "max_uses"], "it is for an --encoder")
+        if given.get("measure") == "vectors":
+            return encoding | dict.fromkeys(["vectors", "limit", "encoder"], "measure=vectors trains its own")
+        if given.get("encoder"):
+            unused = [name for name in (*unused, "vectors", "limit") if name != "max_words"]
+            return dict.fromkeys(unused, "--encoder gives each use its vector, and nothing is trained")
+        if not given.get("vectors"):
+            return encoding | {"limit": "it counts rows of a --vectors file"}
+        return encoding | dict.fromkeys(unused, "--vectors supplies the space, and nothing is trained")
 
     @property
     def trainers(self) -> tuple[Method, ...]:
-        return () if self.vectors else self.method
+        return () if self.vectors or self.encoder else self.method
 
     def _spaces(self) -> list[tuple[Method, int]]:
         """What makes each space, and the uses that a word needs in a slice."""
+        first = self.method[0]
+        if self.encoder:
+            return [(Encoder.of(self.encoder, self.encoder_layer, self.max_uses, first.max_words), first.min_count)]
         if self.vectors:
-            return [(Given.read(self.vectors, self.limit), self.method[0].min_count)]
+            return [(Given.read(self.vectors, self.limit), first.min_count)]
         return [(method, method.min_count) for method in self.method]
 
 
-def space_job(setup: Setup) -> Job:
-    return Job(setup, Baseline(), SEED, {"step": "space"}, [TrainingRecord()], keep_model=True)
+def space_jobs(inputs: Inputs, name: str, method: Method, cut: Cut, words: Sequence[str]) -> list[Job]:
+    """The first round, which makes the space in which these words are measured. Later jobs take its setup."""
+    if not isinstance(method, Encoder):
+        setup = inputs.setup(name, method, metadata=())
+        return [Job(setup, Baseline(), SEED, {"step": "space"}, [TrainingRecord()], keep_model=True)]
+    encoder = method.for_words(cut, words)
+    setup = inputs.setup(name, encoder)  # Stores with the same tokens may differ in their text as written.
+    return [
+        reading_job(setup, Encoding(portion, encoder, cut.text.corpus), encoding=number)
+        for number, portion in enumerate(encoder.portions, 1)
+    ]
 
 
 def reading_job(setup: Setup, *measures: Measure[Any], **tags: str | float) -> Job:
-    """For a round after the `space_job`'s."""
     return Job(setup, Baseline(), SEED, tags, measures, trains=False)
 
 
@@ -84,7 +121,9 @@ class InSlices(Measure[R]):
         return opening(sketch) * 3
 
     def _opened(self, work: Workspace) -> tuple[Space, Slices]:
-        return Space.of(work.view, work.vectors), self.slicing.cut(work.corpus, documents_in(work.view))
+        method = work.method
+        space = method.space(work) if isinstance(method, Encoder) else WordSpace.of(work.view, work.vectors)
+        return space, self.slicing.cut(work.corpus, documents_in(work.view))
 
 
 def opening(sketch: Sketch) -> Cost:

@@ -99,15 +99,17 @@ class Layout:
             spaced = (re.sub(r"[ \t]+", " ", line.strip()) + "\n" for line in lines)
             yield from delimited_cells(file, spaced if delimiter == " " else lines, delimiter, first)
 
-    def read(self, file: File) -> list[Row]:
-        """All the rows of a small table that are neither empty nor comments."""
+    def read(self, file: File, take_comment: Callable[[str], bool] = lambda text: False) -> list[Row]:
+        """All the rows of a small table that are neither empty nor comments. The caller may take some of those."""
+
+        def is_row(place: str, text: str) -> bool:
+            return not (take_comment(text) or self._is_comment(file, place, text))
+
         if file.plain_name.suffix.lower() == ".xlsx":
-            rows = (row for row in sheet_rows(file) if not self._is_comment(file, row.place, " ".join(row.cells)))
+            rows = (row for row in sheet_rows(file) if is_row(row.place, " ".join(row.cells)))
         else:
             with file.text(remedy="Save it as UTF-8.") as stream:
-                lines = [
-                    "\n" if self._is_comment(file, f"line {n}", line) else line for n, line in enumerate(stream, 1)
-                ]
+                lines = [line if is_row(f"line {n}", line) else "\n" for n, line in enumerate(stream, 1)]
             rows = (Row.of(*each) for each in self.split(file, iter(lines)))
         return [row for row in rows if row.cells]
 

@@ -23,6 +23,13 @@ class Packing:
 
 
 @dataclass(frozen=True)
+class Prompting:
+    prompts: list[str]
+    chance: float
+    """The mean reciprocal rank of guessing."""
+
+
+@dataclass(frozen=True)
 class Design:
     relations: list[Relation]
     answerable: list[str]
@@ -36,6 +43,8 @@ class Design:
     probes: list[str] = field(default_factory=list)
     noisy: bool = True
     """Whether the method has seed noise."""
+    prompting: dict[str, Prompting] = field(default_factory=dict)
+    """Under a language model, for each relation that can be asked so."""
 
     def packing(self, strategy: str) -> Packing | None:
         if strategy == BASELINE:

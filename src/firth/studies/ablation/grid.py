@@ -1,15 +1,16 @@
 """Which models an ablation trains, and what is measured on each. Relations and probes go by name."""
 
 import itertools
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from firth.engine.inputs import Inputs
 from firth.engine.jobs import Job, Measure, Setup
 from firth.engine.measures import Difference, Probed, TrainingRecord
+from firth.methods.lm.method import LanguageModel
 from firth.probes.association import OfCosines
 from firth.studies.ablation.design import BASELINE, Design, tags_of
-from firth.studies.ablation.measures import Closeness, Frequencies, Meetings, Plane, Ranks
+from firth.studies.ablation.measures import Closeness, Frequencies, Meetings, Plane, Prompted, Ranks, Untrained
 from firth.views.recipes import Baseline
 from firth.views.strategies import Ablated, strategy_named
 
@@ -52,7 +53,14 @@ class Grid:
         any_answer = design.scoring.any_answer
         filed = {relation.name: inputs.filed(relation) for relation in design.relations}
         self.pairs = {name: relation.banned_pairs(any_answer) for name, relation in filed.items()}
-        self.ranks = {name: Ranks(relation, design.scoring, about=name) for name, relation in filed.items()}
+        prompts = {name: tuple(own.prompts) for name, own in design.prompting.items()}
+        prompted = {name: Prompted(own, prompts.get(name, ()), any_answer, about=name) for name, own in filed.items()}
+        self.ranks: dict[str, list[Measure[Any]]] = {
+            name: [Ranks(relation, design.scoring, about=name), *[prompted[name]] * (name in prompts)]
+            for name, relation in filed.items()
+        }
+        continued = filed and isinstance(setup.method, LanguageModel) and setup.method.checkpoint
+        self.untrained = [Untrained(tuple(prompted.values()), design.scoring)] if continued else []
         self.closeness = {name: Closeness(filed[name], design.scoring, about=name) for name in design.answerable}
         self.planes = {name: Plane(filed[name], about=name) for name in design.answerable}
         self.frequencies = [Frequencies(relation, any_answer, about=name) for name, relation in filed.items()]
@@ -70,6 +78,9 @@ class Grid:
                 recipe = self._recipe([self.meetings[name].pairs], strategy, seed, point)
                 tags: dict[str, str | float] = {"probe": name, "strategy": strategy, "seed": seed, **point}
                 yield Job(self.setup, recipe, seed, tags, [*self.always, self.probed[name]])
+
+    def _ranks(self, relations: Iterable[str]) -> list[Measure[Any]]:
+        return [measure for name in relations for measure in self.ranks[name]]
 
     def _probes_at(self, point: Point) -> list[str]:
         return self.measurable[point.get("corpus_fraction", 1.0)]
@@ -89,22 +100,22 @@ class Grid:
         )
 
     def _baseline(self, seed: int, point: Point) -> Job:
-        measures = [*self.always, *self.ranks.values(), *(self.probed[name] for name in self._probes_at(point))]
+        measures = [*self.always, *self._ranks(self.ranks), *(self.probed[name] for name in self._probes_at(point))]
         if seed == 1 and not point:
-            measures += [*self.planes.values(), *self.frequencies, *self.meetings.values()]
+            measures += [*self.planes.values(), *self.frequencies, *self.meetings.values(), *self.untrained]
         tags: dict[str, str | float] = {"strategy": BASELINE, "seed": seed, **point}
         extras = [] if point else list(self.closeness.values())
         return Job(self.setup, self._parent(point), seed, tags, measures, extras, keep_model=True)
 
     def _ablated(self, group: list[str], strategy: str, seed: int, point: Point) -> Job:
         """A point on a curve gets only its own ranks. What a pack does to other relations has no one cause."""
-        measures, extras = [*self.always, *(self.ranks[name] for name in group)], list[Measure[Any]]()
+        measures, extras = [*self.always, *self._ranks(group)], list[Measure[Any]]()
         if seed == 1 and not point:
             measures += [self.planes[name] for name in group]
         if not point or "half" in point:
             extras += [self.closeness[name] for name in group]
         if not point and len(group) == 1:
-            extras += [measure for name, measure in self.ranks.items() if name not in group]
+            extras += self._ranks(name for name in self.ranks if name not in group)
         recipe = self._recipe([self.pairs[name] for name in group], strategy, seed, point)
         return Job(
             self.setup, recipe, seed, tags_of(group) | {"strategy": strategy, "seed": seed, **point}, measures, extras

@@ -7,7 +7,10 @@ import numpy as np
 from firth.engine.analogy_costs import analogy_cost, questions
 from firth.engine.jobs import Measure, Workspace
 from firth.engine.sketch import Cost, Sketch
+from firth.methods.lm.method import LanguageModel
+from firth.methods.training import Model
 from firth.probes.analogy import Analogies, Answers, answer
+from firth.probes.prompted import answer_prompts
 from firth.probes.scoring import Scoring
 from firth.relations.relation import Relation
 from firth.stats.geometry import principal_plane
@@ -27,6 +30,42 @@ class Ranks(Measure[Answers]):
         asked, answered = questions(self.relation, self.scoring, sketch)
         stored = Cost(sketch.steps(5 * asked + 30 * answered), disk=300 + 4 * answered)
         return analogy_cost(Analogies((self.relation,), self.scoring), sketch) + stored
+
+
+@dataclass(frozen=True)
+class Prompted(Measure[Answers]):
+    """A language model's answers to prompts. Its network is not kept, so other prompts mean training it again."""
+
+    relation: Relation
+    prompts: tuple[str, ...]
+    any_answer: bool
+
+    def take(self, work: Workspace) -> Answers:
+        return self.of(work.model)
+
+    def of(self, model: Model) -> Answers:
+        assert model.ask is not None
+        return answer_prompts(model.ask, self.relation, self.prompts, set(model.words), self.any_answer)
+
+
+@dataclass(frozen=True)
+class BothWays:
+    by_analogies: list[Answers]
+    by_prompts: list[Answers]
+
+
+@dataclass(frozen=True)
+class Untrained(Measure[BothWays]):
+    """A checkpoint's answers as it came, for each relation."""
+
+    prompted: tuple[Prompted, ...]
+    scoring: Scoring
+
+    def take(self, work: Workspace) -> BothWays:
+        assert isinstance(work.method, LanguageModel)
+        model = work.method._untrained(work.training)
+        analogies = [answer(model.vectors, own.relation, self.scoring, exact=True) for own in self.prompted]
+        return BothWays(analogies, [own.of(model) for own in self.prompted])
 
 
 @dataclass(frozen=True)

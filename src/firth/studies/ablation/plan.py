@@ -12,6 +12,7 @@ from firth.engine.inputs import Inputs
 from firth.engine.planning import Plan, usual_report
 from firth.engine.sketch import Cost, Sketch
 from firth.errors import SettingsError, some
+from firth.methods.lm.method import LanguageModel
 from firth.methods.method import Method
 from firth.probes.analogy import Analogies, Posed
 from firth.probes.scoring import Scoring
@@ -20,6 +21,7 @@ from firth.relations.relation import Relation
 from firth.studies.ablation.design import BASELINE, Design
 from firth.studies.ablation.grid import Grid, ablations, meetings
 from firth.studies.ablation.packing import pack
+from firth.studies.ablation.prompts import prompt_words, prompts_of, with_prompts
 from firth.studies.ablation.settings import Ablation
 from firth.studies.probing import in_vocabulary, respelled
 from firth.vectors.vectors import Vectors
@@ -35,8 +37,13 @@ def plan(study: Ablation, inputs: Inputs) -> Iterator[Plan]:
     given, lists = load_relations(study.relations, study.only) if study.relations else [], study._lists()
     typed = study._probes(lists) if study._has_probes else []
     entries = [*Analogies(tuple(given), study.scoring).words, *(word for probe in typed for word in probe.words)]
-    for (name, text), method in itertools.product(inputs.open(study.corpora, entries).items(), study.method):
+    methods = [method._readied() for method in study.method]
+    prompts = dict.fromkeys(prompt for relation in given for prompt in prompts_of(relation, study.prompts))
+    for (name, text), method in itertools.product(inputs.open(study.corpora, entries).items(), methods):
         relations = [relation.respelled(text.corpus.normalize) for relation in given]
+        if isinstance(method, LanguageModel):
+            spoken = [word for prompt in prompts for word in prompt_words(prompt, text.corpus)]
+            method = method._keeping([*text.corpus.normalize(entries), *spoken])
         baseline = Baseline(pool=study.pool_share).expand(text)[0]
         known = set(method._vocabulary(baseline).words)
         answerable = [relation.name for relation in relations if _answerable(relation, known, study)]
@@ -72,6 +79,9 @@ def plan(study: Ablation, inputs: Inputs) -> Iterator[Plan]:
             probes=[probe.name for probe in probes],
             noisy=method._has_seed_noise,
         )
+        if isinstance(method, LanguageModel):
+            alone, unread = with_prompts(alone, study.prompts, text.corpus, known, any_words=bool(method.checkpoint))
+            warnings += unread
         packed = partial(_packed, alone, baseline, method, inputs)
         design = packed() if study.pack else alone
         grid = Grid(design, probes, measurable, inputs.setup(name, method, metadata=()), inputs)

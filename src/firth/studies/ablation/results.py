@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from firth.engine.jobs import Measure
 from firth.engine.measures import Changes, Difference, TrainingRecord
 from firth.engine.results import Results
-from firth.probes.analogy import SCORES, UNKNOWN, credit, questions_of, scores
+from firth.probes.analogy import SCORES, UNKNOWN, Answers, credit, questions_of, scores
 from firth.relations.relation import Relation
 from firth.stats import frequency
 from firth.stats.intervals import Estimate, Scored, over_relations
@@ -42,6 +42,8 @@ def _finished(by_seed: list[list[NDArray[np.int64] | None]]) -> NDArray[np.int64
 
 
 class AblationResults:
+    answers: type[Measure[Answers]] = Ranks
+
     def __init__(self, results: Results[Design]) -> None:
         self._results, self.method, self.design = results, results.method, results.design
         self.relations, self.strategies, self.scoring = (
@@ -71,7 +73,7 @@ class AblationResults:
         return self._results.get(measure, about, strategy=strategy, seed=seed, **tags)
 
     def ranks(self, relation: Relation, strategy: str, seed: int, **tags: object) -> NDArray[np.int64] | None:
-        found = self.get(Ranks, relation.name, relation, strategy, seed, **tags)
+        found = self.get(self.answers, relation.name, relation, strategy, seed, **tags)
         return found.ranks if found else None
 
     def paired(self, relation: Relation, *strategies: str) -> NDArray[np.int64] | None:
@@ -98,6 +100,10 @@ class AblationResults:
                 old, new = credit(ranks[:, :, answered])[score]
                 scored[relation] = Scored(new - old, self.questions(relation)[answered])
         return dict(zip(scored, over_relations(list(scored.values())), strict=True))
+
+    def over_chance(self) -> dict[Relation, Estimate]:
+        """The baseline's lead over guessing, where that is not next to 0."""
+        return {}
 
     def nearest(self, relation: Relation, strategy: str, seed: int, **tags: object) -> NDArray[np.int64] | None:
         """The ranks by nearness to c alone."""

@@ -1,16 +1,18 @@
 """An ablation's options."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, ClassVar
 
 import numpy as np
-from pydantic import Field, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
 from firth.engine.settings import Methods
-from firth.errors import SettingsError
+from firth.errors import InputError, SettingsError
+from firth.methods.lm.method import LanguageModel
 from firth.methods.word2vec.method import Cbow
-from firth.options import Choices
+from firth.options import Choices, Repeated
 from firth.probes.scoring import Scoring
+from firth.relations.prompts import checked
 from firth.settings import Several
 from firth.studies.probing import PROBE_OPTIONS, Probing
 from firth.studies.relations import RelationSources
@@ -18,6 +20,14 @@ from firth.views.strategies import STRATEGIES, strategy_named
 
 Shares = Several[Annotated[float, Field(ge=0, le=1)]]
 DEFAULT_POOL = 0.2
+
+
+def _prompts(given: Any) -> Any:
+    """Commas belong to a prompt, so several come as a list."""
+    try:
+        return checked([given] if isinstance(given, str) else given) if isinstance(given, str | Sequence) else given
+    except InputError as error:
+        raise SettingsError(str(error)) from None
 
 
 class Ablation(Scoring, Probing):
@@ -44,6 +54,9 @@ class Ablation(Scoring, Probing):
     method: Methods = Field(default=(Cbow(),), description="training method, or several")
     seeds: int = Field(
         default=1, ge=1, le=1000, description="train every model with the seeds 1 to this; 3 for probes alone"
+    )
+    prompts: Annotated[tuple[str, ...], BeforeValidator(_prompts), Repeated] = Field(
+        default=(), description='under lm, a prompt for the relations that have none, as in "{a} is the capital of {b}"'
     )
     pack: bool = Field(default=False, description="remove several relations that hardly overlap from one model")
     dose: Shares = Field(
@@ -77,6 +90,8 @@ class Ablation(Scoring, Probing):
             raise SettingsError("pack and holdout are for relations, and there are only probes. Give --relations.")
         if self._has_probes and all(strategy.halves for strategy in strategies):
             raise SettingsError("holdout is for relations, and would leave the probes alone. Add remove,placebo to it.")
+        if self.prompts and not (self.relations and any(isinstance(own, LanguageModel) for own in self.method)):
+            raise SettingsError("prompts ask a language model about relations. Give --method lm and --relations.")
         if self.dose and "remove" not in self.strategies:
             raise SettingsError("dose removes a share of what the strategy remove does. Add it to --strategies.")
         for name, shares in (("dose", self.dose), ("corpus_fraction", self.corpus_fraction)):

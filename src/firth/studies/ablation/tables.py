@@ -14,7 +14,6 @@ from firth.probes.analogy import SCORES, STATUS, UNKNOWN, credit
 from firth.relations.relation import Relation
 from firth.stats.intervals import Estimate, over_pairs_and_seeds
 from firth.studies.ablation.design import BASELINE
-from firth.studies.ablation.measures import Ranks
 from firth.studies.ablation.results import SCORE, AblationResults
 from firth.studies.ablation.verdicts import Verdict
 
@@ -39,7 +38,7 @@ def ranks(results: AblationResults) -> pd.DataFrame:
     for relation, strategy, seed in itertools.product(
         results.relations, (BASELINE, *results.strategies), results.seeds
     ):
-        if found := results.get(Ranks, relation.name, relation, strategy, seed):
+        if found := results.get(results.answers, relation.name, relation, strategy, seed):
             words = np.array([*relation.pairs, ("", "")], object)[results.questions(relation)].reshape(-1, 4)
             numbers = pd.Series(found.ranks, dtype="Int64")
             labels = {"method": results.method, "relation": relation.name, "strategy": strategy, "seed": seed}
@@ -130,7 +129,7 @@ def spillover(results: AblationResults) -> pd.DataFrame:
         changes = []
         for seed in results.seeds:
             before = results.ranks(scored, BASELINE, seed)
-            after = results.get(Ranks, scored.name, ablated, strategy, seed)
+            after = results.get(results.answers, scored.name, ablated, strategy, seed)
             alone = scored == ablated or len(results.design.group_of(ablated.name, strategy, seed)) == 1
             if before is not None and after is not None and alone:
                 old, new = (credit(each[before != UNKNOWN]) for each in (before, after.ranks))
@@ -204,7 +203,7 @@ def pairs(results: AblationResults) -> pd.DataFrame:
         counts, both = results.frequencies(relation), results.paired(relation, BASELINE, strategy)
         if counts is None or both is None:
             continue
-        found = [results.get(Ranks, relation.name, relation, strategy, seed) for seed in results.seeds]
+        found = [results.get(results.answers, relation.name, relation, strategy, seed) for seed in results.seeds]
         instead = np.concatenate([np.where(each.ranks > 1, each.rivals, "")[None] for each in found if each])
         asked, occurrences = results.questions(relation)[:, 1], results.pair_counts(relation, counts)
         for index, pair in enumerate(relation.pairs):

@@ -39,6 +39,11 @@ class Evidence:
     offset: Estimate | None = None
     """The baseline's score minus that of nearest-to-c."""
     carried: Carried | None = None
+    over_chance: Estimate | None = None
+
+    @property
+    def is_guessing(self) -> bool:
+        return self.over_chance is not None and not self.over_chance.low > 0
 
     @property
     def is_thin(self) -> bool:
@@ -88,6 +93,8 @@ def _decide(evidence: Evidence, p_holm: float) -> tuple[str, str]:
         return INCONCLUSIVE, f"there are few answerable questions ({evidence.questions:,}, from {evidence.pairs} pairs)"
     if evidence.baseline < NEAR_ZERO:
         return INCONCLUSIVE, "the baseline's score is near zero"
+    if evidence.is_guessing:
+        return INCONCLUSIVE, "the baseline is not clearly better than chance"
     if effect is None:
         return INCONCLUSIVE, f"there is no {' or '.join(evidence.lacking) or 'paired'} model to compare"
     if evidence.match < WEAK_MATCH:
@@ -105,7 +112,7 @@ def _decide(evidence: Evidence, p_holm: float) -> tuple[str, str]:
 
 def judge_carrying(evidence: list[Evidence]) -> list[str]:
     def decide(own: Evidence, p_holm: float) -> str:
-        if (carried := own.carried) is None or own.is_thin or carried.before < NEAR_ZERO:
+        if (carried := own.carried) is None or own.is_thin or own.is_guessing or carried.before < NEAR_ZERO:
             return UNTOLD
         if carried.over_guessing.low > 0:
             return CARRIES if p_holm < ALPHA else UNTOLD
@@ -120,7 +127,7 @@ def judge_carrying(evidence: list[Evidence]) -> list[str]:
 def verdicts(results: AblationResults, holdout: Holdout) -> dict[Relation, Verdict]:
     removal, control = results.contrast
     offsets = results.differences({own: results.without_and_with_offset(own) for own in results.answerable}, SCORE)
-    evidence = []
+    evidence, leads = [], results.over_chance()
     for relation in results.relations:
         ranks = results.paired(relation, BASELINE)
         answered = results.questions(relation)[ranks[0, 0] != UNKNOWN] if ranks is not None else np.zeros((0, 2), int)
@@ -128,7 +135,7 @@ def verdicts(results: AblationResults, holdout: Holdout) -> dict[Relation, Verdi
         effect = results.change(relation, SCORE, control, removal)
         lacking = tuple(each for each in (BASELINE, removal, control) if results.paired(relation, each) is None)
         matched = results.mean(relation, control, "placebo_match")
-        further = offsets.get(relation), holdout.carried.get(relation)
+        further = offsets.get(relation), holdout.carried.get(relation), leads.get(relation)
         evidence.append(Evidence(pairs, len(answered), baseline, matched, effect, lacking, *further))
     judged = judge(evidence)
     if HOLDOUT in results.strategies:

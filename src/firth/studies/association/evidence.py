@@ -7,7 +7,7 @@ from operator import add
 
 import numpy as np
 
-from firth.contexts.carriers import Along, Carrier, furthest
+from firth.contexts.carriers import Carrier, carriers, furthest
 from firth.contexts.parts import mean_context
 from firth.contexts.space import Space
 from firth.contexts.strata import on_sides
@@ -63,7 +63,7 @@ class Carried(InSlices[list[Answer]]):
 
 
 def _answer(question: Question, space: Space, slices: Slices) -> Answer:
-    sides, found = question.slices, find_uses(space.text, question.probe.words)
+    sides, found = question.slices, space.uses(question.probe.words)
     labels, uses = slices.labels([[side] for side in sides]), dict[str, Sequence[Uses]]()
     for word, each in found.items():
         whole = [each[slices.of_document[each.documents] == side] for side in sides]
@@ -74,10 +74,10 @@ def _answer(question: Question, space: Space, slices: Slices) -> Answer:
     gradients = [_gradients(question, own) for own in along_the_way]
     around, places = [], dict[str, list[Floats]]()
     for word, own in uses.items():
-        along = Along(space, np.mean([gradient[word] for gradient in gradients], axis=0))
+        direction = np.mean([gradient[word] for gradient in gradients], axis=0)
         before = own[0] if len(own) > 1 else own[0][:0]
-        around.append(Around(word, *along.carriers(before, own[-1], CARRIERS)))
-        places[word] = list(map(along.places, own))
+        around.append(Around(word, *carriers(space, direction, (before, own[-1]), CARRIERS)))
+        places[word] = [space.places(side, direction) for side in own]
     around.sort(key=lambda each: -sum(carrier.effect for carrier in [*each.lowering, *each.raising]))
     shown, sentences = around[:EXPLAINED_WORDS], []
     for side, sign in enumerate([-1, 1][-len(sides) :]):

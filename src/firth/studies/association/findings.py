@@ -100,7 +100,7 @@ def conditions(results: AssociationResults) -> Iterator[str]:
         )
     elif design.measure == "contexts":
         yield (
-            "A cosine here says how alike the words around two words' uses are: near 1 for the same surroundings, and "
+            "A cosine here says how alike two words' uses are: near 1 for the same surroundings, and "
             "near 0 for unrelated ones. It is an estimate that does not depend on a slice's size, and may stray past "
             f"1. Intervals show how far other {unit} of the same kind could move it."
         )

@@ -18,7 +18,7 @@ from firth.studies.association.design import Cells, Counts
 from firth.studies.association.holding import NO_INTERVAL, gives_value, held, too_rare
 from firth.studies.spaces import InSlices, opening
 from firth.views.slices import Slices
-from firth.views.uses import Ints, Uses, stream_uses
+from firth.views.uses import Ints, Uses
 
 
 @dataclass(frozen=True)
@@ -67,7 +67,7 @@ class Crossed(InSlices[Readings]):
         cells = Cells(slices)
         layers = [Parts.of(of_document, slices.groups, count) for of_document, count in cells.layers]
         wanted = zip([(), *(probe.words for probe in self.probes)], self.probes, strict=False)
-        stream = stream_uses(space.text, [word for kept, probe in wanted for word in probe.words if word not in kept])
+        stream = space.stream([word for kept, probe in wanted for word in probe.words if word not in kept])
         readings, counts, sums = dict[str, Reading](), dict[str, Counts](), dict[str, list[Sums]]()
         for probe in counting(self.probes, "Measuring", progress):
             sums = {word: sums[word] for word in probe.words if word in sums}

@@ -27,7 +27,7 @@ from firth.studies.association.results import AssociationResults
 from firth.studies.association.settings import Association
 from firth.studies.probing import check_words, respelled
 from firth.studies.slicing import Cut, Sliced, SliceSize
-from firth.studies.spaces import SEED, batches, reading_job, space_job
+from firth.studies.spaces import SEED, batches, reading_job, space_jobs
 from firth.views.bootstrap import Bootstrap
 from firth.views.recipes import Baseline
 from firth.views.slices import WHOLE, Part
@@ -43,6 +43,8 @@ UNEQUAL = 2
 def plan(study: Association, inputs: Inputs) -> Iterator[Plan]:
     lists = study._lists()
     typed = study._probes(lists)
+    if not study.corpora and study.encoder:
+        raise SettingsError("Give a corpus for the encoder to read.")
     if not study.corpora:
         yield _fixed(study, typed, lists)
         return
@@ -73,7 +75,7 @@ def plan(study: Association, inputs: Inputs) -> Iterator[Plan]:
     for method, min_count in spaces:
         planner = _Planner(cut, cells, probes, uses, design, warnings)
         if study.measure == "contexts":
-            yield planner.contexts(inputs.setup(name, method, metadata=()), min_count)
+            yield planner.contexts(space_jobs(inputs, name, method, cut, words), min_count)
         else:
             yield planner.vectors(inputs.setup(name, method, metadata=cut.digest), method, study.resamples)
 
@@ -87,8 +89,8 @@ class _Planner:
     design: Design
     warnings: list[str]
 
-    def contexts(self, setup: Setup, min_count: int) -> Plan:
-        sizes, before = dict[str, tuple[int, int]](), set[str]()
+    def contexts(self, first: list[Job], min_count: int) -> Plan:
+        setup, sizes, before = first[0].setup, dict[str, tuple[int, int]](), set[str]()
         for probe in self.probes:  # A job keeps the sums of the probe before, which an axis's words share.
             cosines = len(probe.sides[0]) * len(probe.sides[1]) * len(self.cells.listed)
             sizes[probe.name] = sum(self.uses[word] for word in set(probe.words) - before), cosines
@@ -103,9 +105,7 @@ class _Planner:
             return [reading_job(setup, Carried(self.cut.slicing, self.cut.digest, questions), step="evidence")]
 
         later: list[Round] = [Expected(lambda _: readings, readings), self._explaining(evidence)]
-        return Plan(
-            replace(self.design, batches=len(readings)), [space_job(setup)], list(self.warnings), later, self._report
-        )
+        return Plan(replace(self.design, batches=len(readings)), first, list(self.warnings), later, self._report)
 
     def vectors(self, setup: Setup, method: Method, resamples: int) -> Plan:
         text, group = self.cut.text, self.cut.slicing.group

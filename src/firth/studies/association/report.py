@@ -9,6 +9,7 @@ from firth.contexts.carriers import Carrier
 from firth.engine.results import Results
 from firth.report.blocks import NO_VALUE, Block, Chapter, Column, Fold, Heading, Table, Text, chance, labels, number
 from firth.stats.intervals import Estimate
+from firth.studies import encoders
 from firth.studies.association import findings
 from firth.studies.association.design import Design
 from firth.studies.association.evidence import Answer
@@ -22,13 +23,13 @@ PANELS, DRAWN, DOTS, OPEN, DETAILED, LISTED_TESTS, LISTED_WORDS = 9, 36, 120, 3,
 
 def chapter(plans: Sequence[Results[Design]]) -> Chapter:
     whole, files = Chapter(), []
-    for results in map(AssociationResults, plans):
+    for plan, results in zip(plans, map(AssociationResults, plans), strict=True):
         prefix = f"{results.method}: " if len(plans) > 1 else ""
         files.append(tables(results))
         if results.measured:
             whole.findings += [prefix + text for text in findings.findings(results)]
-            whole.conditions += findings.conditions(results)
-            whole.warnings += findings.warnings(results)
+            whole.conditions += [*findings.conditions(results), *encoders.conditions(plan)]
+            whole.warnings += [*findings.warnings(results), *encoders.warnings(plan)]
             figures = list(_figures(results))
             whole.figures += figures[:1]
             whole.blocks += [Heading(results.method, 1)] if prefix else []
@@ -156,7 +157,8 @@ def _evidence(own: Measured, answer: Answer | None) -> Iterator[Table]:
         shown = (f"{each.word} ({' → '.join(map(number, each.counts[-len(names) :]))})" for each in carriers)
         return ", ".join(shown) or NO_VALUE
 
-    if answer.around and len(names) > 1:
+    carried = any(each.lowering or each.raising for each in answer.around)
+    if carried and len(names) > 1:
         rows = [[each.word, uses(each.word), listed(each.lowering), listed(each.raising)] for each in answer.around]
         caption = (
             f"The context words that do most to make the value higher in “{names[1]}” than in “{names[0]}”, with how "
@@ -166,7 +168,7 @@ def _evidence(own: Measured, answer: Answer | None) -> Iterator[Table]:
         )
         columns = labels("Near", "Uses", *(f"More in “{name}”" for name in names))
         yield Table(f"contexts-{own.name}", caption, columns, rows)
-    elif answer.around:
+    elif carried:
         rows = [[each.word, listed(each.raising)] for each in answer.around]
         caption = "The context words that raise the value most, with how often they stand near the word."
         yield Table(f"contexts-{own.name}", caption, labels("Near", "Context words"), rows)

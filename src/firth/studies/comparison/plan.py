@@ -49,7 +49,7 @@ def plan(study: Comparison, inputs: Inputs) -> Iterator[Plan]:
         capped = f", and be among the {method.max_words:,} most frequent (max_words)" if method.max_words else ""
         own = replace(design, bar=f"a word must occur {min_count:,} times on both sides{capped}")
         if study.measure == "contexts":
-            planned = plan_contexts(own, inputs.setup(name, method, metadata=()), cut, min_count, method.max_words)
+            planned = plan_contexts(own, inputs, name, cut, method, min_count)
         else:
             planned = plan_trained(own, inputs, name, cut, method)
         planned.warnings += warnings

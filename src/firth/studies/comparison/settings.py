@@ -8,9 +8,9 @@ from typing import Annotated, Any, Self
 from pydantic import Field, PlainValidator, PrivateAttr, model_validator
 
 from firth.corpus.options import JOINED_BY
-from firth.engine.settings import InFile
 from firth.engine.study_file import located, names
 from firth.errors import SettingsError, warn
+from firth.options import InFile
 from firth.pipes import is_pipe
 from firth.settings import Several, as_list
 from firth.studies.slicing import BY, Columns, Sliced
@@ -39,7 +39,9 @@ class Comparison(Spaced, Sliced):
     command = "compare"
 
     by: Columns = Field(default=JOINED_BY, min_length=1, description=BY)
-    words: Several[str] = Field(default=(), description="words that the report shows, beside those that changed most")
+    words: Several[str] = Field(
+        default=(), description="words to show beside those that changed most; an encoder reads only these"
+    )
     ignore: Annotated[tuple[Path | str, ...], PlainValidator(lambda given: _ignored(given)), InFile(_ignored)] = Field(
         default=(), description=f"leave these out of the ranking: words, files of words, or {NUMERALS}"
     )
@@ -55,7 +57,7 @@ class Comparison(Spaced, Sliced):
     @classmethod
     def _note_what_is_named(cls, given: Any, validated: Any) -> Any:
         study = validated(given)
-        study._named = frozenset(given) & {"measure", "method", "vectors", "permutations", *SPACE_DEFAULTS}
+        study._named = frozenset(given) & {"measure", "method", "vectors", "encoder", "permutations", *SPACE_DEFAULTS}
         return study
 
     @model_validator(mode="after")
@@ -71,7 +73,8 @@ class Comparison(Spaced, Sliced):
 
     def resumed(self, earlier: Mapping[str, Any]) -> Self:
         """A folder keeps its measure unless one is named. Those that name none were made when there was only one."""
-        if not earlier or earlier.get("measure") == "contexts" or self._named & {"measure", "method", "vectors"}:
+        named = self._named & {"measure", "method", "vectors", "encoder"}
+        if not earlier or earlier.get("measure") == "contexts" or named:
             return self
         warn("This folder holds a study by --measure vectors, and keeps to it. --measure contexts would change that.")
         training = self.method[0].model_dump(exclude_unset=True, exclude=set(SPACE_DEFAULTS) - self._named)

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field, PositiveInt, model_validator
 
-from firth.engine.settings import InFile, Methods, StudySettings
+from firth.engine.settings import Methods, StudySettings
 from firth.engine.study_file import located, names
 from firth.errors import SettingsError
 from firth.methods.glove.method import Glove
@@ -15,6 +15,7 @@ from firth.methods.listed import training_names
 from firth.methods.method import Method
 from firth.methods.svd_ppmi.method import SvdPpmi
 from firth.methods.word2vec.method import Sgns
+from firth.options import InFile
 from firth.pipes import is_pipe
 from firth.settings import Several, as_list
 from firth.studies.relations import RelationSources

@@ -5,12 +5,14 @@ from collections.abc import Iterable, Iterator, Sequence
 import pandas as pd
 
 from firth.engine.results import Results
+from firth.methods.lm.method import LanguageModel
 from firth.report.blocks import Block, Chapter, Fold, Heading
 from firth.studies.ablation import tables as tidy
 from firth.studies.ablation.design import Design
 from firth.studies.ablation.holdout import Holdout
 from firth.studies.ablation.probes import ProbeResults
-from firth.studies.ablation.report import controls, figures, probes, relation, tables
+from firth.studies.ablation.prompts import PromptResults
+from firth.studies.ablation.report import controls, figures, language, probes, relation, tables
 from firth.studies.ablation.report.evidence import evidence
 from firth.studies.ablation.report.findings import conditions, findings
 from firth.studies.ablation.results import AblationResults
@@ -32,11 +34,13 @@ _TIDY = (
 def chapter(plans: Sequence[Results[Design]]) -> Chapter:
     whole, detail, files = Chapter(), list[Block](), list[dict[str, pd.DataFrame]]()
     for plan in plans:
-        prefix = f"{plan.method}: " if len(plans) > 1 else ""
-        if plan.design.relations:
-            results = AblationResults(plan)
+        kinds = [PromptResults] * bool(plan.design.prompting) + [AblationResults] * bool(plan.design.relations)
+        ways, front = [], len(whole.blocks)
+        for results in (kind(plan) for kind in kinds):
+            prefix = f"{results.method}: " if len(plans) > 1 or len(kinds) > 1 else ""
             holdout = Holdout(results)
             judged = verdicts(results, holdout)
+            ways.append((results, judged))
             own = {
                 "results": results.table,
                 "verdicts": tidy.verdict_table(results, judged),
@@ -51,8 +55,14 @@ def chapter(plans: Sequence[Results[Design]]) -> Chapter:
             for title, blocks in [("A relation, or pairs of close words?", learned), *_sections(results, files[-1])]:
                 if content := list(blocks):
                     detail += [Heading(prefix + title), *content]
+        if plan.method == LanguageModel.name:
+            added = language.chapter(plan, ways)
+            whole.conditions += added.conditions
+            whole.warnings += added.warnings
+            whole.blocks[front:front] = added.blocks
+            files.append(added.files)
         if plan.design.probes:
-            probed = ProbeResults(plan)
+            probed, prefix = ProbeResults(plan), f"{plan.method}: " if len(plans) > 1 else ""
             files.append({"probes": probed.table, "probe_changes": probed.changes})
             files[-1] |= {} if plan.design.relations else {"results": probed.table}
             whole.findings += [prefix + finding for finding in probes.findings(probed)]

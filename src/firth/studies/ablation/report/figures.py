@@ -12,7 +12,7 @@ from firth.relations.relation import Relation
 from firth.report.blocks import Canvas, Figure
 from firth.report.figures import COLOURS, GREY, short
 from firth.studies.ablation.design import BASELINE
-from firth.studies.ablation.measures import Plane
+from firth.studies.ablation.measures import Plane, Ranks
 from firth.studies.ablation.results import AblationResults
 
 LABELLED_PAIRS = 14
@@ -50,7 +50,7 @@ def plane_figure(results: AblationResults, relation: Relation) -> Iterator[Figur
     strategy = results.main_strategy
     before, after = (results.get(Plane, relation.name, relation, each) for each in (BASELINE, strategy))
     frequencies = results.frequencies(relation)
-    if not before or not after or not frequencies:
+    if not before or not after or not frequencies or results.answers is not Ranks:
         return
     pairs = [pair for pair in relation.pairs if all(word in before and word in after for word in pair)]
     pairs.sort(key=lambda pair: -min(frequencies.words[word] for word in pair))

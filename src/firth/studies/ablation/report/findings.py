@@ -122,7 +122,7 @@ def conditions(results: AblationResults) -> list[str]:
         else "the choice of pairs only: with one seed, seed noise is not covered (try --seeds 3)."
     )
     texts = [
-        f"Recall@1 is the share of analogy questions answered rightly at the first try. {baseline}{size}.",
+        f"Recall@1 is the share of questions answered rightly at the first try. {baseline}{size}.",
         f"Intervals and verdicts hold for this corpus. They cover {noise}",
     ]
     if results.design.shares_models:

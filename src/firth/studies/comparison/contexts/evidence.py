@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from firth.contexts.carriers import Along, Carrier, furthest
+from firth.contexts.carriers import Carrier, carriers, furthest
 from firth.contexts.parts import mean_context
 from firth.contexts.space import Space
 from firth.contexts.strata import on_sides
@@ -14,7 +14,6 @@ from firth.studies.comparison.sources import Uses, uses_by_slice
 from firth.studies.quotes import Quote, quotes_of
 from firth.studies.spaces import InSlices
 from firth.views.slices import Slices
-from firth.views.uses import find_uses
 
 CARRIERS, SENTENCES = 10, 3
 
@@ -58,17 +57,17 @@ class Shifts(InSlices[list[Explained]]):
         ]
 
     def _shift(self, asked: Asked, space: Space, slices: Slices) -> Shift | None:
-        labels, uses = slices.labels(asked.sides), find_uses(space.text, [asked.word])[asked.word]
+        labels, uses = slices.labels(asked.sides), space.uses([asked.word])[asked.word]
         sides = on_sides(uses, labels, slices.strata.of_document)
         if not all(map(len, sides)):
             return None
         means = np.array([mean_context(space, own) for own in sides])
-        along = Along(space, means[1] - means[0])
+        direction = means[1] - means[0]
         sentences = [
-            furthest(own, sign * along.places(own), slices.groups, SENTENCES)
+            furthest(own, sign * space.places(own, direction), slices.groups, SENTENCES)
             for own, sign in zip(sides, (-1, 1), strict=True)
         ]
         neighbours = nearest(space, labels, self.min_count, (asked.word,), means[:, None])
         corpus = space.text.corpus
-        lost, gained = along.carriers(sides[0], sides[1], CARRIERS)
+        lost, gained = carriers(space, direction, sides, CARRIERS)
         return Shift(lost, gained, quotes_of(corpus, sentences), [corpus.words(ids[0]) for ids in neighbours])

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from firth.contexts.neighbours import MOST_CANDIDATES, Neighbourhood
 from firth.contexts.parts import Parts, tally
-from firth.contexts.space import Floats, Space
+from firth.contexts.space import Floats, Space, WordSpace
 from firth.contexts.strata import Levelled, on_sides, squared_drifts
 from firth.engine.jobs import Workspace
 from firth.engine.sketch import Cost, Sketch
@@ -22,7 +22,7 @@ from firth.stats.regrouped import Form, Labels, Test, run_tests
 from firth.studies.comparison.design import NEIGHBOURS
 from firth.studies.spaces import InSlices, R, batches, opening
 from firth.views.slices import Slices
-from firth.views.uses import Ints, Uses, find_uses
+from firth.views.uses import Ints, Uses
 from firth.views.view import View
 
 Sides = tuple[tuple[int, ...], ...]
@@ -90,7 +90,7 @@ class Sizes(OfWords[Distances]):
         return self.read(*self._opened(work), work.progress)
 
     def read(self, space: Space, slices: Slices, progress: Progress) -> Distances:
-        labels, count, uses = slices.labels(self.sides), len(self.sides), find_uses(space.text, self.words)
+        labels, count, uses = slices.labels(self.sides), len(self.sides), space.uses(self.words)
         parts = Parts.of(labels, slices.groups, count)
         levelled = Levelled(parts.of_document, slices.strata.of_document)
         drifts = squared_drifts(space, labels, slices.strata.of_document, count)
@@ -119,7 +119,7 @@ class Sizes(OfWords[Distances]):
             regrouped = np.array([form.size(shuffled[units] > 0) for units, form in forms]).T
             before, after = nearest(space, labels, self.min_count, self.words, means)
             kept = (before[:, :, None] == after[:, None]).sum(axis=(1, 2)) / max(before.shape[1], 1)
-            overlap = np.where(means.any(axis=2).all(axis=0), kept, np.nan)
+            overlap = np.where(means.any(axis=2).all(axis=0) & isinstance(space, WordSpace), kept, np.nan)
         return Distances(tallies[:, 0].T, tallies[:, 1].T, sizes.T, regrouped, overlap)
 
     def cost(self, sketch: Sketch) -> Cost:
@@ -140,6 +140,8 @@ def nearest(
     space: Space, labels: Ints, min_count: int, words: tuple[str, ...], means: NDArray[np.floating[Any]]
 ) -> list[Ints]:
     """On each of two sides, the ids of the words nearest to each of these words' mean contexts."""
+    if not isinstance(space, WordSpace):
+        return [np.empty((len(words), 0), np.int64)] * 2
     ids = space.text.corpus.ids(words)
     sides = (Neighbourhood(space, side_counts(space.text, labels, side), min_count) for side in (0, 1))
     return [side.nearest(own, ids, NEIGHBOURS) for side, own in zip(sides, means, strict=True)]
@@ -176,7 +178,7 @@ class Tests(OfWords[Outcomes]):
         return self.read(*self._opened(work), work.progress)
 
     def read(self, space: Space, slices: Slices, progress: Progress) -> Outcomes:
-        sources, uses = Sources(space, slices, self.sides), find_uses(space.text, self.words)
+        sources, uses = Sources(space, slices, self.sides), space.uses(self.words)
         most = np.minimum([len(uses[word]) for word in self.words], len(sources.exchange.labels))
         rows, cuts = dict[str, list[tuple[float, ...]]](), list[int]()
         for batch in batches(self.words, most * (most + space.dim), _PRODUCTS_AT_ONCE):

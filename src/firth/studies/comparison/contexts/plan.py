@@ -7,19 +7,22 @@ from functools import partial
 
 import numpy as np
 
-from firth.engine.jobs import Job, Setup
+from firth.engine.inputs import Inputs
+from firth.engine.jobs import Job
 from firth.engine.planning import Expected, Plan, Round, usual_report
 from firth.engine.results import Results
 from firth.engine.sketch import Cost, Sketch
 from firth.errors import SettingsError, some
+from firth.methods.method import Method
 from firth.stats.intervals import ALPHA
 from firth.studies.comparison.contexts.evidence import Asked, Shifts
 from firth.studies.comparison.contexts.measures import Load, Sides, Sizes, Tests, side_counts
 from firth.studies.comparison.contexts.planting import Planting, trials
 from firth.studies.comparison.contexts.results import FURTHER_ROUNDS, ContextResults
 from firth.studies.comparison.design import Design
+from firth.studies.encoders import Encoder
 from firth.studies.slicing import Cut
-from firth.studies.spaces import batches, reading_job, space_job
+from firth.studies.spaces import batches, reading_job, space_jobs
 from firth.views.uses import Ints
 
 MOST_REGROUPINGS, FURTHER_TIMES, IN_DOUBT = 10_000_000, 30, 10
@@ -51,10 +54,12 @@ class _Part:
             yield tuple(words[row] for row in own), Load(int(uses[own].sum()), float(products[own].sum()))
 
 
-def plan_contexts(design: Design, setup: Setup, cut: Cut, min_count: int, max_words: int | None) -> Plan:
+def plan_contexts(design: Design, inputs: Inputs, name: str, cut: Cut, method: Method, min_count: int) -> Plan:
     slices, where = cut.slices, (cut.slicing, cut.digest)
     series = [own for own in slices.series if own.places and len(own.members) > 2]
-    ids = np.argsort(-cut.text.word_counts, kind="stable")[:max_words]
+    ids = np.argsort(-cut.text.word_counts, kind="stable")[: method.max_words]
+    if (encodes := isinstance(method, Encoder)) and design.words:
+        ids = ids[np.isin(ids, cut.text.corpus.ids(design.words))]
     ids = ids[cut.text.word_counts[ids] >= 2 * min_count]
 
     def part(sides: Sides, places: tuple[float, ...] = ()) -> _Part:
@@ -62,19 +67,22 @@ def plan_contexts(design: Design, setup: Setup, cut: Cut, min_count: int, max_wo
         own = np.array([side_counts(cut.text, labels, side)[ids] for side in range(len(sides))])
         enough = (own >= min_count).sum(axis=0) >= 2
         units = len(slices.exchange(sides).bundled().labels)
+        if isinstance(method, Encoder):
+            own = np.minimum(own, [[method.max_uses * len(side)] for side in sides])
         return _Part(sides, places, cut.text.corpus.words(ids[enough]), own[:, enough], units)
 
     contrasts = list(map(part, slices.contrasts))
     parts = [*contrasts, *(part(tuple((index,) for index in own.members), tuple(own.places or ())) for own in series)]
     if not any(own.words for own in contrasts):
         raise SettingsError(f"No word can be compared: {design.bar}. Lower --min-count, or use larger slices.")
-    readings = []
+    first = space_jobs(inputs, name, method, cut, list(dict.fromkeys(word for own in parts for word in own.words)))
+    setup, readings = first[0].setup, []
     for number, own in [(number, own) for number, own in enumerate(parts, 1) if own.words]:
         for batch, (words, load) in enumerate(own.batches(own.words), 1):
             sizes = Sizes(*where, own.sides, words, min_count, load=load)
             tests = Tests(*where, own.sides, words, own.places, design.permutations, load=load)
             readings.append(reading_job(setup, sizes, tests, part=number, round=0, batch=batch))
-    for number, own in enumerate(contrasts, 1):
+    for number, own in enumerate([] if encodes else contrasts, 1):  # Its vector of a donor would give the donor away.
         planting = Planting(*where, own.sides, trials(own.words, own.counts.min(axis=0), own.counts.sum(axis=0)))
         readings += [reading_job(setup, planting, planting=number)] if planting.trials else []
 
@@ -102,7 +110,7 @@ def plan_contexts(design: Design, setup: Setup, cut: Cut, min_count: int, max_wo
     later += [Expected(partial(further, round_ + 1), []) for round_ in range(FURTHER_ROUNDS)]
     later.append(Expected(lambda results: evidence(ContextResults(results).to_explain()), evidence(())))
     design = replace(design, sides=slices.contrasts, series=series, min_count=min_count)
-    return Plan(design, [space_job(setup)], list(_check_words(design, contrasts)), later, report)
+    return Plan(design, first, list(_check_words(design, contrasts)), later, report)
 
 
 def _check_words(design: Design, contrasts: list[_Part]) -> Iterator[str]:

@@ -25,6 +25,7 @@ from firth.report.blocks import (
 )
 from firth.stats.crossed import FEW_GROUPS
 from firth.stats.intervals import ALPHA
+from firth.studies import encoders
 from firth.studies.comparison import shown
 from firth.studies.comparison.contexts import power, timing
 from firth.studies.comparison.contexts.evidence import Explained
@@ -32,11 +33,22 @@ from firth.studies.comparison.contexts.results import VAGUE, ContextResults
 from firth.studies.comparison.design import Design
 from firth.studies.comparison.sources import where_it_occurs
 
-_MEANINGS = (
+_OF_CONTEXTS = (
     "Change says how far the words around a word differ between the two sides: 0 if they are the same, and about 1 "
-    "if they are unrelated. The score, p and q say how sure that is: they set the difference against random "
-    f"regroupings of the same texts, and q under {ALPHA} passes the test, with the number of words allowed for. A rare "
-    "word can have a large change that is not sure, and a frequent one a sure change that is small."
+    "if they are unrelated."
+)
+_OF_AN_ENCODER = (
+    "Change says how far a word's vectors differ between the two sides, and is 0 if they are the same. They always "
+    "keep much of the word itself, so even a wholly new sense stays well under 1."
+)
+_SURENESS = (
+    "The score, p and q say how sure that is: they set the difference against random regroupings of the same texts, "
+    f"and q under {ALPHA} passes the test, with the number of words allowed for. A rare word can have a large change "
+    "that is not sure, and a frequent one a sure change that is small."
+)
+_UNPLANTED = (
+    "With an encoder, no changes are planted to see what could have been found, and no context words or neighbours "
+    "are listed. A word that is not flagged may have changed all the same."
 )
 _CHANCE = (
     "“By chance” is the score that one in twenty of the word's own regroupings passes. Sources are the documents or "
@@ -51,7 +63,10 @@ def chapter(plans: Sequence[Results[Design]]) -> Chapter:
     moved = f", each {design.group}'s together" if design.group else ""
     kept = f", and only within each value of {design.within}" if design.within else ""
     chance_is = f"Regroupings move whole documents{moved}{kept}. A new topic or genre counts as well as a new meaning."
-    whole = Chapter(conditions=[_MEANINGS, chance_is, *design.left_out()])
+    whole = Chapter(conditions=[f"{_OF_CONTEXTS} {_SURENESS}", chance_is, *design.left_out()])
+    if encoded := list(encoders.conditions(plans[0])):
+        whole.conditions[:1] = [f"{_OF_AN_ENCODER} {_SURENESS}", *encoded, _UNPLANTED]
+        whole.warnings += encoders.warnings(plans[0])
     for results in methods:
         whole.warnings += _warnings(results)
         if results.table.p_value.notna().any():
@@ -60,7 +75,7 @@ def chapter(plans: Sequence[Results[Design]]) -> Chapter:
             whole.blocks += [*_rankings(results, shown.RANKED), Text(_CHANCE, "note")]
             whole.blocks.append(shown.against_frequency(results.method, design, results.ranked))
             whole.blocks += [*timing.ranking(results), *_evidence(results), *power.section(results)]
-            whole.blocks += shown.drift(results.method, results.drift)
+            whole.blocks += [] if encoded and design.words else shown.drift(results.method, results.drift)
             whole.summaries.append(_brief(results))
         elif results.is_finished:
             why = results.table.reason.mode()[0] if len(results.table) else "all that are frequent enough are ignored"
@@ -180,12 +195,15 @@ def _word(results: ContextResults, explained: Explained) -> Iterator[Block]:
             f"they stand near “{word}” on each side. They are lost or gained for each of its uses{uses}. "
             "Any word has some, so they are no evidence of a change."
         )
-        yield Table(f"contexts-{word}", caption, labels("Lost", "Gained"), [[listed(shift.lost), listed(shift.gained)]])
+        if shift.lost or shift.gained:
+            carried = [listed(shift.lost), listed(shift.gained)]
+            yield Table(f"contexts-{word}", caption, labels("Lost", "Gained"), [carried])
         rows = [
             [name, each.text, each.source] for name, own in zip(names, shift.sentences, strict=True) for each in own
         ]
         caption = "The sentences on each side that lie furthest along the change. They are extreme, and not typical."
         yield Table("", caption, labels("Side", "Sentence", "Document"), rows)
         caption = f"The {results.design.top} words nearest to the contexts of “{word}”, among those of each side."
-        yield shown.neighbours(word, [(names, shift.neighbours)], caption)
+        if any(shift.neighbours):
+            yield shown.neighbours(word, [(names, shift.neighbours)], caption)
     yield from where_it_occurs(results.design, word, explained.uses)

@@ -23,7 +23,6 @@ from firth.output import written
 CORPUS_NAME, YEARS_NAME = "firth-synthetic-corpus.jsonl", "firth-synthetic-years.jsonl"
 SOURCES_NAME = "firth-synthetic-sources.jsonl"
 PLANTED = (7, 23, 41)
-SYNTHETIC = "The corpus is synthetic: invented words with planted answers. It shows nothing about any language."
 PAIRS, DOCUMENTS = 20, 60
 FIRST_YEAR, TURN = 1870, 1900
 TOPICS, TOPIC_WORDS = 16, 40

@@ -1,0 +1,1 @@
+"""A causal transformer, from nothing or from a checkpoint."""

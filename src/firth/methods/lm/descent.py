@@ -1,0 +1,35 @@
+"""The training loop: AdamW, with a rate that rises for the first steps and then falls in a straight line to 0."""
+
+import math
+from collections.abc import Iterator
+
+import torch
+
+from firth.methods.lm.batches import Steps
+from firth.methods.lm.readers import Reader
+
+WARM_UP, BETAS, LONGEST_GRADIENT = 0.05, (0.9, 0.98), 1.0
+
+
+def descend(reader: Reader, epochs: int, rate: float, size: int) -> Iterator[float]:
+    """Yields each epoch's mean loss, or at once one that is not finite. `size` is the tokens of a step."""
+    training, network = reader.training, reader.network.train()
+    steps = Steps(training.view, *reader.text(), reader.mark, reader.longest, size)
+    parameters, total = list(network.parameters()), epochs * steps.count
+    optimiser = torch.optim.AdamW(parameters, rate, BETAS, fused=True)
+    for epoch in range(epochs):
+        loss = tokens = 0.0
+        for done, batches in enumerate(steps.of_epoch(training.seed, epoch), epoch * steps.count):
+            training.progress("Training lm", done, total)
+            optimiser.param_groups[0]["lr"] = rate * min((done + 1) / max(WARM_UP * total, 1), 1 - done / total)
+            optimiser.zero_grad()
+            for batch in batches:
+                loss, tokens = loss + reader.learn(batch, 1 / size), tokens + float(batch.weights.sum())
+            if not math.isfinite(loss):
+                break
+            torch.nn.utils.clip_grad_norm_(parameters, LONGEST_GRADIENT)
+            optimiser.step()
+        yield loss / max(tokens, 1)
+    optimiser.zero_grad()
+    network.eval()
+    training.progress("Training lm", total, total)

@@ -1,0 +1,142 @@
+"""A language model's settings. PyTorch is imported only when one is made."""
+
+import math
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Self
+
+from pydantic import Field, InstanceOf, model_serializer, model_validator
+
+from firth.errors import SettingsError
+from firth.methods.costs import Size
+from firth.methods.method import Descent, Dim, Epochs, MaxWords, Rate
+from firth.methods.training import Model, Training
+from firth.methods.vocabulary import Vocabulary
+from firth.neural.pretrained import TORCH_BYTES, ModelName, Pretrained, check_extra
+from firth.views.view import View
+
+if TYPE_CHECKING:
+    from firth.methods.lm.readers import Reader
+
+CONTINUING_RATE = 5e-5
+SMALL, LARGE = 256, 2048
+_OF_A_NEW_ONE = ("dim", "layers", "dropout")
+
+
+@dataclass(frozen=True)
+class Start:
+    """A checkpoint as it was found, with the sizes that costs are told from."""
+
+    model: Pretrained
+    weights: int
+    pieces: int
+
+
+class LanguageModel(Descent):
+    """A causal transformer that learns to predict each next word, from nothing or from a `checkpoint`.
+
+    Its vectors are its input embeddings, and `ablate` also asks it by prompts. It needs the extra `transformers`.
+    """
+
+    name = "lm"
+
+    dim: Dim = 128
+    window: int = Field(default=5, exclude=True, repr=False)
+    max_words: MaxWords = 6000
+    epochs: Epochs = 3
+    rate: Rate = 0.002
+    layers: int = Field(default=2, ge=1, le=200, description="the transformer's layers")
+    dropout: float = Field(default=0.0, ge=0, lt=1, description="share of the transformer's values dropped in training")
+    context: int = Field(default=64, ge=8, le=8192, description="longer sentences are read in parts of so many tokens")
+    batch: int | None = Field(
+        default=None,
+        ge=8,
+        le=1 << 20,
+        description=f"tokens in each step of training; by default a thousandth of the text, from {SMALL} to {LARGE}",
+    )
+    checkpoint: ModelName = Field(
+        default=None,
+        description=f"go on from this model, a name on Hugging Face or a folder, at a rate of {CONTINUING_RATE}",
+    )
+    needed: tuple[str, ...] = Field(default=(), exclude=True, repr=False)
+    """The study's own words, which `max_words` does not cut."""
+    start: InstanceOf[Start] | None = Field(default=None, exclude=True, repr=False)
+
+    @model_validator(mode="after")
+    def _options_that_go_together(self) -> Self:
+        check_extra("The method lm")
+        if "window" in self.model_fields_set:
+            raise SettingsError("lm has no window: it reads a whole sentence, up to --context tokens. Leave it out.")
+        if self.checkpoint and (fixed := [name for name in _OF_A_NEW_ONE if name in self.model_fields_set]):
+            raise SettingsError(
+                f"A checkpoint brings its own {fixed[0]}. Leave it out, or set it for each method in a study file."
+            )
+        if self.checkpoint and "rate" not in self.model_fields_set:
+            vars(self)["rate"] = CONTINUING_RATE  # Still a default, so a study's own rate overrules it.
+        return self
+
+    @model_serializer(mode="wrap")
+    def _those_that_apply(self, usual: Any) -> dict[str, Any]:
+        return {name: value for name, value in usual(self).items() if not (self.checkpoint and name in _OF_A_NEW_ONE)}
+
+    @classmethod
+    def _flat_options(cls) -> Collection[str]:
+        return [name for name, field in cls.model_fields.items() if not field.exclude]
+
+    def _identity(self) -> tuple[str, dict[str, Any]]:
+        name, fields = super()._identity()
+        return name, fields | {"checkpoint": None}
+
+    def _readied(self) -> Self:
+        if self.start or not self.checkpoint:
+            return self
+        from firth.methods.lm.readers import causal
+
+        network = causal(model := Pretrained.of(self.checkpoint))[1]
+        pieces, dim = network.get_input_embeddings().weight.shape
+        start = Start(model, network.num_parameters(), pieces)
+        return self.model_copy(update={"start": start, "dim": dim, "layers": network.config.num_hidden_layers})
+
+    def _keeping(self, words: Sequence[str]) -> Self:
+        return self.model_copy(update={"needed": tuple(sorted(set(words)))})
+
+    def _vocabulary(self, view: View) -> Vocabulary:
+        return Vocabulary.of(view, self.min_count, self.max_words, self.needed)
+
+    def _batch(self, view: View) -> int:
+        """A small text needs small steps, or it is over before the model has learned anything."""
+        return self.batch or min(max(int(view.reference.word_counts.sum()) // 1000, SMALL), LARGE)
+
+    def _reader(self, training: Training) -> "Reader":
+        from firth.methods.lm.readers import Checkpoint, Words
+
+        if self.start:
+            return Checkpoint(training, self.start.model, self.context)
+        return Words(training, self.dim, self.layers, self.context, self.dropout)
+
+    def _fit(self, training: Training) -> Model:
+        from firth.methods.lm.descent import descend
+        from firth.neural.running import threads
+
+        with threads(training.threads):
+            reader, losses = self._reader(training), list[float]()
+            for loss in descend(reader, self.epochs, self.rate, self._batch(training.view)):
+                if not loss < 2 * math.log(reader.network.get_input_embeddings().num_embeddings):
+                    raise self.diverged(len(losses))
+                losses.append(loss)
+        return self._model(reader, losses)
+
+    def _untrained(self, training: Training) -> Model:
+        return self._model(self._reader(training), [])
+
+    def _model(self, reader: "Reader", losses: list[float]) -> Model:
+        record = {"losses": losses, "repeatable": reader.machine.device.type == "cpu", "machine": str(reader.machine)}
+        record |= {"pretrained": str(self.start.model)} if self.start else {}
+        return Model(reader.training.vocabulary.words, reader.vectors(), record=record, ask=reader.ask)
+
+    def _size(self, view: View, vocabulary: Vocabulary) -> Size:
+        """Each weight comes with its gradient and Adam's two averages. A checkpoint holds all of a batch's logits."""
+        new, batch = (len(vocabulary) + 12 * self.layers * self.dim) * self.dim, self._batch(view)
+        weights, logits = (self.start.weights, batch * self.start.pieces) if self.start else (new, 0)
+        step = 14 * logits + 4096 * len(vocabulary) + 120 * batch * self.layers * self.dim
+        return Size.of(view, TORCH_BYTES + 22 * weights + step + 8 * len(view.corpus.tokens) + 80 * len(view.repeats))

@@ -1,0 +1,1 @@
+"""What language models and encoders share. Only `running` and `loading` import PyTorch, and only when needed."""

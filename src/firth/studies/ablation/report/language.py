@@ -1,0 +1,81 @@
+"""What a report adds for a language model: its two kinds of question side by side."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+
+from firth.engine.measures import TrainingRecord
+from firth.engine.results import Results
+from firth.errors import some
+from firth.probes.analogy import SCORES, scores
+from firth.relations.relation import Relation
+from firth.report.blocks import Block, Chapter, Column, Fold, Table, labels, percent
+from firth.studies.ablation.design import BASELINE, Design
+from firth.studies.ablation.measures import Prompted, Untrained
+from firth.studies.ablation.report.controls import interval
+from firth.studies.ablation.results import SCORE, AblationResults
+from firth.studies.ablation.verdicts import Verdict
+
+Judged = Sequence[tuple[AblationResults, Mapping[Relation, Verdict]]]
+
+
+def chapter(plan: Results[Design], ways: Judged) -> Chapter:
+    records = [own.model_extra or {} for job in plan.entry.jobs if (own := plan.get(TrainingRecord, **job.tags))]
+    machines, before = sorted({own["machine"] for own in records if "machine" in own}), _before(plan, ways)
+    whole = Chapter(files={"untrained": before})
+    if not machines:
+        return whole
+    if ways:
+        whole.conditions.append(
+            "The language model is asked in two ways. Under lm-prompts it reads the start of a sentence, such as "
+            "“Paris is the capital of”, and the relation's own answers are ranked by how much likelier each is there "
+            "than after the relation's other words. Under lm it answers analogies with its input embeddings, among "
+            "all words. So chance is far higher by prompts, and the two scores cannot be set against each other."
+        )
+        whole.blocks += _tables(ways, before)
+    whole.conditions.append(f"The language models were trained on {some(machines, 3, '; and on ')}.")
+    if machines[1:]:
+        whole.warnings.append("The models were not all trained alike, so twins differ by more than their text.")
+    if checkpoint := records[0].get("pretrained"):
+        prompted = before[before.method.str.endswith("prompts")]
+        known = [f"{percent(row.recall_at_1)}% on {row.relation}" for row in prompted.itertuples()]
+        whole.warnings.append(
+            f"Training went on from {checkpoint}, which may already know these facts from its own text. No removal "
+            "can take that away, so a small effect does not show that the sentences teach nothing."
+            + (f" Before training, its recall@1 by prompts is {some(known, 6)}." if known else "")
+        )
+    return whole
+
+
+def _before(plan: Results[Design], ways: Judged) -> pd.DataFrame:
+    rows = []
+    if found := plan.get(Untrained, strategy=BASELINE, seed=1):
+        for results, _ in ways:
+            own = found.by_prompts if results.answers is Prompted else found.by_analogies
+            rows += [
+                [results.method, relation.name, *map(scores(answers.ranks).get, ("answered", *SCORES))]
+                for relation, answers in zip(plan.design.relations, own, strict=True)
+                if relation in results.answerable
+            ]
+    return pd.DataFrame(rows, columns=["method", "relation", "answered", *SCORES]).astype({"method": str})
+
+
+def _tables(ways: Judged, before: pd.DataFrame) -> Iterator[Block]:
+    first, untrained = ways[0][0], before.set_index(["method", "relation"])[SCORE]
+    strategies, rows = [BASELINE, *first.strategies], []
+    for relation in first.design.relations:
+        for results, verdicts in [way for way in ways if relation in way[0].answerable]:
+            prompted = results.answers is Prompted
+            values = [results.design.prompting[relation.name].chance if prompted else np.nan]
+            values += [untrained.get((results.method, relation.name))] * bool(len(before))
+            values += [results.mean(relation, strategy, SCORE) for strategy in strategies]
+            own = verdicts[relation]
+            way = "prompts" if prompted else "analogies"
+            rows.append([relation.name, way, *map(percent, values), interval(own.evidence.effect), own.parts[0]])
+    names = ["Chance", *["Before training"] * bool(len(before)), *strategies, " minus ".join(first.contrast)]
+    caption = "Mean reciprocal rank in percent, with 95% intervals. For analogies, chance is next to 0."
+    yield Table("asked-lm", caption, [*labels("Relation", "Asked by"), *map(Column, names), *labels("Verdict")], rows)
+    prompts = [[name, prompt] for name, own in first.design.prompting.items() for prompt in own.prompts]
+    caption = "{a} stands for a pair's first word, and {b} for the answer."
+    yield Fold("The prompts", [Table("prompts", caption, labels("Relation", "Prompt"), prompts)])

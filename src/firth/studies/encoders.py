@@ -1,0 +1,205 @@
+"""A pretrained encoder in the place of a method: what it is to encode, the jobs that do so, and what a report says."""
+
+import hashlib
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
+
+import numpy as np
+from pydantic import InstanceOf
+
+from firth.contexts.encoded import EncodedSpace, portions, sample
+from firth.corpus.spans import written
+from firth.corpus.store import Corpus
+from firth.engine.jobs import Measure, Workspace
+from firth.engine.results import Results
+from firth.engine.sketch import Cost, Sketch
+from firth.errors import SettingsError, some
+from firth.methods.costs import Size, gigabytes
+from firth.methods.method import Method
+from firth.methods.training import Arrays, Model, Training
+from firth.methods.vocabulary import Vocabulary
+from firth.neural.pretrained import TORCH_BYTES, Pretrained
+from firth.progress import Progress, silent
+from firth.report.blocks import counted
+from firth.studies.slicing import Cut
+from firth.views.uses import Ints
+from firth.views.view import View
+
+_TRIAL_TOKENS = 1500
+
+
+@dataclass(frozen=True)
+class Portion:
+    """The uses in some sentences. They are encoded together and kept in one file, which is all that a stop can lose."""
+
+    digest: str
+    positions: Ints = field(compare=False)
+
+    def sentences(self, corpus: Corpus) -> tuple[Ints, Ints]:
+        """The sentences, and each use's index among them."""
+        return np.unique(np.searchsorted(corpus.offsets, self.positions, "right") - 1, return_inverse=True)
+
+
+class Encoder(Method):
+    name = "encoder"
+    _has_seed_noise = False
+
+    model: InstanceOf[Pretrained]
+    layer: int
+    layers: int
+    weights: int
+    max_uses: int
+    portions: tuple[InstanceOf[Portion], ...] = ()
+
+    @classmethod
+    def of(cls, name: str, layer: int | None, max_uses: int, max_words: int | None) -> Self:
+        from firth.neural.encoding import opened
+
+        network = opened(model := Pretrained.of(name))
+        layer = math.ceil(0.75 * network.layers) if layer is None else layer
+        if layer > network.layers:
+            raise SettingsError(f"encoder_layer={layer} is not allowed: {name} has the layers 0 to {network.layers}.")
+        sizes = {"layers": network.layers, "weights": network.weights, "dim": network.dim}
+        return cls(model=model, layer=layer, max_uses=max_uses, max_words=max_words, **sizes)
+
+    def _identity(self) -> tuple[str, dict[str, Any]]:
+        return "Encoder", {"model": self.model, "layer": self.layer, "portions": self.portions}
+
+    def for_words(self, cut: Cut, words: Sequence[str]) -> Self:
+        positions = sample(cut.text, words, cut.slices.of_document, self.max_uses)
+        if not len(positions):
+            raise SettingsError(f"There is nothing to encode, since no slice uses {some(words)}.")
+        split = portions(cut.text.corpus.offsets, positions)
+        named = tuple(Portion(hashlib.sha256(own.tobytes()).hexdigest()[:24], own) for own in split)
+        return self.model_copy(update={"portions": named})
+
+    def encode(self, corpus: Corpus, portion: Portion, progress: Progress) -> Arrays:
+        """A use is the mean of its pieces, at unit length. One that cannot be placed in its sentence is left out."""
+        from firth.neural.encoding import opened
+
+        (sentences, own), network = portion.sentences(corpus), opened(self.model)
+        texts, spans = zip(*written(corpus, sentences.tolist()), strict=True)
+        wanted: list[list[tuple[int, int]]] = [[] for _ in texts]
+        for index, place in zip(own, portion.positions - corpus.offsets[sentences[own]], strict=True):
+            wanted[index].append(spans[index][place] or (0, 0))
+        found = network.encode(texts, wanted, self.layer, progress)
+        placed, homes = found.span_pieces > 0, np.searchsorted(corpus.document_offsets, sentences, "right") - 1
+        vectors = found.spans[placed] / np.linalg.norm(found.spans[placed], axis=1, keepdims=True)
+        documents, totals = _by_document(homes, np.column_stack([found.texts, found.text_pieces]))
+        uses = {"positions": portion.positions[placed], "vectors": vectors.astype("f2"), "unknown": found.unknown}
+        return uses | {"documents": documents, "totals": totals, "machine": np.array(str(network.machine))}
+
+    def kept(self, work: Workspace, portion: Portion, progress: Progress = silent) -> Arrays:
+        filed = self.model, self.layer, self.version, portion
+        return work.training.shared_arrays("encoded", filed, lambda: self.encode(work.corpus, portion, progress))
+
+    def space(self, work: Workspace) -> EncodedSpace:
+        vectors = np.empty((self.uses, self.dim), np.float16)
+        positions, documents, totals = np.empty(0, np.int64), np.empty(0, np.int64), np.empty((0, self.dim + 1))
+        for own in (self.kept(work, portion) for portion in self.portions):
+            vectors[len(positions) :][: len(own["vectors"])] = own["vectors"]
+            positions = np.append(positions, own["positions"])
+            documents, totals = _by_document(np.append(documents, own["documents"]), np.vstack([totals, own["totals"]]))
+        rows = np.argsort(positions)
+        return EncodedSpace(work.view, positions[rows], rows, vectors, documents, totals)
+
+    @property
+    def uses(self) -> int:
+        return sum(len(portion.positions) for portion in self.portions)
+
+    def _fit(self, training: Training) -> Model:
+        raise NotImplementedError("An encoder has no vector for a word apart from its uses.")
+
+    def _vocabulary(self, view: View) -> Vocabulary:
+        """It has none, but the engine counts a model's cost by one."""
+        return Vocabulary.of(view, 1, 2)
+
+    def _size(self, view: View, vocabulary: Vocabulary) -> Size:
+        held = (2 * self.dim + 40) * self.uses + 24 * self.dim * min(self.uses, view.corpus.document_count)
+        return Size.of(view, TORCH_BYTES + 5 * self.weights + 2e8 + held)
+
+    def _memory_within(self, limit: float, view: View, vocabulary: Vocabulary, memory: Callable[..., int]) -> int:
+        if (needed := memory(vocabulary)) > limit:
+            raise SettingsError(
+                f"{self.model.name} and the vectors of {self.uses:,} uses need about {gigabytes(needed)} of memory, "
+                f"and the limit leaves {gigabytes(max(limit, 0))}. Give fewer --words, or lower --max-uses."
+            )
+        return needed
+
+
+def _by_document(documents: Ints, rows: Any) -> tuple[Ints, Any]:
+    distinct, own = np.unique(documents, return_inverse=True)
+    totals = np.zeros((len(distinct), rows.shape[1]))
+    np.add.at(totals, own, rows)
+    return distinct, totals
+
+
+@dataclass(frozen=True)
+class Record:
+    model: str
+    layer: str
+    max_uses: int
+    machine: str
+    sentences: int
+    uses: int
+    unplaced: int
+    unknown: int
+
+
+@dataclass(frozen=True)
+class Encoding(Measure[Record]):
+    portion: Portion
+    encoder: Encoder = field(compare=False)
+    corpus: Corpus = field(compare=False)
+    """For a dry run's trial."""
+
+    def take(self, work: Workspace) -> Record:
+        own = self.encoder
+        found, sentences = own.kept(work, self.portion, work.progress), self.portion.sentences(work.corpus)[0]
+        uses, layer = len(found["positions"]), f"{own.layer} of {own.layers}"
+        counts = len(sentences), uses, len(self.portion.positions) - uses, int(found["unknown"].sum())
+        return Record(str(own.model), layer, own.max_uses, str(found["machine"]), *counts)
+
+    def _tokens(self, portion: Portion) -> Ints:
+        sentences = portion.sentences(self.corpus)[0]
+        return np.cumsum(self.corpus.offsets[sentences + 1] - self.corpus.offsets[sentences])
+
+    def cost(self, sketch: Sketch) -> Cost:
+        """At the pace of a few sentences of middling length."""
+        middle = self.encoder.portions[len(self.encoder.portions) // 2]
+        first = middle.sentences(self.corpus)[1] <= self._tokens(middle).searchsorted(_TRIAL_TOKENS)
+        trial = replace(middle, positions=middle.positions[first])
+        seconds = sketch.timed("encoding", lambda: self.encoder.encode(self.corpus, trial, silent))
+        documents = min(self.corpus.document_count, len(tokens := self._tokens(self.portion)))
+        disk = (2 * len(self.portion.positions) + 8 * documents) * self.encoder.dim
+        return Cost(seconds * tokens[-1] / self._tokens(trial)[-1], disk=disk)
+
+
+def _records(results: Results[Any]) -> list[Record]:
+    return [own for job in results.entry.jobs if (own := results.get(Encoding, **job.tags))]
+
+
+def conditions(results: Results[Any]) -> Iterator[str]:
+    if records := _records(results):
+        first, uses, sentences = records[0], sum(own.uses for own in records), sum(own.sentences for own in records)
+        yield (
+            f"Each use of a word has its own vector, from layer {first.layer} of the encoder {first.model}, in the "
+            f"place of the words around it. It read {counted(uses, 'use')} in {counted(sentences, 'sentence')}, on "
+            f"{some(sorted({own.machine for own in records}), 3, '; and on ')}. Of each word, at most "
+            f"{first.max_uses:,} uses in a slice were drawn at random, and the tables count those."
+        )
+        yield (
+            "The encoder brings what it learned from other text, mostly modern. Its numbers have a scale of their own, "
+            "and move a little with the other words that are measured. In trials, BERT agreed with people no better "
+            "than the default measure did, at many times the cost."
+        )
+
+
+def warnings(results: Results[Any]) -> Iterator[str]:
+    records = _records(results)
+    if unplaced := sum(own.unplaced for own in records):
+        yield f"Left out: {counted(unplaced, 'use')} that could not be found in the sentence as it was written."
+    if unknown := sum(own.unknown for own in records):
+        yield f"The encoder does not know the letters of {counted(unknown, 'use')}. Check that it suits the language."
