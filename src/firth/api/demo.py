@@ -7,11 +7,12 @@ from firth.api.studies import ablate, associate, attribute, compare, reliability
 from firth.corpus.synthetic import SYNTHETIC
 from firth.corpus.synthetic.facts import DEPENDS, SURVIVES, write_facts
 from firth.corpus.synthetic.years import ANGLING, TURN, write_years
-from firth.errors import check_positive, some
+from firth.engine.execution import Execution
 from firth.files import MARKER, PathLike
 from firth.output import check_output, write_json, written
 from firth.progress import Progress, silent
-from firth.report.blocks import Block, Heading, Link, Text
+from firth.report.blocks import Block, Heading, Link, Text, listed
+from firth.report.terms import explained
 from firth.report.writing import StudyResult, report_files
 from firth.studies import study_named
 
@@ -20,7 +21,7 @@ INDEX = "index.html"
 PLANTED = {
     "compare": f"From {TURN} on, “mouse” leaves the farm for the office. “Telegram” only becomes rarer.",
     "associate": "So “mouse” moves away from “rat” and toward “keyboard”, while “telegram” stays as near to “letter”.",
-    "attribute": f"“Bank” belongs with money. Only the yearbooks of {some(ANGLING)} also put it by the river.",
+    "attribute": f"“Bank” belongs with money. Only the yearbooks of {listed(map(str, ANGLING))} also put it by the river.",
     "reliability": "The words of each walk of life are each other's neighbours, in an order that is left to chance.",
     "ablate": "A capital and its country are each described with the same people, food and scenery, so the relation "
     f"{SURVIVES} does not need “Paris is the capital of France”. Only sentences such as “Alice the baker kneads loaves "
@@ -32,12 +33,12 @@ def demo(
     output: PathLike = "firth-demo", *, jobs: int | None = None, progress: Progress = silent
 ) -> dict[str, StudyResult]:
     """Generate text with planted answers, and run each study on it in a folder of its name. index.html links them."""
-    check_positive(jobs=jobs)
+    jobs = Execution(jobs=jobs).jobs
     folder = Path(output)
     check_output(folder, _KIND, _FORMAT_VERSION)
     write_json(folder / MARKER, {"kind": _KIND, "format_version": _FORMAT_VERSION})
     (facts, relations), years = write_facts(folder / "inputs"), write_years(folder / "inputs")
-    common: dict[str, Any] = {"dim": 48, "jobs": jobs, "progress": progress}
+    common: dict[str, Any] = {"dim": 12, "jobs": jobs, "progress": progress}
     removals: dict[str, Any] = {"relations": relations, "strategies": "remove,placebo", "seeds": 3, "epochs": 20}
     pairs = "mouse:rat,mouse:keyboard,telegram:letter"
     results = {
@@ -45,13 +46,14 @@ def demo(
         "associate": associate(years, folder / "associate", by="year", every=10, pairs=pairs, **common),
         "attribute": attribute(years, folder / "attribute", pairs="bank:river", **common),
         "reliability": reliability(years, folder / "reliability", anchors=200, words="violin,doctor", **common),
-        "ablate": ablate(facts, folder / "ablate", **removals, **common),
+        "ablate": ablate(facts, folder / "ablate", **removals, **common | {"dim": 48}),
     }
     blocks: list[Block] = [Text(SYNTHETIC, "warning")]
     for name, result in results.items():
         blocks += [Heading(study_named(name).title), Text(f"What was planted: {PLANTED[name]}")]
         blocks += [Text(finding, "finding") for finding in result.findings[:3]]
         blocks.append(Link(f"The whole report of firth {name}", f"{name}/report.html"))
+    page = list(explained(blocks))
     with written(folder / INDEX) as partial:
-        partial.write_bytes(report_files("Firth's five studies, on text with known answers", blocks)["report.html"])
+        partial.write_bytes(report_files("Firth's five studies, on text with known answers", page)["report.html"])
     return results

@@ -31,7 +31,7 @@ def status(manifest: Manifest, plans: Plans) -> Iterator[Text]:
         by_cause.setdefault(cause, []).append(f"({label})")
     for cause, failed in by_cause.items():
         yield Text(f"Failed: {some(failed, 20)}. {cause} ({FAILURES} has the details.)", "warning")
-    if mixed := [f"{name} {_tally(each)}" for name, each in _made_with(manifest, plans).items() if len(each) > 1]:
+    if mixed := [f"{name} {_tally(each)}" for name, each in made_with(manifest, plans).items() if len(each) > 1]:
         yield Text(
             f"The results were not all made alike, so twins may differ by rounding: {'; '.join(mixed)}.", "warning"
         )
@@ -39,12 +39,12 @@ def status(manifest: Manifest, plans: Plans) -> Iterator[Text]:
         yield Text(message, "warning")
 
 
-def _made_with(manifest: Manifest, plans: Plans) -> dict[str, Counter[str]]:
+def made_with(manifest: Manifest, plans: Plans) -> dict[str, Counter[str]]:
     """For each library and the CPU, how many results were made with which."""
     counts: dict[str, Counter[str]] = {}
     for plan in plans:
-        for made_with in plan.made_with.values():
-            for name, value in (made_with or manifest.versions).items():
+        for own in plan.made_with.values():
+            for name, value in (own or manifest.versions).items():
                 counts.setdefault(name, Counter())[value] += 1
     return counts
 
@@ -94,7 +94,7 @@ def provenance(manifest: Manifest, plans: Plans) -> Iterator[Block]:
         )
 
     facts = {name: _value(value) for name, value in settings.items()}
-    facts |= {name: _tally(counts) for name, counts in _made_with(manifest, plans).items()}
+    facts |= {name: _tally(counts) for name, counts in made_with(manifest, plans).items()}
     for name, info in manifest.corpora.items():
         facts[f"{name}: digest"] = info["digest"]
         facts[f"{name}: token rule"] = str(info.get("token_rule", 1))

@@ -9,7 +9,8 @@ from pydantic import ValidationError
 
 from firth.corpus.synthetic import PREFIX, SYNTHETIC
 from firth.engine.folder import Manifest, StudyFolder
-from firth.engine.provenance import kept_models, provenance, status
+from firth.engine.paragraph import methods_paragraph
+from firth.engine.provenance import kept_models, made_with, provenance, status
 from firth.engine.results import Results
 from firth.engine.study import Study
 from firth.engine.study_file import own_trainers
@@ -18,7 +19,9 @@ from firth.output import written
 from firth.progress import Progress, counting
 from firth.report.blocks import Block, Chapter, Fold, Heading, Text
 from firth.report.escaping import write_csv
+from firth.report.terms import explained, sources
 from firth.report.writing import StudyResult, report_files
+from firth.version import __version__
 
 
 def write_report(
@@ -53,7 +56,9 @@ def write_report(
     if len(planned) > 2:
         planned = [Fold(f"{len(planned)} warnings", planned)]
     found = [Text(text, "warning") for text in dict.fromkeys(chapter.warnings)]
-    blocks = [*opening, *chapter.figures, *found, *planned, *conditions, *chapter.blocks, *provenance(manifest, plans)]
+    blocks = list(explained([*opening, *chapter.figures, *found, *planned, *conditions, *chapter.blocks]))
+    paragraph = methods_paragraph(manifest, made_with(manifest, plans).get("firth") or [__version__], chapter.methods)
+    blocks += [*provenance(manifest, plans), *sources([*blocks, *paragraph]), *paragraph]
 
     files = {} if tables_only else report_files(study.title, blocks, progress)
     folder.keep_report_files([*files, *(f"{name}.csv" for name in chapter.files)])
@@ -84,6 +89,7 @@ def _over_corpora(study: Study, plans: Sequence[Results[Any]]) -> Chapter:
         whole.conditions += [prefix + condition for condition in [*selections, *chapter.conditions]]
         whole.warnings += [prefix + warning for warning in chapter.warnings]
         whole.figures += chapter.figures
+        whole.methods += chapter.methods
         whole.blocks += [Heading(f"Corpus {name}", 1), *chapter.blocks] if prefix else chapter.blocks
         whole.summaries += [dataclasses.replace(table, caption=prefix + table.caption) for table in chapter.summaries]
     for file in dict.fromkeys(file for chapter in chapters.values() for file in chapter.files):

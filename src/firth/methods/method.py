@@ -34,6 +34,8 @@ _ADVISED_SHARE = 0.85
 
 class Method(Settings):
     name: ClassVar[str]
+    title: ClassVar[str] = ""
+    """As an article would name it."""
     version: ClassVar[int] = 1
     """Raised whenever the same settings would give other vectors, so that old results are not reused."""
     _has_seed_noise: ClassVar[bool] = True

@@ -1,7 +1,7 @@
 """What a report is made of. Blocks hold plain text; each output format escapes it in its own way."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
@@ -22,7 +22,12 @@ class Heading:
 @dataclass(frozen=True)
 class Text:
     text: str
-    style: Literal["plain", "finding", "warning", "note"] = "plain"
+    style: Literal["plain", "finding", "warning", "note", "quote"] = "plain"
+
+
+@dataclass(frozen=True)
+class Definitions:
+    entries: Sequence[tuple[str, str]]
 
 
 @dataclass(frozen=True)
@@ -71,7 +76,7 @@ class Fold:
     blocks: Sequence["Block"]
 
 
-Block = Heading | Text | Link | Table | Figure | Fold
+Block = Heading | Text | Definitions | Link | Table | Figure | Fold
 
 
 @dataclass
@@ -86,6 +91,8 @@ class Chapter:
     figures: list[Block] = field(default_factory=list)
     """Shown straight after the findings."""
     blocks: list[Block] = field(default_factory=list)
+    methods: list[str] = field(default_factory=list)
+    """Its sentences for the methods paragraph."""
     summaries: list[Table] = field(default_factory=list)
     """For the terminal."""
     files: dict[str, "pd.DataFrame"] = field(default_factory=dict)
@@ -116,5 +123,15 @@ def chance(value: float) -> str:
     return "< 0.001" if value < 0.001 else number(value, ".3f")
 
 
+def level(value: float) -> str:
+    """The same, to follow "p" or "q" in a sentence."""
+    return chance(value) if value < 0.001 else f"= {chance(value)}"
+
+
 def counted(count: float, noun: str) -> str:
     return f"{count:,.0f} {noun}{'' if count == 1 else 's'}"
+
+
+def listed(items: Iterable[str]) -> str:
+    *first, last = list(items) or [""]
+    return f"{', '.join(first)} and {last}" if first else last

@@ -35,22 +35,6 @@ def column_groups(table: Table) -> list[tuple[str, int]]:
     return groups if any(name for name, _ in groups) else []
 
 
-def latex_table(table: Table) -> str:
-    lines = [
-        f"% {printable(table.caption)}",
-        r"% Needs \usepackage{booktabs}. If it is too wide, wrap it in \resizebox{\linewidth}{!}{...} of graphicx.",
-        rf"\begin{{tabular}}{{{''.join('r' if column.numeric else 'l' for column in table.columns)}}}",
-        r"\toprule",
-    ]
-    if groups := column_groups(table):
-        lines.append(" & ".join(rf"\multicolumn{{{span}}}{{c}}{{{latex(name)}}}" for name, span in groups) + r" \\")
-    lines += [" & ".join(latex(column.label) for column in table.columns) + r" \\", r"\midrule"]
-    for index, row in enumerate(table.rows):
-        cells = [rf"\textbf{{{latex(cell)}}}" if index in table.totals else latex(cell) for cell in row]
-        lines.append(" & ".join(cells) + r" \\")
-    return "\n".join([*lines, r"\bottomrule", r"\end{tabular}", ""])
-
-
 def _formulas(column: "pd.Series") -> list[bool]:
     return [isinstance(value, str) and value.startswith(("=", "+", "-", "@", "\t", "\r")) for value in column.tolist()]
 

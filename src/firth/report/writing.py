@@ -13,9 +13,10 @@ import markupsafe
 import pandas as pd
 
 from firth.progress import Progress, counting, silent
-from firth.report.blocks import Block, Figure, Fold, Heading, Link, Table, Text, walk
-from firth.report.escaping import column_groups, latex_table, printable
+from firth.report.blocks import Block, Definitions, Figure, Fold, Heading, Link, Table, Text, walk
+from firth.report.escaping import column_groups, printable
 from firth.report.figures import render
+from firth.report.latex import latex_table
 
 
 @dataclasses.dataclass(frozen=True, repr=False)
@@ -79,7 +80,7 @@ def _template() -> jinja2.Template:
 
     loader = jinja2.PackageLoader("firth.report")
     environment = jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True, finalize=finalize)
-    for kind in (Heading, Text, Link, Figure, Table):
+    for kind in (Heading, Text, Definitions, Link, Figure, Table):
         environment.tests[kind.__name__] = _is(kind)
     return environment.get_template("report.html", globals={"column_groups": column_groups})
 

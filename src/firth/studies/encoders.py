@@ -197,6 +197,15 @@ def conditions(results: Results[Any]) -> Iterator[str]:
         )
 
 
+def methods(results: Results[Any]) -> str:
+    """Empty for a study without an encoder."""
+    return "".join(
+        f"We described each use of a word by its vector in layer {own.layer} of {own.model}, for at most "
+        f"{own.max_uses:,} uses of a word in a slice, drawn at random."
+        for own in _records(results)[:1]
+    )
+
+
 def warnings(results: Results[Any]) -> Iterator[str]:
     records = _records(results)
     if unplaced := sum(own.unplaced for own in records):

@@ -11,7 +11,7 @@ from firth.corpus.options import JOINED_BY
 from firth.corpus.store import is_store
 from firth.engine.inputs import Inputs
 from firth.engine.settings import StudySettings
-from firth.errors import SettingsError
+from firth.errors import SettingsError, some
 from firth.report.blocks import Column, Table, counted, labels, number
 from firth.settings import as_list, fingerprint
 from firth.studies.grouping import suggest_groups
@@ -157,6 +157,15 @@ class Described:
             yield f"Left out: {counted(self.blank, 'document')} with no value for {columns}."
         if self.unlisted:
             yield f"Left out: {counted(self.unlisted, 'document')} whose {self.by} is not among --slices."
+
+    def methods(self) -> Iterator[str]:
+        if self.by:
+            names = some([part.name for part in self.slices], 12, "; ")
+            yield f"We divided the documents by {self.by} into {counted(len(self.slices), 'slice')} ({names})."
+        if self.group:
+            yield f"Documents with the same {self.group} counted as one source."
+        if self.within:
+            yield f"Slices were compared only within each value of {self.within}."
 
     def table(self) -> Table:
         sizes = ["documents", "groups", "tokens"] if self.group else ["documents", "tokens"]

@@ -7,11 +7,12 @@ from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import Field, model_validator
 
-from firth.contexts.space import Space, WordSpace
+from firth.contexts.space import WINDOW, Space, WordSpace
 from firth.engine.given import Given
 from firth.engine.inputs import Inputs
 from firth.engine.jobs import Job, Measure, Setup, Workspace
 from firth.engine.measures import TrainingRecord
+from firth.engine.results import Results
 from firth.engine.settings import Methods, StudySettings
 from firth.engine.sketch import Cost, Sketch
 from firth.engine.study_file import located
@@ -21,6 +22,7 @@ from firth.methods.method import Method
 from firth.methods.svd_ppmi.method import SvdPpmi
 from firth.neural.pretrained import ModelName, check_extra
 from firth.options import InFile
+from firth.studies import encoders
 from firth.studies.encoders import Encoder, Encoding
 from firth.studies.slicing import Cut
 from firth.views.recipes import Baseline
@@ -142,3 +144,12 @@ def batches(items: Sequence[T], costs: Iterable[float], most: float) -> Iterator
         spent += cost
     if batch:
         yield tuple(batch)
+
+
+def methods(results: Results[Any]) -> str:
+    """How uses got their vectors, for the methods paragraph."""
+    space = "given vectors" if results.method == Given.name else "vectors"
+    return encoders.methods(results) or (
+        f"We described each use of a word by the mean of the {space} of the words within {WINDOW} tokens of it in its "
+        "sentence, with frequent words weighing less."
+    )

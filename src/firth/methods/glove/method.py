@@ -22,6 +22,7 @@ class Glove(Descent, CountModel):
     """Weighted least squares on log counts."""
 
     name = "glove"
+    title = "GloVe vectors (Pennington, Socher and Manning 2014)"
     version = 2
 
     weighting: Weighting = "harmonic"

@@ -39,6 +39,7 @@ class LanguageModel(Descent):
     """
 
     name = "lm"
+    title = "a causal transformer"
 
     dim: Dim = 128
     window: int = Field(default=5, exclude=True, repr=False)

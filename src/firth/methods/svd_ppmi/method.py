@@ -37,6 +37,7 @@ class SvdPpmi(CountModel):
     """The truncated SVD of positive pointwise mutual information (Levy, Goldberg and Dagan 2015)."""
 
     name = "svd-ppmi"
+    title = "SVD_PPMI vectors (Levy, Goldberg and Dagan 2015)"
     version = 2
     _has_seed_noise = False
 

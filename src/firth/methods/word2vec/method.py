@@ -142,6 +142,7 @@ class Cbow(Word2Vec):
     """word2vec's continuous bag of words."""
 
     name = "cbow"
+    title = "CBOW vectors (Mikolov et al. 2013)"
     _averages = True
 
     def _kernel(self, network: Network) -> Kernel:
@@ -156,6 +157,7 @@ class Sgns(Word2Vec):
     """word2vec's skip-gram with negative sampling."""
 
     name = "sgns"
+    title = "skip-gram vectors (Mikolov et al. 2013)"
 
     def _kernel(self, network: Network) -> Kernel:
         train = skipgram.train_shared if self.share_negatives else skipgram.train_unshared

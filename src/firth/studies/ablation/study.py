@@ -6,4 +6,4 @@ from firth.studies.ablation.plan import plan
 from firth.studies.ablation.report import chapter
 from firth.studies.ablation.settings import Ablation
 
-STUDY = Study("Which text taught the model these relations?", Ablation, plan, Design, chapter)
+STUDY = Study("Which text taught the model this?", Ablation, plan, Design, chapter)

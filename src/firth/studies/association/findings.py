@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 
 from firth.errors import some
-from firth.report.blocks import chance, counted, number
+from firth.report.blocks import counted, level, number
 from firth.stats.crossed import FEW_GROUPS
 from firth.stats.intervals import ALPHA, Estimate
 from firth.studies.association.results import AssociationResults, Measured, Test
@@ -51,7 +51,7 @@ def _finding(own: Measured) -> str:
         text = f"{subject(own)} is {with_interval(estimates[0], '.3f')}"
         if found := own.number.partitions:
             kind = "divisions" if found.exact else "random divisions"
-            text += f"; {found.larger:,} of {found.count:,} {kind} of its targets give more (p {_level(found.p_value)})"
+            text += f"; {found.larger:,} of {found.count:,} {kind} of its targets give more (p {level(found.p_value)})"
         return f"{text}; {own.reason(0)}." if own.reason(0) else f"{text}."
     within = f", within each value of {design.within}" if design.within else ""
     steps = [test for test in own.trends if len(test.slices) == 2 and test.series.unit == "slice"]
@@ -61,14 +61,14 @@ def _finding(own: Measured) -> str:
         first, last = (design.slices[index].name for index in (trend.slices[0], trend.slices[-1]))
         return (
             f"{subject(own)} {'rises' if sign > 0 else 'falls'} from “{first}” to “{last}”{within}, by "
-            f"{with_interval(trend.estimate, '.2g', sign * span)} {per}, with q {_level(trend.q_value)}.{_rough(trend)}"
+            f"{with_interval(trend.estimate, '.2g', sign * span)} {per}, with q {level(trend.q_value)}.{_rough(trend)}"
         )
     if contrast := _clearest(own.contrasts) or _clearest(steps):
         sign = math.copysign(1, contrast.estimate.value)
         first, second = (design.slices[index].name for index in contrast.slices)
         return (
             f"{subject(own)} is {'higher' if sign > 0 else 'lower'} in “{second}” than in “{first}”{within}, by "
-            f"{with_interval(contrast.estimate, '.2f', sign)}, with q {_level(contrast.q_value)}.{_rough(contrast)}"
+            f"{with_interval(contrast.estimate, '.2f', sign)}, with q {level(contrast.q_value)}.{_rough(contrast)}"
         )
     text = f"{subject(own)} is {number(min(values), '.2f')}"
     text += f" to {number(max(values), '.2f')} in the slices" if len(values) > 1 else " in the one slice that gives it"
@@ -79,10 +79,6 @@ def _finding(own: Measured) -> str:
 
 def _clearest(tests: list[Test]) -> Test | None:
     return min((test for test in tests if test.q_value < ALPHA), key=lambda test: test.estimate.p_value, default=None)
-
-
-def _level(value: float) -> str:
-    return chance(value) if chance(value).startswith("<") else f"= {chance(value)}"
 
 
 def _rough(test: Test) -> str:
@@ -100,9 +96,8 @@ def conditions(results: AssociationResults) -> Iterator[str]:
         )
     elif design.measure == "contexts":
         yield (
-            "A cosine here says how alike two words' uses are: near 1 for the same surroundings, and "
-            "near 0 for unrelated ones. It is an estimate that does not depend on a slice's size, and may stray past "
-            f"1. Intervals show how far other {unit} of the same kind could move it."
+            "A cosine here says how alike two words' uses are. It is an estimate that does not depend on a slice's "
+            f"size, and may stray past 1. Intervals show how far other {unit} of the same kind could move it."
         )
     else:
         yield (
@@ -116,9 +111,30 @@ def conditions(results: AssociationResults) -> Iterator[str]:
             f"Differences and trends are taken within each value of {design.within}. A slice's own value, as in the "
             "figure, mixes them all, and may differ from another's by more, by less or in the other direction."
         )
-    if design.series:
-        yield f"A q-value is a p-value that allows for the number of comparisons. One under {ALPHA} is a finding."
     yield from design.left_out()
+
+
+def methods(results: AssociationResults, of_uses: str) -> Iterator[str]:
+    design = results.design
+    subjects = some([subject(own) for own in results.measured], 6)
+    sources = "sources" if design.group else "documents"
+    if design.measure == "fixed":
+        yield f"In the vectors of {design.file}, we measured {subjects}."
+    else:
+        yield from design.methods()
+        yield f"{'In each slice, we' if design.series else 'We'} measured {subjects}."
+    if design.measure == "contexts":
+        yield of_uses
+        yield (
+            f"Cosines were taken between uses in different {sources} only, which removes their dependence on the "
+            f"amount of text. The 95% intervals come from a jackknife over the {sources}."
+        )
+    if design.measure == "vectors":
+        yield f"Each slice had its own model, with a 95% interval from {design.resamples} resamples of its {sources}."
+    if design.series:
+        yield "Differences and linear trends were tested with Student's t, and the false discovery rate controlled."
+    if any(own.kind == "weat" for own in design.probes):
+        yield "The WEAT follows Caliskan, Bryson and Narayanan (2017)."
 
 
 def warnings(results: AssociationResults) -> Iterator[str]:

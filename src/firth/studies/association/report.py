@@ -9,7 +9,7 @@ from firth.contexts.carriers import Carrier
 from firth.engine.results import Results
 from firth.report.blocks import NO_VALUE, Block, Chapter, Column, Fold, Heading, Table, Text, chance, labels, number
 from firth.stats.intervals import Estimate
-from firth.studies import encoders
+from firth.studies import encoders, spaces
 from firth.studies.association import findings
 from firth.studies.association.design import Design
 from firth.studies.association.evidence import Answer
@@ -30,6 +30,7 @@ def chapter(plans: Sequence[Results[Design]]) -> Chapter:
             whole.findings += [prefix + text for text in findings.findings(results)]
             whole.conditions += [*findings.conditions(results), *encoders.conditions(plan)]
             whole.warnings += [*findings.warnings(results), *encoders.warnings(plan)]
+            whole.methods += findings.methods(results, spaces.methods(plan))
             figures = list(_figures(results))
             whole.figures += figures[:1]
             whole.blocks += [Heading(results.method, 1)] if prefix else []

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from firth.errors import some
-from firth.report.blocks import number
+from firth.report.blocks import listed, number
 from firth.studies.attribution.design import DOCUMENTS, SENTENCES
 from firth.studies.attribution.results import LISTED, AttributionResults, Explained
 from firth.studies.attribution.sets import BOTTOM, RANDOM, TOP
@@ -64,7 +64,9 @@ def _named(own: Explained, check: Check) -> str:
 
 
 def findings(results: AttributionResults, own: Explained) -> Iterator[str]:
-    text = f"{_QUANTITIES.get(own.asked.kind, 'The probe')} {own.name} is {number(own.value, '.3f')}"
+    first, *second = own.name.split(":")
+    name = f"of “{first}” and “{second[0]}”" if own.asked.kind == "pair" and len(second) == 1 else own.name
+    text = f"{_QUANTITIES.get(own.asked.kind, 'The probe')} {name} is {number(own.value, '.3f')}"
     text += f", as the mean of {own.design.seeds} seeds." if own.design.seeds > 1 else "."
     for verb, places in (("raises", own.raising), ("lowers", own.lowering)):
         if len(places):
@@ -133,6 +135,23 @@ def conditions(results: AttributionResults) -> Iterator[str]:
             "A relation's margin is how far the right answer to an analogy question leads the best of the relation's "
             "other answers, on average. Below 0, a wrong one tends to win."
         )
+
+
+def methods(results: AttributionResults) -> Iterator[str]:
+    design = results.design
+    seeds = f", as the mean of {design.seeds} seeds" if design.seeds > 1 else ""
+    yield (
+        f"For each of {design.counted(design.units)}, we predicted how {some([own.name for own in design.probes], 12)} "
+        f"would change in a model trained without it{seeds}, by moving only the vectors of the words measured."
+    )
+    sizes = sorted({each.size for own in results.numbers for each in own.measured if each.removed.kind != RANDOM})
+    if sizes:
+        yield (
+            f"We checked the prediction by training again without the {design.noun} at each end of the ranking, in "
+            f"sets of {listed(map(number, sizes))}, and without random sets."
+        )
+    else:
+        yield "The prediction was not checked by training again."
 
 
 def warnings(results: AttributionResults) -> Iterator[str]:

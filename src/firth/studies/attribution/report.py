@@ -36,6 +36,7 @@ def chapter(plans: Sequence[Results[Design]]) -> Chapter:
                 prefix + text for own in results.numbers[:OPEN] for text in findings.findings(results, own)
             ]
             whole.conditions += findings.conditions(results)
+            whole.methods += findings.methods(results)
             whole.figures.append(overview(results, results.numbers[0]))
             whole.blocks += [Heading(results.method, 1)] if prefix else []
             whole.blocks += _probes(results, files[-1]["probes"])

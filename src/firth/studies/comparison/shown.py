@@ -15,10 +15,10 @@ RANKED, LABELLED, OPEN_WORDS = 25, 8, 3
 
 
 def how_many(method: str, design: Design, table: pd.DataFrame) -> str:
-    """The start of the first finding."""
+    """The start of the first finding. It names the method if one is given."""
     (first, second), count = design.contrasts[0], len(design.contrasts)
     where = f"between “{first}” and “{second}”" if count == 1 else f"in {count} comparisons"
-    return f"{method}: of {counted(table.word.nunique(), 'word')} compared {where}, "
+    return f"{method + ': of' if method else 'Of'} {counted(table.word.nunique(), 'word')} compared {where}, "
 
 
 def too_few_ways(design: Design, needed: float) -> Iterator[str]:

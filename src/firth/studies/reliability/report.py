@@ -30,6 +30,7 @@ def chapter(plans: Sequence[Results[Design]]) -> Chapter:
     return Chapter(
         findings=list(map(_finding, measured)),
         conditions=list(_conditions(methods)),
+        methods=list(_methods(methods[0])),
         blocks=list(_blocks(measured, _summary(methods, intervals=True))) if measured else [],
         summaries=[Table("", "Agreement of the runs, in percent", summary.columns, summary.rows)],
         files={
@@ -87,6 +88,19 @@ def _conditions(methods: Methods) -> Iterator[str]:
         yield "An undertrained model can be very stable. With --relations, each method's accuracy stands beside this."
 
 
+def _methods(results: ReliabilityResults) -> Iterator[str]:
+    design = results.design
+    drawn = f"groups of documents that share one {design.group}" if design.group else design.resample
+    text = "on the same text" if design.resample == "none" else f"each on its own {drawn}, drawn with replacement"
+    runs = f"{len(design.files)} sets of vectors" if design.files else f"{design.runs} runs of each method, {text}"
+    anchors = "listed words" if design.listed else f"most frequent words{f' tagged {design.pos}' if design.pos else ''}"
+    yield (
+        f"Following Hellrich and Hahn (2017), we compared {runs}. For each of the {design.anchors:,} {anchors}, we "
+        f"took the share of its {design.top} nearest neighbours by cosine on which all runs agree."
+    )
+    yield f"The 95% intervals cover the choice of words{' and a jackknife over the runs' if design.runs > 2 else ''}."
+
+
 def _summary(methods: Methods, intervals: bool) -> Table:
     top = methods[0].top
     scores = {f"Reliability@{n}": ("reliability", n) for n in sorted({1, methods[0].curve_top, top})}
@@ -113,7 +127,7 @@ def _blocks(methods: Methods, summary: Table) -> Iterator[Block]:
     first = methods[0]
     yield _curves(
         "reliability-by-n",
-        "Reliability against the size of the neighbourhood (the paper's Figure 1), with 95% intervals.",
+        "Reliability against the size of the neighbourhood (Hellrich and Hahn 2017, Figure 1), with 95% intervals.",
         "Nearest neighbours compared",
         methods,
         lambda results: results.table[results.table.anchors == results.anchors].set_index("top_n"),
@@ -130,7 +144,8 @@ def _blocks(methods: Methods, summary: Table) -> Iterator[Block]:
     yield Heading("Which words are reliable?")
     yield _curves(
         "reliability-by-anchors",
-        f"Reliability@{first.curve_top} against the number of anchors, most frequent first (the paper's Figure 2).",
+        f"Reliability@{first.curve_top} against the number of anchors, most frequent first (Hellrich and Hahn 2017, "
+        "Figure 2).",
         "Anchor words",
         methods,
         lambda results: results.table[results.table.top_n == results.curve_top].set_index("anchors"),
@@ -188,7 +203,7 @@ def _run_table(methods: Methods, word: str) -> Table:
         if word in results.design.words
         for run, lists in results.runs.items()
     ]
-    caption = f"The nearest neighbours of “{word}” in each run (the paper's Table 1)."
+    caption = f"The nearest neighbours of “{word}” in each run (Hellrich and Hahn 2017, Table 1)."
     return Table(f"runs-{word}", caption, labels("Method", "Run", *map(str, range(1, top + 1))), rows)
 
 

@@ -12,7 +12,7 @@ from firth.studies.ablation.design import Design
 from firth.studies.ablation.holdout import Holdout
 from firth.studies.ablation.probes import ProbeResults
 from firth.studies.ablation.prompts import PromptResults
-from firth.studies.ablation.report import controls, figures, language, probes, relation, tables
+from firth.studies.ablation.report import controls, figures, language, paragraph, probes, relation, tables
 from firth.studies.ablation.report.evidence import evidence
 from firth.studies.ablation.report.findings import conditions, findings
 from firth.studies.ablation.results import AblationResults
@@ -34,6 +34,7 @@ _TIDY = (
 def chapter(plans: Sequence[Results[Design]]) -> Chapter:
     whole, detail, files = Chapter(), list[Block](), list[dict[str, pd.DataFrame]]()
     for plan in plans:
+        whole.methods += paragraph.sentences(plan.design)
         kinds = [PromptResults] * bool(plan.design.prompting) + [AblationResults] * bool(plan.design.relations)
         ways, front = [], len(whole.blocks)
         for results in (kind(plan) for kind in kinds):

@@ -38,7 +38,9 @@ def drop_figure(results: AblationResults, strategy: str) -> Iterator[Figure]:
         canvas.legend(loc="outside upper center", ncols=3)
 
     if drops:
-        source = {"replace": " (the paper's Figure 1)", "remove": " (the paper's Figure 3)"}.get(strategy, "")
+        source = {"replace": " (Chiang et al. 2020, Figure 1)", "remove": " (Chiang et al. 2020, Figure 3)"}.get(
+            strategy, ""
+        )
         caption = (
             f"How much recall fell under {strategy}, {results.method}{source}. A negative bar is a rise; "
             "there is no bar where the baseline's score is 0."
@@ -67,7 +69,7 @@ def plane_figure(results: AblationResults, relation: Relation) -> Iterator[Figur
 
     yield Figure(
         f"pca-{results.method}-{relation.name}",
-        f"{relation.name} in the plane of its first two principal components (the paper's Figures 2, 4 and 5), "
+        f"{relation.name} in the plane of its first two principal components (Chiang et al. 2020, Figures 2, 4 and 5), "
         "first seed. Dots are the pairs' first words and crosses their second; the most frequent pairs are named. "
         "Each model has its own components, and the right plane is turned to match the left.",
         (9.5, 4.4),

@@ -60,7 +60,7 @@ def _sentence(results: AblationResults, relation: Relation, verdict: Verdict, be
         action = f"The strategy {strategy}, in a model shared with other relations,"
     else:
         action = STRATEGIES[strategy].action.format(removed)
-    text = f"{relation.name}: {verdict.explained(', since ')}. {action} {_moved(before, after)}."
+    text = f"{_opening(relation.name, verdict)} {action} {_moved(before, after)}."
     evidence = verdict.evidence
     placebo = results.before_and_after(relation, control, "recall_at_1")[1]
     if strategy == removal and np.isfinite(placebo) and evidence.match >= WEAK_MATCH:
@@ -75,6 +75,17 @@ def _sentence(results: AblationResults, relation: Relation, verdict: Verdict, be
             f"{percent(evidence.baseline)}%: the offset adds {interval(evidence.offset)} points."
         )
     return text
+
+
+def _opening(name: str, verdict: Verdict) -> str:
+    """The verdict in everyday words, and then as the tables give it."""
+    plain = {
+        DEPENDS: f"The model learns {name} less well without the sentences that hold both words of a pair.",
+        SMALL: f"The model learns {name} about as well without the sentences that hold both words of a pair.",
+        INCONCLUSIVE: f"This study cannot tell whether the model needs the shared sentences to learn {name}.",
+    }
+    text = "" if verdict.only_holdout else f"{plain[verdict.text]} "
+    return f"{text}Verdict on {name}: {verdict.explained(', since ')}."
 
 
 def _carrying(carried: Carried) -> str:
@@ -122,7 +133,7 @@ def conditions(results: AblationResults) -> list[str]:
         else "the choice of pairs only: with one seed, seed noise is not covered (try --seeds 3)."
     )
     texts = [
-        f"Recall@1 is the share of questions answered rightly at the first try. {baseline}{size}.",
+        f"{baseline}{size}.",
         f"Intervals and verdicts hold for this corpus. They cover {noise}",
     ]
     if results.design.shares_models:
@@ -131,5 +142,5 @@ def conditions(results: AblationResults) -> list[str]:
             "and shared are that model's. Their effects on each other are not measured."
         )
     if protocol := ", ".join(f"{name}={value}" for name, value in results.scoring if value != getattr(PAPER, name)):
-        texts.append(f"Questions are scored with {protocol}, not by the paper's protocol.")
+        texts.append(f"Questions are scored with {protocol}, not as in Chiang et al. (2020).")
     return texts

@@ -62,7 +62,7 @@ def relation_table(results: AblationResults) -> Table:
     counts = ("Questions", "Pairs", "Distinct words", "Answered", "Answer is an input")
     return Table(
         f"relations-{results.method}",
-        "The relations (the paper's Table 1). A question is answered if its four words are in the vocabulary. "
+        "The relations (Chiang et al. 2020, Table 1). A question is answered if its four words are in the vocabulary. "
         "One whose answer is among its inputs is answered and missed.",
         [*labels("Data set", "Relation"), *map(Column, counts), *labels("Example")],
         rows,
@@ -88,7 +88,7 @@ def recall_table(results: AblationResults) -> Table:
     seeds = f", mean of {len(results.seeds)} seeds" if len(results.seeds) > 1 else ""
     caption = (
         f"Recall in percent of the answered questions, {results.method}{seeds} "
-        f"(the paper's Tables 2, 3, 5 and 6). {key}.{pack_note(results)}"
+        f"(Chiang et al. 2020, Tables 2, 3, 5 and 6). {key}.{pack_note(results)}"
     )
     return with_averages(f"recall-{results.method}", caption, columns, values)
 
@@ -123,7 +123,7 @@ def frequency_table(results: AblationResults, strategy: str) -> Table:
     rows = {relation: results.frequency_row(relation, strategy) for relation in results.relations}
     return with_averages(
         f"frequency-{results.method}-{strategy}",
-        f"Frequency against the loss under {strategy} (the paper's Table 4). H_ind is the harmonic mean of a "
+        f"Frequency against the loss under {strategy} (Chiang et al. 2020, Table 4). H_ind is the harmonic mean of a "
         "question's four word counts in the baseline, H_co that of its two pairs' shared sentences, and H_pair is "
         "H_co / H_ind. Drop is the relative fall in recall@1. Correlations are Pearson's, with the rank after "
         "minus the rank before, both capped at 51.",

@@ -21,11 +21,12 @@ from firth.report.blocks import (
     chance,
     counted,
     labels,
+    level,
     number,
 )
 from firth.stats.crossed import FEW_GROUPS
 from firth.stats.intervals import ALPHA
-from firth.studies import encoders
+from firth.studies import encoders, spaces
 from firth.studies.comparison import shown
 from firth.studies.comparison.contexts import power, timing
 from firth.studies.comparison.contexts.evidence import Explained
@@ -64,13 +65,15 @@ def chapter(plans: Sequence[Results[Design]]) -> Chapter:
     kept = f", and only within each value of {design.within}" if design.within else ""
     chance_is = f"Regroupings move whole documents{moved}{kept}. A new topic or genre counts as well as a new meaning."
     whole = Chapter(conditions=[f"{_OF_CONTEXTS} {_SURENESS}", chance_is, *design.left_out()])
+    whole.methods = [*design.methods(), spaces.methods(plans[0]), *_methods(design)]
     if encoded := list(encoders.conditions(plans[0])):
         whole.conditions[:1] = [f"{_OF_AN_ENCODER} {_SURENESS}", *encoded, _UNPLANTED]
         whole.warnings += encoders.warnings(plans[0])
     for results in methods:
         whole.warnings += _warnings(results)
         if results.table.p_value.notna().any():
-            whole.findings += [_finding(results), *timing.findings(results), *power.findings(results)]
+            whole.findings += [_finding(results, len(methods) > 1), *_asked(results)]
+            whole.findings += [*timing.findings(results), *power.findings(results)]
             whole.blocks += [Heading(results.method, 1)] if len(methods) > 1 else []
             whole.blocks += [*_rankings(results, shown.RANKED), Text(_CHANCE, "note")]
             whole.blocks.append(shown.against_frequency(results.method, design, results.ranked))
@@ -90,14 +93,44 @@ def chapter(plans: Sequence[Results[Design]]) -> Chapter:
     return whole
 
 
-def _finding(results: ContextResults) -> str:
+def _methods(design: Design) -> Iterator[str]:
+    sources = "sources" if design.group else "documents"
+    yield (
+        f"For words with at least {design.min_count:,} uses on both sides, change is the distance between the two "
+        f"sides' mean descriptions, taken between different {sources} only, with a 95% interval from a jackknife over "
+        "them."
+    )
+    yield (
+        f"Each word was tested against up to {design.permutations:,} random regroupings of the {sources}, and more "
+        f"where that could decide. Words with a false discovery rate (q) under {ALPHA} count as changed."
+    )
+
+
+def _finding(results: ContextResults, named: bool) -> str:
     table = results.ranked
-    text = shown.how_many(results.method, results.design, table)
+    text = shown.how_many(results.method if named else "", results.design, table)
     if not results.is_finished and not (table.q_value < ALPHA).any():
         return f"{text}none stands out so far."
     if flagged := list(table.word[table.q_value < ALPHA].unique()):
         return f"{text}{len(flagged):,} changed more than chance explains (q < {ALPHA}): {some(flagged, 12)}."
     return f"{text}none changed more than chance explains (q < {ALPHA})."
+
+
+def _asked(results: ContextResults) -> Iterator[str]:
+    """The words that the user named, each where its change is surest."""
+    for word in results.design.words[: shown.OPEN_WORDS]:
+        for row in results.ranked[results.ranked.word == word].nsmallest(1, "p_value").itertuples():
+            size, ends = _size(row)
+            where = f" between “{row.first}” and “{row.second}”" if len(results.design.contrasts) > 1 else ""
+            if row.q_value < ALPHA:
+                outcome = "changed more than chance explains"
+            elif row.p_value < ALPHA:
+                outcome = "would pass as the only question asked, but not among this many comparisons"
+            else:
+                outcome = "shows no more change than chance gives"
+            interval = "" if ends == NO_VALUE else f" (95% interval {ends})"
+            sized = "" if size == NO_VALUE else f"its change is {size}{interval}, with "
+            yield f"“{word}”{where} {outcome}: {sized}p {level(row.p_value)} and q {level(row.q_value)}."
 
 
 def _warnings(results: ContextResults) -> Iterator[str]:

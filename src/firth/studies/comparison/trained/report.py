@@ -48,6 +48,7 @@ def chapter(plans: Sequence[Results[Design]]) -> Chapter:
     return Chapter(
         findings=[finding for results in measured for finding in _findings(results)],
         conditions=list(_conditions(methods)),
+        methods=[*methods[0].design.methods(), _method(methods[0].design)],
         warnings=[warning for results in methods for warning in _warnings(results)],
         blocks=[*blocks, Heading("The slices"), methods[0].design.table()],
         summaries=[_ranking(results, shown.LABELLED, brief=True) for results in measured],
@@ -55,6 +56,15 @@ def chapter(plans: Sequence[Results[Design]]) -> Chapter:
             "results": pd.concat(results.table for results in methods),
             "drift": pd.concat(results.drift for results in methods),
         },
+    )
+
+
+def _method(design: Design) -> str:
+    return (
+        "A word's change is 1 minus the cosine between its vectors on the two sides, in a common space. With the "
+        f"effect of frequency taken out, it was tested against {design.permutations:,} random regroupings of the "
+        f"{'sources' if design.group else 'documents'}. Words with a false discovery rate (q) under {ALPHA} count "
+        "as changed."
     )
 
 

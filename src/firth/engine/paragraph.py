@@ -1,0 +1,65 @@
+"""A methods paragraph that a user can adapt for an article. Each study adds its own sentences."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from typing import Any
+
+from firth.engine.folder import Manifest
+from firth.methods.listed import METHODS
+from firth.report.blocks import Block, Heading, Text, counted, listed
+
+_PHRASES = {
+    "dim": "{} dimensions",
+    "window": "a window of {} words on each side",
+    "min_count": "a minimum count of {}",
+    "max_words": "the {:,} most frequent words",
+    "epochs": "{} epoch(s)",
+    "rate": "a learning rate of {:g}",
+    "sample": "subsampling at {:g}",
+    "negatives": "{} negative sample(s)",
+    "noise_exponent": "a noise exponent of {:g}",
+    "share_negatives": "negatives shared between neighbouring examples",
+    "weighting": "{} weighting by distance",
+    "add_context": "context vectors added",
+    "x_max": "an x_max of {:g}",
+    "weight_exponent": "a weight exponent of {:g}",
+    "context_smoothing": "context smoothing of {:g}",
+    "shift": "a shift of {:g}",
+    "eigenvalue_exponent": "an eigenvalue exponent of {:g}",
+    "layers": "{} layer(s)",
+    "dropout": "a dropout of {:g}",
+    "context": "a context of {} tokens",
+    "batch": "steps of {:,} tokens",
+    "checkpoint": "the starting weights of {}",
+    "version": "version {}",
+}
+
+
+def methods_paragraph(manifest: Manifest, versions: Collection[str], own: Sequence[str]) -> list[Block]:
+    sentences = [f"We used Firth {listed(versions)}.", *_corpora(manifest), *_training(manifest.settings), *own]
+    return [Heading("A methods paragraph, to adapt for an article"), Text(" ".join(dict.fromkeys(sentences)), "quote")]
+
+
+def _corpora(manifest: Manifest) -> Iterator[str]:
+    for name, info in manifest.corpora.items():
+        options, subject = info["options"], f"The corpus {name}" if len(manifest.corpora) > 1 else "The corpus"
+        form = "lemmas" if options.get("lemmatize") or options.get("layer") == "lemma" else "words"
+        case = "with their capitals" if options.get("keep_case") else "in lower case"
+        yield (
+            f"{subject} has {counted(info['documents'], 'document')} and {counted(info['tokens'], 'token')}, which "
+            f"were read as {form} {case}."
+        )
+        yield from (part.selection for part in manifest.parts if part.corpus == name and part.selection)
+
+
+def _training(settings: Mapping[str, Any]) -> Iterator[str]:
+    for name in settings.get("method") or settings.get("methods") or ():
+        options = {option: value for option, value in settings.get(name, {}).items() if option in _PHRASES}
+        if name not in METHODS:
+            options.pop("dim", None)
+        phrases = [_phrase(option, value) for option, value in options.items() if value or "exponent" in option]
+        title = METHODS[name].title or name if name in METHODS else f"our own function {name}"
+        yield f"We trained {title}, with {listed(phrases)}."
+
+
+def _phrase(option: str, value: Any) -> str:
+    return _PHRASES[option].format(value).replace("(s)", "" if value == 1 else "s")
