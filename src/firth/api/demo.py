@@ -21,7 +21,8 @@ INDEX = "index.html"
 PLANTED = {
     "compare": f"From {TURN} on, “mouse” leaves the farm for the office. “Telegram” only becomes rarer.",
     "associate": "So “mouse” moves away from “rat” and toward “keyboard”, while “telegram” stays as near to “letter”.",
-    "attribute": f"“Bank” belongs with money. Only the yearbooks of {listed(map(str, ANGLING))} also put it by the river.",
+    "attribute": f"“Bank” belongs with money. Only the yearbooks of {listed(map(str, ANGLING))} also put it by "
+    "the river.",
     "reliability": "The words of each walk of life are each other's neighbours, in an order that is left to chance.",
     "ablate": "A capital and its country are each described with the same people, food and scenery, so the relation "
     f"{SURVIVES} does not need “Paris is the capital of France”. Only sentences such as “Alice the baker kneads loaves "

@@ -46,6 +46,8 @@ def forecast(
     table = pd.DataFrame([model for price in prices for model in price.models], columns=Model._fields)
     needed = int(table.to_train.sum())
     findings = [f"Dry run: {needed:,} of {counted(len(table), 'model')} would be trained. Nothing was written."]
+    if not len(table):
+        findings = [f"Dry run: {counted(sum(price.jobs for price in prices), 'job')} would run. Nothing was written."]
     if following := sum(len(job.recipes) for price in prices for job in price.expected):
         findings[0] += f" About {following:,} more will be planned from their results, and the costs include those."
     if any(not isinstance(later, Expected) for plan in plans for later in plan.later):

@@ -14,7 +14,7 @@ from firth.files import sha256_of_all
 from firth.options import InFile
 from firth.settings import fingerprint
 
-TORCH_BYTES = 330_000_000
+TORCH_BYTES = 450_000_000
 """What PyTorch and transformers add to a process."""
 _FILES = ("*.json", "*.txt", "*.model", "*.safetensors")
 """Nothing else is fetched: neither a model's own code, nor pickled weights, which can hold code too."""

@@ -26,7 +26,7 @@ TERMS = (
     ),
     Term(
         "analogy question",
-        r"analog(y|ies)",
+        r"analog(y|ies)|recall@1",
         "“Paris is to France as Rome is to what?” A model answers by taking the step from the first word's vector to "
         "the second's, and making the same step from the third.",
     ),

@@ -2,7 +2,7 @@
 
 import hashlib
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
@@ -95,15 +95,16 @@ class Encoder(Method):
         filed = self.model, self.layer, self.version, portion
         return work.training.shared_arrays("encoded", filed, lambda: self.encode(work.corpus, portion, progress))
 
-    def space(self, work: Workspace) -> EncodedSpace:
+    def space(self, text: View, encoded: Iterable[Arrays]) -> EncodedSpace:
+        """From the arrays of all its portions."""
         vectors = np.empty((self.uses, self.dim), np.float16)
         positions, documents, totals = np.empty(0, np.int64), np.empty(0, np.int64), np.empty((0, self.dim + 1))
-        for own in (self.kept(work, portion) for portion in self.portions):
+        for own in encoded:
             vectors[len(positions) :][: len(own["vectors"])] = own["vectors"]
             positions = np.append(positions, own["positions"])
             documents, totals = _by_document(np.append(documents, own["documents"]), np.vstack([totals, own["totals"]]))
         rows = np.argsort(positions)
-        return EncodedSpace(work.view, positions[rows], rows, vectors, documents, totals)
+        return EncodedSpace(text, positions[rows], rows, vectors, documents, totals)
 
     @property
     def uses(self) -> int:

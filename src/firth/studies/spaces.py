@@ -123,9 +123,10 @@ class InSlices(Measure[R]):
         return opening(sketch) * 3
 
     def _opened(self, work: Workspace) -> tuple[Space, Slices]:
-        method = work.method
-        space = method.space(work) if isinstance(method, Encoder) else WordSpace.of(work.view, work.vectors)
-        return space, self.slicing.cut(work.corpus, documents_in(work.view))
+        method, slices = work.method, self.slicing.cut(work.corpus, documents_in(work.view))
+        if isinstance(method, Encoder):
+            return method.space(work.view, (method.kept(work, portion) for portion in method.portions)), slices
+        return WordSpace.of(work.view, work.vectors), slices
 
 
 def opening(sketch: Sketch) -> Cost:

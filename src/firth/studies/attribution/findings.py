@@ -72,6 +72,8 @@ def findings(results: AttributionResults, own: Explained) -> Iterator[str]:
         if len(places):
             unit, effect = results.label(int(own.units[places[0]])), change(own.effects[places[0]])
             text += f" What {verb} it most is {unit}, whose loss is predicted to change it by {effect}."
+            if verb == "raises" and len(places) > 2:
+                text += f" Next come {listed(results.label(int(own.units[place])) for place in places[1:3])}."
     yield text if len(own.listed) else f"{text} No unit is predicted to change it."
     if own.verdicts and own.measured:
         yield " ".join([*_agreement(own), *_fragility(own)])

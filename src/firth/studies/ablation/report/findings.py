@@ -79,9 +79,10 @@ def _sentence(results: AblationResults, relation: Relation, verdict: Verdict, be
 
 def _opening(name: str, verdict: Verdict) -> str:
     """The verdict in everyday words, and then as the tables give it."""
+    shared = "Sentences that hold both words of a pair teach the model"
     plain = {
-        DEPENDS: f"The model learns {name} less well without the sentences that hold both words of a pair.",
-        SMALL: f"The model learns {name} about as well without the sentences that hold both words of a pair.",
+        DEPENDS: f"{shared} something about {name} that other sentences with those words do not.",
+        SMALL: f"{shared} little about {name} that other sentences with those words do not.",
         INCONCLUSIVE: f"This study cannot tell whether the model needs the shared sentences to learn {name}.",
     }
     text = "" if verdict.only_holdout else f"{plain[verdict.text]} "
