@@ -3,7 +3,7 @@ BIN := .venv/bin
 LOWEST := .cache/lowest
 PYTEST := -n auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
 
-.PHONY: demo test test-lowest test-install lint stub
+.PHONY: demo test test-lowest test-install lint generated
 
 demo: .venv/.installed
 	$(BIN)/firth demo
@@ -25,8 +25,9 @@ lint: .venv/.installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-stub: .venv/.installed-dev
+generated: .venv/.installed-dev
 	$(BIN)/python scripts/write_stub.py
+	$(BIN)/python scripts/write_manual.py
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -12,7 +12,7 @@ from types import FunctionType
 import firth
 
 STUB = Path(__file__).parents[1] / "src/firth/__init__.pyi"
-HEAD = """# Written by `make stub` from the fields of the settings. Edit those, and not this file.
+HEAD = """# Written by `make generated` from the fields of the settings. Edit those, and not this file.
 
 from collections.abc import Sequence
 from typing import Any

@@ -13,12 +13,14 @@ from scipy.sparse.linalg import svds
 
 import firth
 from firth.engine.study_file import read_study
+from firth.methods.listed import METHODS
 from firth.methods.training import Training
 from firth.studies import study_named
 from firth.views.view import View
 
 REPORTED = {"dim": 16, "epochs": 1, "jobs": 1}
 QUICK = REPORTED | {"report": False}
+OWN_KERNELS = [name for name in METHODS if name != "lm"]
 TOPICS = {name: [f"{name}{number}" for number in range(12)] for name in ("sea", "law", "farm")}
 
 

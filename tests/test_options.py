@@ -12,8 +12,8 @@ import firth
 
 def test_help_shows_each_option_with_its_default_and_meaning():
     text = " ".join(pydoc.render_doc(firth.ablate, renderer=pydoc.plaintext).split())
-    assert "window=10" in text and "window: context words on each side (default: 10)" in text
-    assert "epochs: passes over the data (default: 5 for cbow, sgns; 25 for glove)" in text
+    assert "window=10" in text and "window: context words on each side (default: 10 for cbow" in text
+    assert "epochs: passes over the data (default: 5 for cbow, sgns; 25 for glove; 3 for lm)" in text
     assert {"seeds", "dim", "jobs", "language"} < set(inspect.signature(firth.ablate).parameters)
     assert inspect.signature(firth.compare).parameters["window"].default == 5
 
@@ -25,4 +25,4 @@ def test_no_public_function_hides_options(name):
 
 def test_the_stub_is_current():
     script = runpy.run_path(str(Path(__file__).parents[1] / "scripts/write_stub.py"))
-    assert script["STUB"].read_text(encoding="utf-8") == script["stub"](), "Run make stub."
+    assert script["STUB"].read_text(encoding="utf-8") == script["stub"](), "Run make generated."

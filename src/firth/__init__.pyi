@@ -1,4 +1,4 @@
-# Written by `make stub` from the fields of the settings. Edit those, and not this file.
+# Written by `make generated` from the fields of the settings. Edit those, and not this file.
 
 from collections.abc import Sequence
 from typing import Any
@@ -24,6 +24,7 @@ from firth.errors import JobsFailed as JobsFailed
 from firth.errors import SettingsError as SettingsError
 from firth.files import PathLike
 from firth.methods.glove.method import Glove as Glove
+from firth.methods.lm.method import LanguageModel as LanguageModel
 from firth.methods.own import Trainer as Trainer
 from firth.methods.svd_ppmi.method import SvdPpmi as SvdPpmi
 from firth.methods.word2vec.method import Cbow as Cbow
@@ -89,13 +90,14 @@ def ablate(
     pool: Any = None,
     method: Any = ("cbow",),
     seeds: Any = 1,
+    prompts: Any = (),
     pack: bool = False,
     dose: Any = (),
     corpus_fraction: Any = (),
-    dim: Any = 300,
+    dim: Any = ...,
     window: Any = 10,
     min_count: Any = 5,
-    max_words: Any = None,
+    max_words: Any = ...,
     epochs: Any = ...,
     rate: Any = ...,
     sample: Any = ...,
@@ -109,6 +111,11 @@ def ablate(
     context_smoothing: float = 0.75,
     shift: float = 1.0,
     eigenvalue_exponent: float = 0.0,
+    layers: Any = 2,
+    dropout: float = 0.0,
+    context: Any = 64,
+    batch: Any = None,
+    checkpoint: Any = None,
     jobs: Any = None,
     scheduler: Any = None,
     executor: Any = None,
@@ -153,17 +160,19 @@ def ablate(
         strategies: what is done to the corpus: remove, replace, remove+, replace+, placebo, placebo+, holdout
             (default: remove,replace,remove+,replace+,placebo)
         pool: share of sentences held out as replacements (default: 0.2 if needed, else 0)
-        method: training method, or several: cbow, sgns, glove, svd-ppmi (default: cbow)
+        method: training method, or several: cbow, sgns, glove, svd-ppmi, lm (default: cbow)
         seeds: train every model with the seeds 1 to this; 3 for probes alone (default: 1)
+        prompts: under lm, a prompt for the relations that have none, as in "{a} is the capital of {b}"
         pack: remove several relations that hardly overlap from one model
         dose: also remove just these shares of the shared sentences
         corpus_fraction: repeat the study on these shares of the corpus
-        dim: dimensions (default: 300)
-        window: context words on each side (default: 10)
+        dim: dimensions (default: 300 for cbow, sgns, glove, svd-ppmi; 128 for lm)
+        window: context words on each side (default: 10 for cbow, sgns, glove, svd-ppmi)
         min_count: leave out words that occur less often (default: 5)
-        max_words: keep only this many of the most frequent words
-        epochs: passes over the data (default: 5 for cbow, sgns; 25 for glove)
-        rate: initial learning rate (default: 0.025 for cbow, sgns; 0.05 for glove)
+        max_words: keep only this many of the most frequent words (default: off for cbow, sgns, glove, svd-ppmi;
+            6000 for lm)
+        epochs: passes over the data (default: 5 for cbow, sgns; 25 for glove; 3 for lm)
+        rate: initial learning rate (default: 0.025 for cbow, sgns; 0.05 for glove; 0.002 for lm)
         sample: subsampling threshold for frequent words; 0 for none (default: 0.001 for cbow, sgns; 0.0 for glove,
             svd-ppmi)
         negatives: negative samples for each example (default: 5 for cbow, sgns)
@@ -177,6 +186,11 @@ def ablate(
         context_smoothing: context counts are raised to this power (default: 0.75 for svd-ppmi)
         shift: ln(shift) is subtracted from the PMI; 1 for no shift (default: 1.0 for svd-ppmi)
         eigenvalue_exponent: dimensions weigh their singular value to this power (default: 0.0 for svd-ppmi)
+        layers: the transformer's layers (default: 2 for lm)
+        dropout: share of the transformer's values dropped in training (default: 0.0 for lm)
+        context: longer sentences are read in parts of so many tokens (default: 64 for lm)
+        batch: tokens in each of lm's steps; by default a thousandth of the text, from 256 to 2048
+        checkpoint: lm goes on from this model, a name on Hugging Face or a folder, at a rate of 5e-05
         jobs: models trained at once (default: as many as cores and memory allow)
         scheduler: run the jobs on the Dask scheduler at this address
         executor: run the jobs on this executor
@@ -227,11 +241,14 @@ def associate(
     method: Any = ("svd-ppmi",),
     vectors: Any = None,
     limit: Any = None,
+    encoder: Any = None,
+    encoder_layer: Any = None,
+    max_uses: Any = 200,
     resamples: Any = 20,
-    dim: Any = 300,
+    dim: Any = ...,
     window: Any = 5,
     min_count: Any = 5,
-    max_words: Any = None,
+    max_words: Any = ...,
     epochs: Any = ...,
     rate: Any = ...,
     sample: Any = ...,
@@ -245,6 +262,11 @@ def associate(
     context_smoothing: float = 0.75,
     shift: float = 1.0,
     eigenvalue_exponent: float = 0.0,
+    layers: Any = 2,
+    dropout: float = 0.0,
+    context: Any = 64,
+    batch: Any = None,
+    checkpoint: Any = None,
     jobs: Any = None,
     scheduler: Any = None,
     executor: Any = None,
@@ -290,16 +312,20 @@ def associate(
         within: compare only documents that share this column's value; year:20 cuts it first
         measure: take the contexts of a word's uses in one space, or train vectors for each slice, which naming a
             method alone also chooses: contexts, vectors (default: contexts)
-        method: training method, or several: cbow, sgns, glove, svd-ppmi (default: svd-ppmi)
+        method: training method, or several: cbow, sgns, glove, svd-ppmi, lm (default: svd-ppmi)
         vectors: a file of vectors that supplies the space, so that nothing is trained
         limit: read only this many rows of the vector file
+        encoder: this model, a name on Hugging Face or a folder, gives each use its vector
+        encoder_layer: the encoder's layer that is read; by default three quarters of the way up
+        max_uses: the encoder reads at most so many uses of a word in a slice (default: 200)
         resamples: under --measure vectors, further models of each slice for its interval (default: 20)
-        dim: dimensions (default: 300)
-        window: context words on each side (default: 5)
+        dim: dimensions (default: 300 for cbow, sgns, glove, svd-ppmi; 128 for lm)
+        window: context words on each side (default: 5 for cbow, sgns, glove, svd-ppmi)
         min_count: leave out words that occur less often (default: 5)
-        max_words: keep only this many of the most frequent words
-        epochs: passes over the data (default: 5 for cbow, sgns; 25 for glove)
-        rate: initial learning rate (default: 0.025 for cbow, sgns; 0.05 for glove)
+        max_words: keep only this many of the most frequent words (default: off for cbow, sgns, glove, svd-ppmi;
+            6000 for lm)
+        epochs: passes over the data (default: 5 for cbow, sgns; 25 for glove; 3 for lm)
+        rate: initial learning rate (default: 0.025 for cbow, sgns; 0.05 for glove; 0.002 for lm)
         sample: subsampling threshold for frequent words; 0 for none (default: 0.001 for cbow, sgns; 0.0 for glove,
             svd-ppmi)
         negatives: negative samples for each example (default: 5 for cbow, sgns)
@@ -313,6 +339,11 @@ def associate(
         context_smoothing: context counts are raised to this power (default: 0.75 for svd-ppmi)
         shift: ln(shift) is subtracted from the PMI; 1 for no shift (default: 1.0 for svd-ppmi)
         eigenvalue_exponent: dimensions weigh their singular value to this power (default: 0.0 for svd-ppmi)
+        layers: the transformer's layers (default: 2 for lm)
+        dropout: share of the transformer's values dropped in training (default: 0.0 for lm)
+        context: longer sentences are read in parts of so many tokens (default: 64 for lm)
+        batch: tokens in each of lm's steps; by default a thousandth of the text, from 256 to 2048
+        checkpoint: lm goes on from this model, a name on Hugging Face or a folder, at a rate of 5e-05
         jobs: models trained at once (default: as many as cores and memory allow)
         scheduler: run the jobs on the Dask scheduler at this address
         executor: run the jobs on this executor
@@ -362,10 +393,10 @@ def attribute(
     check: bool = True,
     sizes: Any = (),
     random_sets: Any = 5,
-    dim: Any = 300,
+    dim: Any = ...,
     window: Any = 5,
     min_count: Any = 5,
-    max_words: Any = None,
+    max_words: Any = ...,
     epochs: Any = ...,
     rate: Any = ...,
     sample: Any = ...,
@@ -379,6 +410,11 @@ def attribute(
     context_smoothing: float = 0.75,
     shift: float = 1.0,
     eigenvalue_exponent: float = 0.0,
+    layers: Any = 2,
+    dropout: float = 0.0,
+    context: Any = 64,
+    batch: Any = None,
+    checkpoint: Any = None,
     jobs: Any = None,
     scheduler: Any = None,
     executor: Any = None,
@@ -419,17 +455,18 @@ def attribute(
         only: only these relations
         unit: what is removed: documents, sentences, or the values of this metadata column (default: documents)
         by: also sum the effects by the values of this metadata column
-        method: training method, or several: cbow, sgns, glove, svd-ppmi (default: svd-ppmi)
+        method: training method, or several: cbow, sgns, glove, svd-ppmi, lm (default: svd-ppmi)
         seeds: average over the seeds 1 to this, if the method has seed noise (default: 3)
         check: retrain without the top, the bottom and random units (default: on)
         sizes: units in the sets that are checked (default: 3,10,30, or fewer of few units)
         random_sets: random sets that are checked at each size (default: 5)
-        dim: dimensions (default: 300)
-        window: context words on each side (default: 5)
+        dim: dimensions (default: 300 for cbow, sgns, glove, svd-ppmi; 128 for lm)
+        window: context words on each side (default: 5 for cbow, sgns, glove, svd-ppmi)
         min_count: leave out words that occur less often (default: 5)
-        max_words: keep only this many of the most frequent words
-        epochs: passes over the data (default: 5 for cbow, sgns; 25 for glove)
-        rate: initial learning rate (default: 0.025 for cbow, sgns; 0.05 for glove)
+        max_words: keep only this many of the most frequent words (default: off for cbow, sgns, glove, svd-ppmi;
+            6000 for lm)
+        epochs: passes over the data (default: 5 for cbow, sgns; 25 for glove; 3 for lm)
+        rate: initial learning rate (default: 0.025 for cbow, sgns; 0.05 for glove; 0.002 for lm)
         sample: subsampling threshold for frequent words; 0 for none (default: 0.001 for cbow, sgns; 0.0 for glove,
             svd-ppmi)
         negatives: negative samples for each example (default: 5 for cbow, sgns)
@@ -443,6 +480,11 @@ def attribute(
         context_smoothing: context counts are raised to this power (default: 0.75 for svd-ppmi)
         shift: ln(shift) is subtracted from the PMI; 1 for no shift (default: 1.0 for svd-ppmi)
         eigenvalue_exponent: dimensions weigh their singular value to this power (default: 0.0 for svd-ppmi)
+        layers: the transformer's layers (default: 2 for lm)
+        dropout: share of the transformer's values dropped in training (default: 0.0 for lm)
+        context: longer sentences are read in parts of so many tokens (default: 64 for lm)
+        batch: tokens in each of lm's steps; by default a thousandth of the text, from 256 to 2048
+        checkpoint: lm goes on from this model, a name on Hugging Face or a folder, at a rate of 5e-05
         jobs: models trained at once (default: as many as cores and memory allow)
         scheduler: run the jobs on the Dask scheduler at this address
         executor: run the jobs on this executor
@@ -487,13 +529,16 @@ def compare(
     method: Any = ("svd-ppmi",),
     vectors: Any = None,
     limit: Any = None,
+    encoder: Any = None,
+    encoder_layer: Any = None,
+    max_uses: Any = 200,
     words: Any = (),
     ignore: Any = (),
     permutations: Any = 9999,
-    dim: Any = 300,
+    dim: Any = ...,
     window: Any = 5,
     min_count: Any = 5,
-    max_words: Any = None,
+    max_words: Any = ...,
     epochs: Any = ...,
     rate: Any = ...,
     sample: Any = ...,
@@ -507,6 +552,11 @@ def compare(
     context_smoothing: float = 0.75,
     shift: float = 1.0,
     eigenvalue_exponent: float = 0.0,
+    layers: Any = 2,
+    dropout: float = 0.0,
+    context: Any = 64,
+    batch: Any = None,
+    checkpoint: Any = None,
     jobs: Any = None,
     scheduler: Any = None,
     executor: Any = None,
@@ -546,18 +596,22 @@ def compare(
         within: compare only documents that share this column's value; year:20 cuts it first
         measure: take the contexts of a word's uses in one space, or train vectors for each slice, which naming a
             method alone also chooses: contexts, vectors (default: contexts)
-        method: training method, or several: cbow, sgns, glove, svd-ppmi (default: svd-ppmi)
+        method: training method, or several: cbow, sgns, glove, svd-ppmi, lm (default: svd-ppmi)
         vectors: a file of vectors that supplies the space, so that nothing is trained
         limit: read only this many rows of the vector file
-        words: words that the report shows, beside those that changed most
+        encoder: this model, a name on Hugging Face or a folder, gives each use its vector
+        encoder_layer: the encoder's layer that is read; by default three quarters of the way up
+        max_uses: the encoder reads at most so many uses of a word in a slice (default: 200)
+        words: words to show beside those that changed most; an encoder reads only these
         ignore: leave these out of the ranking: words, files of words, or numerals
         permutations: random regroupings of the documents; 99 under --measure vectors (default: 9999)
-        dim: dimensions (default: 300)
-        window: context words on each side (default: 5)
+        dim: dimensions (default: 300 for cbow, sgns, glove, svd-ppmi; 128 for lm)
+        window: context words on each side (default: 5 for cbow, sgns, glove, svd-ppmi)
         min_count: leave out words that occur less often (default: 5)
-        max_words: keep only this many of the most frequent words
-        epochs: passes over the data (default: 5 for cbow, sgns; 25 for glove)
-        rate: initial learning rate (default: 0.025 for cbow, sgns; 0.05 for glove)
+        max_words: keep only this many of the most frequent words (default: off for cbow, sgns, glove, svd-ppmi;
+            6000 for lm)
+        epochs: passes over the data (default: 5 for cbow, sgns; 25 for glove; 3 for lm)
+        rate: initial learning rate (default: 0.025 for cbow, sgns; 0.05 for glove; 0.002 for lm)
         sample: subsampling threshold for frequent words; 0 for none (default: 0.001 for cbow, sgns; 0.0 for glove,
             svd-ppmi)
         negatives: negative samples for each example (default: 5 for cbow, sgns)
@@ -571,6 +625,11 @@ def compare(
         context_smoothing: context counts are raised to this power (default: 0.75 for svd-ppmi)
         shift: ln(shift) is subtracted from the PMI; 1 for no shift (default: 1.0 for svd-ppmi)
         eigenvalue_exponent: dimensions weigh their singular value to this power (default: 0.0 for svd-ppmi)
+        layers: the transformer's layers (default: 2 for lm)
+        dropout: share of the transformer's values dropped in training (default: 0.0 for lm)
+        context: longer sentences are read in parts of so many tokens (default: 64 for lm)
+        batch: tokens in each of lm's steps; by default a thousandth of the text, from 256 to 2048
+        checkpoint: lm goes on from this model, a name on Hugging Face or a folder, at a rate of 5e-05
         jobs: models trained at once (default: as many as cores and memory allow)
         scheduler: run the jobs on the Dask scheduler at this address
         executor: run the jobs on this executor
@@ -617,10 +676,10 @@ def reliability(
     only: Any = (),
     vectors: Any = (),
     limit: Any = None,
-    dim: Any = 300,
+    dim: Any = ...,
     window: Any = 5,
     min_count: Any = 5,
-    max_words: Any = None,
+    max_words: Any = ...,
     epochs: Any = ...,
     rate: Any = ...,
     sample: Any = ...,
@@ -634,6 +693,11 @@ def reliability(
     context_smoothing: float = 0.75,
     shift: float = 1.0,
     eigenvalue_exponent: float = 0.0,
+    layers: Any = 2,
+    dropout: float = 0.0,
+    context: Any = 64,
+    batch: Any = None,
+    checkpoint: Any = None,
     jobs: Any = None,
     scheduler: Any = None,
     executor: Any = None,
@@ -664,7 +728,7 @@ def reliability(
         dates_from: years of two digits lie in the hundred years from this one
         where: keep only the documents that meet a condition, such as party=Blue,Green, genre!=poetry or year>=1900;
             several must all hold
-        methods: training methods: cbow, sgns, glove, svd-ppmi (default: sgns,glove,svd-ppmi)
+        methods: training methods: cbow, sgns, glove, svd-ppmi, lm (default: sgns,glove,svd-ppmi)
         runs: runs of each method, with the seeds 1 to this (default: 3)
         resample: what each run draws anew, with replacement: none, documents, sentences (default: none)
         group: resample documents, and draw those that share this column's value as one
@@ -676,12 +740,13 @@ def reliability(
         only: only these relations
         vectors: compare these vector files, and read no corpus
         limit: read only this many rows of each vector file
-        dim: dimensions (default: 300)
-        window: context words on each side (default: 5)
+        dim: dimensions (default: 300 for cbow, sgns, glove, svd-ppmi; 128 for lm)
+        window: context words on each side (default: 5 for cbow, sgns, glove, svd-ppmi)
         min_count: leave out words that occur less often (default: 5)
-        max_words: keep only this many of the most frequent words
-        epochs: passes over the data (default: 5 for cbow, sgns; 25 for glove)
-        rate: initial learning rate (default: 0.025 for cbow, sgns; 0.05 for glove)
+        max_words: keep only this many of the most frequent words (default: off for cbow, sgns, glove, svd-ppmi;
+            6000 for lm)
+        epochs: passes over the data (default: 5 for cbow, sgns; 25 for glove; 3 for lm)
+        rate: initial learning rate (default: 0.025 for cbow, sgns; 0.05 for glove; 0.002 for lm)
         sample: subsampling threshold for frequent words; 0 for none (default: 0.001 for cbow, sgns; 0.0 for glove,
             svd-ppmi)
         negatives: negative samples for each example (default: 5 for cbow, sgns)
@@ -695,6 +760,11 @@ def reliability(
         context_smoothing: context counts are raised to this power (default: 0.75 for svd-ppmi)
         shift: ln(shift) is subtracted from the PMI; 1 for no shift (default: 1.0 for svd-ppmi)
         eigenvalue_exponent: dimensions weigh their singular value to this power (default: 0.0 for svd-ppmi)
+        layers: the transformer's layers (default: 2 for lm)
+        dropout: share of the transformer's values dropped in training (default: 0.0 for lm)
+        context: longer sentences are read in parts of so many tokens (default: 64 for lm)
+        batch: tokens in each of lm's steps; by default a thousandth of the text, from 256 to 2048
+        checkpoint: lm goes on from this model, a name on Hugging Face or a folder, at a rate of 5e-05
         jobs: models trained at once (default: as many as cores and memory allow)
         scheduler: run the jobs on the Dask scheduler at this address
         executor: run the jobs on this executor

@@ -12,7 +12,7 @@ from firth.methods.training import Training
 from firth.views.recipes import Baseline
 from firth.views.strategies import STRATEGIES, Ablated
 from firth.views.view import View
-from tests.support import corpus_of, in_new_process, neighbour_overlap, random_sentences
+from tests.support import OWN_KERNELS, corpus_of, in_new_process, neighbour_overlap, random_sentences
 
 TOPICS, WORDS = 12, 15
 
@@ -28,7 +28,7 @@ def topics(tmp_path_factory):
     return corpus_of(sentences + [["rare", "t0w0", "t0w1"]] * 6, tmp_path_factory.mktemp("topics"))
 
 
-@pytest.fixture(params=METHODS)
+@pytest.fixture(params=OWN_KERNELS)
 def method(request):
     return METHODS[request.param](dim=TOPICS)
 
@@ -84,7 +84,7 @@ def test_text_without_any_pair_is_refused(tmp_path, method):
         method.train(corpus_of([[f"w{index % 30}"] for index in range(300)], tmp_path))
 
 
-@pytest.mark.parametrize("kind", [kind for kind in METHODS.values() if issubclass(kind, Descent)])
+@pytest.mark.parametrize("kind", [METHODS[name] for name in OWN_KERNELS if issubclass(METHODS[name], Descent)])
 @pytest.mark.parametrize("rate", [50, 1e30])
 def test_divergence_is_an_error(topics, kind, rate):
     with pytest.raises(firth.SettingsError, match=r"diverged.*Lower --rate"):

@@ -8,7 +8,7 @@ from firth.methods.influence import Damped
 from firth.methods.listed import METHODS
 from firth.methods.training import Training
 from firth.views.uses import find_uses
-from tests.support import TOPICS, among_topics, corpus_of, random_sentences
+from tests.support import OWN_KERNELS, TOPICS, among_topics, corpus_of, random_sentences
 
 
 def fitted(method, corpus):
@@ -88,7 +88,7 @@ def test_the_damped_step_is_where_a_descent_stops():
     )
 
 
-@pytest.mark.parametrize("name", METHODS)
+@pytest.mark.parametrize("name", OWN_KERNELS)
 @pytest.mark.parametrize("add_context", [False, True])
 def test_a_word_moves_as_it_does_in_the_twin(name, add_context, tmp_path):
     """ "bank" loses its uses among the law's words. Cosines are compared, since an SVD's axes may turn."""

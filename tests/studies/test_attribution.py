@@ -9,7 +9,6 @@ import scipy.sparse as sparse
 
 import firth
 from firth.engine.measures import Probed
-from firth.methods.listed import METHODS
 from firth.probes.margin import Margin
 from firth.stats.intervals import Estimate
 from firth.studies.attribution.costs import Load
@@ -17,7 +16,7 @@ from firth.studies.attribution.measures import Removed
 from firth.studies.attribution.prediction import Predictor
 from firth.studies.attribution.sets import Chooser, smaller_sizes
 from firth.studies.attribution.verdicts import Check, verdicts
-from tests.support import TOPICS, among_topics, stored_results
+from tests.support import OWN_KERNELS, TOPICS, among_topics, stored_results
 
 pytestmark = pytest.mark.filterwarnings("ignore::firth.FirthWarning")
 SMALL = {"dim": 3, "jobs": 1, "random_sets": 2}
@@ -48,7 +47,7 @@ def cosine(text, seed=1, method=None):
     return (method or firth.SvdPpmi(dim=3)).train(text, seed=seed, threads=1).cosine("bank", "judge")
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", OWN_KERNELS)
 def test_the_planted_documents_come_first(corpus, tmp_path, method):
     table = firth.attribute(corpus, tmp_path, pairs="bank:judge", method=method, sample=0, **UNCHECKED).table
     assert sorted(table.document[:3]) == PLANTED and table.effect[2] < 0

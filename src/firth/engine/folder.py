@@ -24,8 +24,9 @@ from firth.vectors.archive import read_archive
 from firth.vectors.vectors import Vectors
 from firth.version import __version__
 
-KIND, FORMAT_VERSION = "study", 3
-"""Format 1 lacks the fields that have a default below, and each result's `made_with`. Format 2 knows no contexts."""
+KIND, FORMAT_VERSION = "study", 4
+"""Format 1 lacks the fields that have a default below, and each result's `made_with`. Format 2 knows no contexts, and
+format 3 no language models or encoders."""
 FAILURES, RESOLVED = "failures.log", "study.toml"
 _ORIGIN = ".origin.json.gz"
 """A copy of the part of the manifest that planning again would not bring back."""

@@ -33,7 +33,7 @@ def training_options(defaults: Mapping[str, Any]) -> list[Option]:
         default = next(iter(by_default)) if len(by_default) == 1 else ...
         text = "; ".join(f"{shown(value) or 'off'} for {', '.join(owners)}" for value, owners in by_default.items())
         everywhere = len(by_default) == 1 and len(fields) == len(METHODS)
-        options.append(Option(name, field, default, shown(default) if everywhere else text))
+        options.append(Option(name, field, default, shown(default) if everywhere or default is None else text))
     return options
 
 

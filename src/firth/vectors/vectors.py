@@ -109,6 +109,7 @@ class Vectors:
         return rows[0]
 
     def cosine(self, first: str, second: str) -> float:
+        """How alike two words' vectors are."""
         cosine = float(self.unit[self._row(first)] @ self.unit[self._row(second)])
         return max(-1.0, min(cosine, 1.0))  # Rounding can carry it just past either.
 

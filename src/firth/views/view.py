@@ -14,6 +14,8 @@ from firth.jit import kernel
 
 @dataclass(frozen=True, eq=False)
 class View:
+    """A selection of a store's sentences, to train on or to search. It copies no text."""
+
     corpus: Corpus
     repeats: NDArray[np.uint8]
     """For each sentence: 0 if removed or held out, 1 if present, more for a bootstrap's repeats."""
@@ -34,6 +36,7 @@ class View:
 
     @classmethod
     def whole(cls, corpus: Corpus) -> "View":
+        """Every sentence of the store, once."""
         return cls(corpus, np.ones(corpus.sentence_count, np.uint8))
 
     @property

@@ -53,11 +53,11 @@ class LanguageModel(Descent):
         default=None,
         ge=8,
         le=1 << 20,
-        description=f"tokens in each step of training; by default a thousandth of the text, from {SMALL} to {LARGE}",
+        description=f"tokens in each of lm's steps; by default a thousandth of the text, from {SMALL} to {LARGE}",
     )
     checkpoint: ModelName = Field(
         default=None,
-        description=f"go on from this model, a name on Hugging Face or a folder, at a rate of {CONTINUING_RATE}",
+        description=f"lm goes on from this model, a name on Hugging Face or a folder, at a rate of {CONTINUING_RATE}",
     )
     needed: tuple[str, ...] = Field(default=(), exclude=True, repr=False)
     """The study's own words, which `max_words` does not cut."""
