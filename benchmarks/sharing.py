@@ -26,7 +26,7 @@ def draw(table: pd.DataFrame, path: Path) -> None:
         axes.set(xscale="log", title=questions, ylabel="Accuracy in %")
         axes.xaxis.set_major_formatter("{x:g}")
         axes.grid(which="both", alpha=0.3)
-    axes.legend()
+    figure.legend(*axes.get_legend_handles_labels(), loc="outside upper center", ncols=5, frameon=False)
     figure.supxlabel(f"Seconds on one core, for {', '.join(map(str, table.epochs.unique()))} epochs", fontsize=10)
     figure.savefig(path, dpi=110)
 

@@ -39,8 +39,8 @@ def _shortened(sentence: int, text: str, document: int, metadata: Mapping[str, s
 def source_of(metadata: Mapping[str, str]) -> str:
     """A document's short name."""
     known = {name.lower(): value for name, value in metadata.items() if value.strip()}
-    if "year" in known and known.get("date", "").startswith(known["year"]):
-        del known["date"]
+    if (year := known.get("year")) and "title" not in known and known.get("file", "").startswith(year):
+        known = {name: value for name, value in known.items() if name not in ("year", "date")}
     described = [known[name] for name in ("author", "title", "year", "date") if name in known]
     return ", ".join(
         described if "title" in known else [*described, *(known[name] for name in ("id", "file") if name in known)]
