@@ -91,7 +91,7 @@ def test_the_demo_finds_what_it_planted_and_the_manuals_examples_run_on_it(cli, 
         opening, paragraph = page.split("<dl>")[0], page.rsplit("<p ", 1)[1]
         assert "synthetic" in opening and 'class="finding"' in opening and "the paper" not in page
         assert re.search(r"We used Firth .* 60 documents .* We trained .* (12|48) dimensions", paragraph)
-        assert "<h2>Sources</h2>" in page
+        assert "<h2>References</h2>" in page
 
     found = []
     for language, text in blocks("docs/studies.md"):

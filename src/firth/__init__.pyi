@@ -261,7 +261,7 @@ def associate(
     weight_exponent: float = 0.75,
     context_smoothing: float = 0.75,
     shift: float = 1.0,
-    eigenvalue_exponent: float = 0.0,
+    eigenvalue_exponent: float = 0.5,
     layers: Any = 2,
     dropout: float = 0.0,
     context: Any = 64,
@@ -310,8 +310,9 @@ def associate(
         slices: compare only these values of the column, in this order
         group: documents that share this column's value count as one source
         within: compare only documents that share this column's value; year:20 cuts it first
-        measure: take the contexts of a word's uses in one space, or train vectors for each slice, which naming a
-            method alone also chooses: contexts, vectors (default: contexts)
+        measure: take the contexts of a word's uses in one space, or train vectors for each slice (which naming a
+            method alone also chooses, and whose eigenvalue exponent is 0 by default): contexts, vectors (default:
+            contexts)
         method: training method, or several: cbow, sgns, glove, svd-ppmi, lm (default: svd-ppmi)
         vectors: a file of vectors that supplies the space, so that nothing is trained
         limit: read only this many rows of the vector file
@@ -338,7 +339,7 @@ def associate(
         weight_exponent: smaller counts weigh (count / x_max) to this power (default: 0.75 for glove)
         context_smoothing: context counts are raised to this power (default: 0.75 for svd-ppmi)
         shift: ln(shift) is subtracted from the PMI; 1 for no shift (default: 1.0 for svd-ppmi)
-        eigenvalue_exponent: dimensions weigh their singular value to this power (default: 0.0 for svd-ppmi)
+        eigenvalue_exponent: dimensions weigh their singular value to this power (default: 0.5 for svd-ppmi)
         layers: the transformer's layers (default: 2 for lm)
         dropout: share of the transformer's values dropped in training (default: 0.0 for lm)
         context: longer sentences are read in parts of so many tokens (default: 64 for lm)
@@ -551,7 +552,7 @@ def compare(
     weight_exponent: float = 0.75,
     context_smoothing: float = 0.75,
     shift: float = 1.0,
-    eigenvalue_exponent: float = 0.0,
+    eigenvalue_exponent: float = 0.5,
     layers: Any = 2,
     dropout: float = 0.0,
     context: Any = 64,
@@ -594,8 +595,9 @@ def compare(
         slices: compare only these values of the column, in this order
         group: documents that share this column's value count as one source
         within: compare only documents that share this column's value; year:20 cuts it first
-        measure: take the contexts of a word's uses in one space, or train vectors for each slice, which naming a
-            method alone also chooses: contexts, vectors (default: contexts)
+        measure: take the contexts of a word's uses in one space, or train vectors for each slice (which naming a
+            method alone also chooses, and whose eigenvalue exponent is 0 by default): contexts, vectors (default:
+            contexts)
         method: training method, or several: cbow, sgns, glove, svd-ppmi, lm (default: svd-ppmi)
         vectors: a file of vectors that supplies the space, so that nothing is trained
         limit: read only this many rows of the vector file
@@ -624,7 +626,7 @@ def compare(
         weight_exponent: smaller counts weigh (count / x_max) to this power (default: 0.75 for glove)
         context_smoothing: context counts are raised to this power (default: 0.75 for svd-ppmi)
         shift: ln(shift) is subtracted from the PMI; 1 for no shift (default: 1.0 for svd-ppmi)
-        eigenvalue_exponent: dimensions weigh their singular value to this power (default: 0.0 for svd-ppmi)
+        eigenvalue_exponent: dimensions weigh their singular value to this power (default: 0.5 for svd-ppmi)
         layers: the transformer's layers (default: 2 for lm)
         dropout: share of the transformer's values dropped in training (default: 0.0 for lm)
         context: longer sentences are read in parts of so many tokens (default: 64 for lm)

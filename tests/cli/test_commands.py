@@ -83,3 +83,7 @@ def test_running_out_of_memory_is_named(cli, monkeypatch):
 
     monkeypatch.setattr("firth.vectors.reading.load_vectors", exhausted)
     assert cli("neighbors", "vectors.bin", "word", status=1).err == "firth: out of memory\n"
+
+
+def test_a_space_in_a_list_is_named(cli):
+    assert "no space after" in cli("associate", "texts", "--pairs", "a:b,", "c:d", "-o", "out", status=2).err

@@ -20,7 +20,7 @@ _KIND, _FORMAT_VERSION = "demo", 1
 INDEX = "index.html"
 PLANTED = {
     "compare": f"From {TURN} on, “mouse” leaves the farm for the office. “Telegram” only becomes rarer.",
-    "associate": "So “mouse” moves away from “rat” and toward “keyboard”, while “telegram” stays as near to “letter”.",
+    "associate": "“Mouse” moves away from “rat” and toward “keyboard”, while “telegram” stays as near to “letter”.",
     "attribute": f"“Bank” belongs with money. Only the yearbooks of {listed(map(str, ANGLING))} also put it by "
     "the river.",
     "reliability": "The words of each walk of life are each other's neighbours, in an order that is left to chance.",

@@ -108,7 +108,10 @@ def provenance(manifest: Manifest, plans: Plans) -> Iterator[Block]:
     losses = [[label, *_losses(record.losses)] for label, record in _records(plans) if record.losses]
     if losses:
         columns = [*labels("Model"), Column("Epochs"), *labels("Mean loss in each epoch")]
-        yield Fold("Training loss", [Table("", "The loss is taken before each step.", columns, losses)])
+        yield Fold(
+            "Training loss",
+            [Table("", "The loss says how badly a model predicts its text. It should fall.", columns, losses)],
+        )
 
 
 def _losses(losses: Sequence[float | None]) -> list[str]:

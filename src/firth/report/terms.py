@@ -31,6 +31,7 @@ TERMS = (
         "the second's, and making the same step from the third.",
     ),
     Term("anchor", r"anchors?\b", "One of the words whose neighbours are compared between runs."),
+    Term("axis", "", "Two opposite words or lists, called its poles, between which other words are placed."),
     Term("baseline", r"baseline", "The model that is trained with nothing removed. Tables call it “default”."),
     Term(
         "cbow, sgns",
@@ -38,13 +39,18 @@ TERMS = (
         "The two kinds of word2vec, CBOW and skip-gram. They learn vectors by guessing words from the words nearby, "
         "starting from random numbers.",
     ),
+    Term("change", "", "How far a word's surroundings differ between two slices: 0 if alike, about 1 if unrelated."),
+    Term("context", r"context word|contexts\b", "The words that stand near one use of a word, in its sentence."),
     Term("corpus", "", "The collection of texts that you study."),
     Term(
         "cosine",
         r"cosine",
-        "How alike two vectors are. It is near 1 for words that are used alike, and near 0 for unrelated ones.",
+        "A measure of how alike two words are. It is near 1 for words that are used alike, and near 0 for unrelated "
+        "ones.",
     ),
+    Term("dimensions", "", "How many numbers each vector has. The option is --dim."),
     Term("document", "", "One text of the corpus, such as a speech or a novel. It is usually one file."),
+    Term("drift", "", "Movement of a word one way over several slices; or the change of the vocabulary as a whole."),
     Term(
         "encoder", r"encoder", "A model, such as BERT, that reads a whole sentence and gives each word in it a vector."
     ),
@@ -62,12 +68,15 @@ TERMS = (
         "over.",
     ),
     Term("Holm-adjusted", r"holm", "Of a p-value: raised to allow for the number of tests that the study makes."),
+    Term("jackknife", r"jackknife", "A way to find an interval: leave out each source in turn, and see what changes."),
     Term(
         "language model",
         r"language model",
         "A network that learns to predict each next word of a sentence. Tables call it “lm”.",
     ),
-    Term("lean", r"lean\b", "A word's cosine with one pole of an axis, minus its cosine with the other pole."),
+    Term(
+        "lean", r"lean\b", "How much nearer a word is to one word than to another, such as “she” and “he”, by cosine."
+    ),
     Term("lemma", "", "A word's dictionary form, such as “be” for “was”."),
     Term(
         "mean reciprocal rank",
@@ -77,6 +86,7 @@ TERMS = (
     ),
     Term("metadata", "", "What you know of each document, such as its year and its author, as columns of a table."),
     Term("minimum count", r"min[_-]count", "How often a word must occur to be studied. The option is --min-count."),
+    Term("model", "", "A set of word vectors. Training is the work of learning them from a text."),
     Term("neighbours", r"neighbour", "The words whose vectors are most like a given word's."),
     Term(
         "p-value",
@@ -87,16 +97,16 @@ TERMS = (
     Term(
         "placebo",
         r"placebo",
-        "A control. It removes other sentences, so that the words become as rare as under the removal while they keep "
-        "their shared sentences.",
+        "A control. It makes the same words just as rare, but by removing sentences that do not hold both words of a "
+        "pair.",
     ),
     Term("pool", r"(?<!no )pool\b", "Sentences that are set aside before training, to stand in for removed ones."),
     Term("probe", r"probes?\b", "A number that is taken from a few words' vectors, such as the cosine of a pair."),
     Term(
         "q-value",
         r"q-value|q(?: [=<]|$)",
-        "A p-value that allows for the number of comparisons. Of the results with q under 0.05, about one in twenty is "
-        "expected to be chance.",
+        "How easily a result could be chance, with the number of comparisons allowed for. Under 0.05 counts as a "
+        "finding, and about one in twenty findings is then expected to be chance.",
     ),
     Term(
         "recall@1",
@@ -119,13 +129,16 @@ TERMS = (
         "resample", r"resampl", "A new corpus, drawn at random from yours, in which a text may be missing or repeated."
     ),
     Term("run", r"runs\b", "One training of a model, with a seed of its own."),
+    Term("score", "", "In a comparison, how far a word's change stands out from what its regroupings give."),
     Term(
         "seed",
         r"seeds?\b",
         "The number that decides a training's random choices. Seed noise is how much results differ between seeds.",
     ),
     Term("shared sentence", r"shared sentence", "A sentence that holds both words of a pair."),
+    Term("side", "", "One of the two slices that are being compared."),
     Term("slice", r"slices?\b", "A part of the corpus, such as the texts of one period or one party."),
+    Term("source", r"sources\b", "One independent witness: a document, or with --group all of one author's."),
     Term("store", "", "The folder in which Firth keeps a corpus once it has read it."),
     Term(
         "stratum", r"strat(um|a)\b", "The documents of one kind, such as one genre, within which slices are compared."
@@ -139,7 +152,9 @@ TERMS = (
     Term("token", r"tokens?\b", "One occurrence of a word. “The cat and the dog” has five."),
     Term("twins", r"twins?\b", "Two models that are trained alike in every way but for the sentences that one lacks."),
     Term(
-        "unit", r"units?\b", "What is left out at a time: a document, a sentence, or all the documents of one source."
+        "unit",
+        r"(?<!per )units?\b",
+        "What is left out at a time: a document, a sentence, or all the documents of one source.",
     ),
     Term(
         "vector",
@@ -155,6 +170,7 @@ TERMS = (
         "The Word Embedding Association Test of Caliskan, Bryson and Narayanan (2017). Its effect size, from -2 to 2, "
         "says how much more one list of words than another leans toward the first of two further lists.",
     ),
+    Term("window", "", "How many words on each side count as near, in training."),
 )
 PAPERS = {
     "Caliskan": "Caliskan, Bryson and Narayanan (2017). Semantics Derived Automatically from Language Corpora Contain "
@@ -206,4 +222,4 @@ def sources(blocks: Sequence[Block]) -> list[Block]:
     """The papers that these blocks cite."""
     text = " ".join(text for block in walk(blocks) for text in _texts(block))
     cited = [Text(paper, "note") for name, paper in PAPERS.items() if re.search(rf"{name}(,| et al| and)", text)]
-    return [Heading("Sources"), *cited] if cited else []
+    return [Heading("References"), *cited] if cited else []

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self, TypeVar
+from typing import Annotated, Any, ClassVar, Literal, Self, TypeVar
 
 from pydantic import Field, model_validator
 
@@ -36,10 +36,12 @@ SPACE_DEFAULTS = {"eigenvalue_exponent": 0.5}
 
 
 class Spaced(StudySettings):
+    training_defaults: ClassVar[Mapping[str, Any]] = SPACE_DEFAULTS
+
     measure: Literal["contexts", "vectors"] = Field(
         default="contexts",
-        description="take the contexts of a word's uses in one space, or train vectors for each slice, which naming a "
-        "method alone also chooses",
+        description="take the contexts of a word's uses in one space, or train vectors for each slice (which naming a "
+        "method alone also chooses, and whose eigenvalue exponent is 0 by default)",
     )
     method: Methods = Field(default=(SvdPpmi(),), description="training method, or several")
     vectors: Annotated[Path | None, InFile(lambda given, base: located(str(given), base))] = Field(
@@ -152,5 +154,5 @@ def methods(results: Results[Any]) -> str:
     space = "given vectors" if results.method == Given.name else "vectors"
     return encoders.methods(results) or (
         f"We described each use of a word by the mean of the {space} of the words within {WINDOW} tokens of it in its "
-        "sentence, with frequent words weighing less."
+        "sentence, whatever the window in training. Frequent words weighed less."
     )

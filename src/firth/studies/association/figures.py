@@ -41,7 +41,8 @@ def over_slices(name: str, measured: Sequence[Measured]) -> Figure:
 
     caption = (
         f"Each slice's value with its 95% interval. A hollow point rests on fewer than {design.groups(FEW_GROUPS)}. A "
-        "point without a bar has no interval, and a slice without a point has no value."
+        "grey cross has too little text for an interval, and is left out of the tests. A slice without a point has no "
+        "value."
     )
     return Figure(name, caption, (6.5 if columns == 1 else 10, 2.9 * rows + 0.3), draw)
 
@@ -66,8 +67,10 @@ def _line(axes: Any, own: Measured, places: dict[int, float], index: int, label:
     if ordered:
         axes.fill_between(x, low, high, color=colour, alpha=0.13, linewidth=0)
     axes.vlines(x, low, high, color=colour, linewidth=1)
-    axes.plot(x, value, "-" if ordered else "", color=colour, marker=marker, markersize=5, label=short(label))
-    few = np.array([own.groups(cell) < FEW_GROUPS for cell in places])
+    firm = np.where(np.isfinite(low), value, np.nan)
+    axes.plot(x, firm, "-" if ordered else "", color=colour, marker=marker, markersize=5, label=short(label))
+    axes.plot(x[np.isnan(low)], value[np.isnan(low)], "x", color=GREY, markersize=5)
+    few = np.array([own.groups(cell) < FEW_GROUPS for cell in places]) & np.isfinite(low)
     axes.plot(x[few], value[few], marker, color=colour, markerfacecolor="white", markersize=5)
 
 

@@ -1,10 +1,11 @@
 """What an association study found, and what a reader must know before trusting it, in sentences."""
 
 import math
+import re
 from collections.abc import Iterator
 
 from firth.errors import some
-from firth.report.blocks import counted, level, number
+from firth.report.blocks import counted, level, listed, number
 from firth.stats.crossed import FEW_GROUPS
 from firth.stats.intervals import ALPHA, Estimate
 from firth.studies.association.results import AssociationResults, Measured, Test
@@ -46,7 +47,11 @@ def _finding(own: Measured) -> str:
     design, estimates = own.design, own.estimates[: len(own.design.slices)]
     values = [estimate.value for estimate in estimates if math.isfinite(estimate.value)]
     if not values:
-        return f"{subject(own)} cannot be given{' in any slice' if design.series else ''}: {own.reason(0)}."
+        absent = [f"“{word}” does not occur" for word, counts in own.counts.items() if not any(counts.uses)]
+        best = max(range(len(estimates)), key=own.uses)
+        reason = f"even in “{design.slices[best].name}”, " * bool(design.series) + own.reason(best)
+        where = " in any slice" if design.series else ""
+        return f"{subject(own)} cannot be given{where}: {some(absent, 3, '; ') or reason}."
     if not design.series:
         text = f"{subject(own)} is {with_interval(estimates[0], '.3f')}"
         if found := own.number.partitions:
@@ -56,11 +61,16 @@ def _finding(own: Measured) -> str:
     within = f", within each value of {design.within}" if design.within else ""
     steps = [test for test in own.trends if len(test.slices) == 2 and test.series.unit == "slice"]
     if trend := _clearest([test for test in own.trends if test not in steps]):
-        span = 10 if trend.series.unit == "year" else 1
-        per, sign = "in ten years" if span > 1 else f"per {trend.series.unit}", math.copysign(1, trend.estimate.value)
+        span = 10 if re.search(r"(?i)\byear\b", trend.series.unit) else 1
+        per, sign = (
+            "every ten years" if span > 1 else f"per {trend.series.unit}",
+            math.copysign(1, trend.estimate.value),
+        )
         first, last = (design.slices[index].name for index in (trend.slices[0], trend.slices[-1]))
+        before, after = (number(estimates[index].value, ".2f") for index in (trend.slices[0], trend.slices[-1]))
         return (
-            f"{subject(own)} {'rises' if sign > 0 else 'falls'} from “{first}” to “{last}”{within}, by "
+            f"{subject(own)} {'rises' if sign > 0 else 'falls'} from “{first}” to “{last}”"
+            f"{within or f', where it is {before} and {after}'}. On average it does so by "
             f"{with_interval(trend.estimate, '.2g', sign * span)} {per}, with q {level(trend.q_value)}.{_rough(trend)}"
         )
     if contrast := _clearest(own.contrasts) or _clearest(steps):
@@ -82,12 +92,12 @@ def _clearest(tests: list[Test]) -> Test | None:
 
 
 def _rough(test: Test) -> str:
-    return " It rests on few sources." if is_rough(test.estimate, test.groups) else ""
+    return f" It rests on few sources, in one slice only {test.groups}." if is_rough(test.estimate, test.groups) else ""
 
 
 def conditions(results: AssociationResults) -> Iterator[str]:
     design = results.design
-    unit = f"values of {design.group}" if design.group else "documents"
+    unit = f"sources (by {design.group})" if design.group else "documents"
     if design.measure == "fixed":
         yield (
             f"These are the plain cosines of {design.file}, with no corpus, and so they have no intervals. A WEAT's "
@@ -96,8 +106,8 @@ def conditions(results: AssociationResults) -> Iterator[str]:
         )
     elif design.measure == "contexts":
         yield (
-            "A cosine here says how alike two words' uses are. It is an estimate that does not depend on a slice's "
-            f"size, and may stray past 1. Intervals show how far other {unit} of the same kind could move it."
+            "A cosine here says how alike two words' uses are. It is corrected for the amount of text, so with few "
+            f"uses it may stray past 1. Intervals show how much it might differ with other, similar {unit}."
         )
     else:
         yield (
@@ -116,7 +126,8 @@ def conditions(results: AssociationResults) -> Iterator[str]:
 
 def methods(results: AssociationResults, of_uses: str) -> Iterator[str]:
     design = results.design
-    subjects = some([subject(own) for own in results.measured], 6)
+    named = [subject(own) for own in results.measured]
+    subjects = listed(named) if len(named) <= TOLD else some(named, TOLD)
     sources = "sources" if design.group else "documents"
     if design.measure == "fixed":
         yield f"In the vectors of {design.file}, we measured {subjects}."
@@ -126,15 +137,25 @@ def methods(results: AssociationResults, of_uses: str) -> Iterator[str]:
     if design.measure == "contexts":
         yield of_uses
         yield (
-            f"Cosines were taken between uses in different {sources} only, which removes their dependence on the "
-            f"amount of text. The 95% intervals come from a jackknife over the {sources}."
+            f"We compared only uses from different {sources}, which keeps a cosine from depending on the amount of "
+            f"text. The 95% intervals come from a jackknife over the {sources}."
         )
     if design.measure == "vectors":
         yield f"Each slice had its own model, with a 95% interval from {design.resamples} resamples of its {sources}."
     if design.series:
-        yield "Differences and linear trends were tested with Student's t, and the false discovery rate controlled."
+        yield (
+            "Differences and linear trends were tested with Student's t, among the slices that had enough text for an "
+            "interval. The false discovery rate was controlled by Benjamini and Hochberg's procedure."
+        )
+    if _rough_cells(results):
+        yield f"Some intervals rest on fewer than {FEW_GROUPS} {sources}, and are rough."
     if any(own.kind == "weat" for own in design.probes):
         yield "The WEAT follows Caliskan, Bryson and Narayanan (2017)."
+
+
+def _rough_cells(results: AssociationResults) -> list[int]:
+    cells = range(len(results.design.cells))
+    return [c for c in cells if any(is_rough(own.estimates[c], own.groups(c)) for own in results.measured)]
 
 
 def warnings(results: AssociationResults) -> Iterator[str]:
@@ -154,9 +175,9 @@ def warnings(results: AssociationResults) -> Iterator[str]:
             f"A value or its interval is blank in {some([f'“{design.cell_name(cell)}”' for cell in blank], 6)}, for "
             f"want of text. For {own.name} in the first of them: {own.reason(blank[0])}."
         )
-    if rough := [c for c in cells if any(is_rough(own.estimates[c], own.groups(c)) for own in results.measured)]:
+    if rough := _rough_cells(results):
         yield (
             f"Few sources stand behind {some([f'“{design.cell_name(cell)}”' for cell in rough], 6)}: a word is used "
-            f"by fewer than {design.groups(FEW_GROUPS)} there. Such intervals are rough, and may cover less than 95%. "
-            "Wider slices have more."
+            f"by fewer than {design.groups(FEW_GROUPS)} there. Such intervals are rough, and may be too narrow. "
+            "Fewer and larger slices would each have more sources."
         )

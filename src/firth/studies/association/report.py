@@ -67,11 +67,16 @@ def _summary(results: AssociationResults) -> Table:
         for own in results.ranked[: max(1, 20 // len(slices))]
         for index, part in enumerate(slices)
     ]
-    return Table("", results.method, [*labels("Probe", "Slice"), Column("Value"), Column("95% interval")], rows)
+    return Table(
+        "",
+        f"The values, by {results.method}",
+        [*labels("Probe", "Slice"), Column("Value"), Column("95% interval")],
+        rows,
+    )
 
 
 def _details(results: AssociationResults) -> Iterator[Block]:
-    yield Heading("Probe by probe")
+    yield Heading("One by one")
     for index, own in enumerate(results.ranked[:DETAILED]):
         blocks: list[Block] = [_values(own), *_tests(own), *_leaving_out(own)]
         blocks += _evidence(own, results.answers.get(own.name))
@@ -127,7 +132,10 @@ def _tests(own: Measured) -> Iterator[Table]:
         if len(shown) > LISTED_TESTS:
             shown = sorted(shown, key=lambda test: 1 if math.isnan(test.q_value) else test.q_value)[:LISTED_TESTS]
             caption += f" These are the clearest of {len(own.contrasts):,}."
-        rows = [[*(names[index] for index in test.slices), *cells(test, ".3f")] for test in shown]
+        tested = [test for test in shown if not math.isnan(test.estimate.value)] or shown[:1]
+        if len(tested) < len(shown):
+            caption += f" Slices without an interval cannot be compared, which leaves out {len(shown) - len(tested)}."
+        rows = [[*(names[index] for index in test.slices), *cells(test, ".3f")] for test in tested]
         yield Table(f"differences-{own.name}", caption, [*labels("First", "Second"), Column("Difference"), *tail], rows)
 
 
@@ -151,23 +159,28 @@ def _evidence(own: Measured, answer: Answer | None) -> Iterator[Table]:
         return
     names = [own.design.slices[index].name for index in answer.slices]
 
+    order = 1 if answer.slices[0] <= answer.slices[-1] else -1  # Counts are shown in the slices' own order.
+
     def uses(word: str) -> str:
-        return " → ".join(number(own.counts[word].uses[index]) for index in answer.slices)
+        return " → ".join(number(own.counts[word].uses[index]) for index in answer.slices[::order])
 
     def listed(carriers: list[Carrier]) -> str:
-        shown = (f"{each.word} ({' → '.join(map(number, each.counts[-len(names) :]))})" for each in carriers)
+        shown = (f"{each.word} ({' → '.join(map(number, each.counts[-len(names) :][::order]))})" for each in carriers)
         return ", ".join(shown) or NO_VALUE
 
     carried = any(each.lowering or each.raising for each in answer.around)
     if carried and len(names) > 1:
-        rows = [[each.word, uses(each.word), listed(each.lowering), listed(each.raising)] for each in answer.around]
+        first, second = names[::order]
+        rows = [
+            [each.word, uses(each.word), *map(listed, (each.lowering, each.raising)[::order])] for each in answer.around
+        ]
         caption = (
             f"The context words that do most to make the value higher in “{names[1]}” than in “{names[0]}”, with how "
-            "often they stand near the word in the lower slice and then in the higher. “More” is for each use, so set "
-            "the counts against the uses. They are picked for that difference, and are no evidence that it is more "
-            "than chance."
+            f"often they stand near the word in “{first}” and then in “{second}”. They are ranked by their rate for "
+            "each use, so a count can fall while its rate rises. They are picked for that difference, and are no "
+            "evidence that it is more than chance."
         )
-        columns = labels("Near", "Uses", *(f"More in “{name}”" for name in names))
+        columns = labels("Near", "Uses", *(f"More in “{name}”" for name in (first, second)))
         yield Table(f"contexts-{own.name}", caption, columns, rows)
     elif carried:
         rows = [[each.word, listed(each.raising)] for each in answer.around]

@@ -71,7 +71,7 @@ def findings(results: AttributionResults, own: Explained) -> Iterator[str]:
     for verb, places in (("raises", own.raising), ("lowers", own.lowering)):
         if len(places):
             unit, effect = results.label(int(own.units[places[0]])), change(own.effects[places[0]])
-            text += f" What {verb} it most is {unit}, whose loss is predicted to change it by {effect}."
+            text += f" What {verb} it most is {unit}: without it, the predicted change is {effect}."
             if verb == "raises" and len(places) > 2:
                 text += f" Next come {listed(results.label(int(own.units[place])) for place in places[1:3])}."
     yield text if len(own.listed) else f"{text} No unit is predicted to change it."
@@ -98,7 +98,7 @@ def _fragility(own: Explained) -> Iterator[str]:
         return text + (f" (95% interval of the change: {ends})" if own.design.seeds > 1 else "")
 
     if halves and (cancels is None or halves.size < cancels.size):
-        yield f"{left(halves)}, which halves it."
+        yield f"{left(halves)}, so at least half of it is gone."
     if cancels:
         yield f"{left(cancels)}, which cancels it."
     elif halves:
@@ -109,7 +109,7 @@ def _fragility(own: Explained) -> Iterator[str]:
         yield "Only a few sizes were checked, so fewer may do as much."
     if size := min((size for size in own.band if size >= shown.size), default=0):
         low, high = map(change, own.band[size])
-        yield f"Random sets of {size:,} changed it by {low} to {high}."
+        yield f"Random sets of {size:,} changed it by between {low} and {high}."
 
 
 def conditions(results: AttributionResults) -> Iterator[str]:
@@ -150,7 +150,7 @@ def methods(results: AttributionResults) -> Iterator[str]:
     if sizes:
         yield (
             f"We checked the prediction by training again without the {design.noun} at each end of the ranking, in "
-            f"sets of {listed(map(number, sizes))}, and without random sets."
+            f"sets of {listed(map(number, sizes))}, and for comparison without random sets of them."
         )
     else:
         yield "The prediction was not checked by training again."

@@ -15,7 +15,7 @@ from firth.studies.attribution.figures import overview
 from firth.studies.attribution.findings import change
 from firth.studies.attribution.results import LISTED, AttributionResults, Explained
 from firth.studies.attribution.tables import sums, tables
-from firth.studies.attribution.verdicts import FACTOR, LEAST_EXPLAINED, UNMEASURED, Fit
+from firth.studies.attribution.verdicts import FACTOR, LEAST_EXPLAINED, MINOR, SMALL, UNMEASURED, Fit
 from firth.studies.quotes import LONGEST_QUOTE
 from firth.views.uses import Ints
 
@@ -184,9 +184,11 @@ def _checks(own: Explained) -> Iterator[Block]:
         if verdict == UNMEASURED:
             continue
         fit = Fit.of([each for each in own.chosen if each.removed.kind == end])
-        yield Text(
-            f"The {end} end is {verdict}. Its measured changes are {number(fit.slope, '.2f')} times the predicted "
-            f"ones, which account for {number(fit.explained, '.0%')} of them. To agree, the two must be within a "
-            f"factor of {FACTOR}, that share at least {LEAST_EXPLAINED:.0%}, and some set beyond the random ones.",
-            "note",
+        why = (
+            f"It moves the result less than {MINOR:.0%} as far as the other end does."
+            if verdict == SMALL
+            else f"Its measured changes are {number(fit.slope, '.2f')} times the predicted ones, which account for "
+            f"{number(fit.explained, '.0%')} of them. An end is borne out if the two lie within a factor of {FACTOR}, "
+            f"that share is at least {LEAST_EXPLAINED:.0%}, and one of its sets does more than every random one."
         )
+        yield Text(f"The {end} end is {verdict}. {why}", "note")

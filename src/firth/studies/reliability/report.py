@@ -85,7 +85,7 @@ def _conditions(methods: Methods) -> Iterator[str]:
         if results.accuracy[1] == 0:
             yield "No analogy question has all four words in the vocabulary, so there is no accuracy."
     if np.isnan(methods[0].accuracy[1]):
-        yield "An undertrained model can be very stable. With --relations, each method's accuracy stands beside this."
+        yield "An undertrained model can be very stable. Add --relations to see whether each method is also accurate."
 
 
 def _methods(results: ReliabilityResults) -> Iterator[str]:

@@ -34,7 +34,7 @@ def evidence(name: str, pairs: pd.DataFrame, examples: pd.DataFrame) -> Iterator
     )
     yield Table(f"pairs-{own.method.iloc[0]}-{name}", caption, columns, rows)
     quotes = [
-        [f"{row['first']} → {row['second']}", row["text"], f"{row['source']} (document {row['document']})"]
+        [f"{row['first']} → {row['second']}", row["text"], row["source"] or f"document {row['document']}"]
         for row in own[["first", "second"]].merge(examples[examples.relation == name]).to_dict("records")
     ]
     if quotes:

@@ -79,10 +79,10 @@ def _sentence(results: AblationResults, relation: Relation, verdict: Verdict, be
 
 def _opening(name: str, verdict: Verdict) -> str:
     """The verdict in everyday words, and then as the tables give it."""
-    shared = "Sentences that hold both words of a pair teach the model"
+    shared = "the sentences that name both words of a pair"
     plain = {
-        DEPENDS: f"{shared} something about {name} that other sentences with those words do not.",
-        SMALL: f"{shared} little about {name} that other sentences with those words do not.",
+        DEPENDS: f"The model learns {name} partly or wholly from {shared}.",
+        SMALL: f"To learn {name}, the model needs {shared} little more than any others with those words.",
         INCONCLUSIVE: f"This study cannot tell whether the model needs the shared sentences to learn {name}.",
     }
     text = "" if verdict.only_holdout else f"{plain[verdict.text]} "

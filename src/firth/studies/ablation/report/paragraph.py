@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from firth.errors import some
 from firth.report.blocks import counted, listed
 from firth.studies.ablation.design import Design
 
@@ -18,7 +17,7 @@ _STRATEGIES = {
 
 
 def sentences(design: Design) -> Iterator[str]:
-    subjects = some([*design.answerable, *design.probes], 30)
+    subjects = listed([*design.answerable, *design.probes])
     seeds = "one seed" if design.seeds == 1 else f"each of {design.seeds} seeds"
     yield (
         f"Following Chiang, Camacho-Collados and Pardos (2020), we tested which sentences taught the model {subjects}. "

@@ -113,7 +113,7 @@ def blocks(results: ProbeResults) -> Iterator[Block]:
     yield Heading("What was removed for the probes")
     yield _sizes(results)
     for probe in results.design.probes:
-        if quotes := [[own.text, f"{own.source} (document {own.document})"] for own in results.examples(probe)]:
+        if quotes := [[own.text, own.source or f"document {own.document}"] for own in results.examples(probe)]:
             yield Fold(
                 f"Shared sentences of {probe}",
                 [Table("", "A few of its shared sentences.", labels("Sentence", "Document"), quotes)],

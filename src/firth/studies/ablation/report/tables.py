@@ -158,8 +158,9 @@ def change_table(results: AblationResults, shortfall: pd.DataFrame) -> Table:
         *labels("Short of sentences (first seed)"),
     ]
     caption = (
-        "What each strategy did to the corpus. A word that is left with no occurrence has no vector, and its "
-        "questions are missed. shortfall.csv lists every word that the pool could not fully supply."
+        "What each strategy did to the corpus. A word that is left with no occurrence has no vector, and any "
+        "question with it is missed. The words are counted over the whole vocabulary. shortfall.csv lists every word "
+        "that the pool could not fully supply."
     )
     return Table(f"changes-{results.method}", caption + pack_note(results), columns, rows)
 

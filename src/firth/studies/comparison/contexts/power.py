@@ -25,12 +25,12 @@ def findings(results: ContextResults) -> Iterator[str]:
     bands = [(band.iloc[0], _least(band, "flagged")) for _, band in own.groupby("uses_from")]
     where = f" between “{first}” and “{second}”" if len(results.design.contrasts) > 1 else ""
     if reached := [(row, share) for row, share in bands if share]:
-        ends = {share: row for row, share in reversed([reached[0], reached[-1]])}
-        parts = [
-            f"{share:.0%} of the uses of a word with {row.uses_from:,} to {row.uses_to:,} a side"
-            for share, row in sorted(ends.items(), reverse=True)
-        ]
-        yield f"To be found four times in five{where}, a new sense must take {', or '.join(parts)}."
+        row, share = max(reached, key=lambda band: band[0].words)
+        yield (
+            f"For a word with {row.uses_from:,} to {row.uses_to:,} uses on each side{where}, a new sense would be "
+            f"found four times in five if it took {share:.0%} of its uses on one side. A table below has rarer and "
+            "commoner words."
+        )
     elif bands:
         yield (
             f"Even a sense that takes all of a word's uses is not found four times in five{where}. So a word that is "

@@ -53,15 +53,13 @@ _UNPLANTED = (
 )
 _CHANCE = (
     "“By chance” is the score that one in twenty of the word's own regroupings passes. Sources are the documents or "
-    f"groups that use the word. A size is vague if its interval is missing or wider than {VAGUE}, or if the difference "
-    "between the sides at large would give over half of it, as for “the”, which stands anywhere. results.csv has "
-    "every word."
+    "groups that use the word. results.csv has every word."
 )
 
 
 def chapter(plans: Sequence[Results[Design]]) -> Chapter:
     methods, design = list(map(ContextResults, plans)), plans[0].design
-    moved = f", each {design.group}'s together" if design.group else ""
+    moved = f", with all those of one {design.group} together" if design.group else ""
     kept = f", and only within each value of {design.within}" if design.within else ""
     chance_is = f"Regroupings move whole documents{moved}{kept}. A new topic or genre counts as well as a new meaning."
     whole = Chapter(conditions=[f"{_OF_CONTEXTS} {_SURENESS}", chance_is, *design.left_out()])
@@ -101,8 +99,8 @@ def _methods(design: Design) -> Iterator[str]:
         "them."
     )
     yield (
-        f"Each word was tested against up to {design.permutations:,} random regroupings of the {sources}, and more "
-        f"where that could decide. Words with a false discovery rate (q) under {ALPHA} count as changed."
+        f"Each word was tested against up to {design.permutations:,} random regroupings of the {sources}, and "
+        f"borderline words against more. Words with a q-value (Benjamini and Hochberg) under {ALPHA} count as changed."
     )
 
 
@@ -152,7 +150,11 @@ def _rankings(results: ContextResults, most: int) -> Iterator[Table]:
     if len(sized := table[passed & ~table.vague]):
         yield _numbers(results, sized[:most], name, "The words that pass the test, the largest change first.")
     if len(vague := table[table.vague]):
-        caption = "Words that pass the test, but whose size is vague."
+        caption = (
+            f"Words that pass the test, but whose size is vague. Its interval is missing or wider than {VAGUE}, or the "
+            "difference between the two sides as a whole would give over half of it, as for “the”, which stands "
+            "anywhere."
+        )
         yield _numbers(results, vague[: max(most - len(sized), most // 3)], f"vague-{results.method}", caption)
     if (room := most - passed.sum()) > 0 and not passed.all():
         caption = "The words that come nearest to passing the test, and do not."
@@ -222,10 +224,10 @@ def _word(results: ContextResults, explained: Explained) -> Iterator[Block]:
             return ", ".join(f"{each.word} ({each.counts[0]:,} → {each.counts[1]:,})" for each in carriers) or NO_VALUE
 
         before, after = (sum(explained.uses[index].count for index in side) for side in explained.asked.sides)
-        uses = ", like for like" if results.design.within else f", which are {before:,} and {after:,}"
+        uses = ", like for like" if results.design.within else f", since it has {before:,} uses and then {after:,}"
         caption = (
             f"The context words that carry most of the difference from “{names[0]}” to “{names[1]}”, with how often "
-            f"they stand near “{word}” on each side. They are lost or gained for each of its uses{uses}. "
+            f"they stand near “{word}” on each side. What counts is their rate for each use{uses}. "
             "Any word has some, so they are no evidence of a change."
         )
         if shift.lost or shift.gained:
