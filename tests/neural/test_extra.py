@@ -11,6 +11,7 @@ from firth.corpus.spans import spans
 from firth.corpus.tokens import TokenRule
 from firth.methods.lm.batches import Steps
 from firth.probes.prompted import answer_prompts, by_chance
+from firth.relations.prompts import opening_words
 from tests.support import corpus_of, random_sentences
 
 
@@ -38,7 +39,13 @@ assert not {{"torch", "transformers", "huggingface_hub"}} & set(sys.modules)"""
         ("İt's “New  York”, ﬁne.", "it s new_york fine", ["İt", "s", "New  York", "ﬁne"]),
         ("Mice were here .", "mouse be here", ["Mice", "were", "here"]),
         ("A co\u00adoperative plan", "a cooperative plan", ["A", "co\u00adoperative", "plan"]),
-        ("Er ging zum Haus", "er gehen zu der haus", ["Er", None, None, None, "Haus"]),
+        ("Er ging zum Haus", "er gehen zu der haus", ["Er", "ging", "zum", None, "Haus"]),
+        (
+            "Zum Teil steht sie bei X-Y.",
+            "zu dem teil stehen sie bei xy",
+            ["Zum", None, "Teil", "steht", "sie", "bei", None],
+        ),
+        ("Est Roma, sum ego.", "sum roma sum ego", ["Est", "Roma", "sum", "ego"]),
         ("an e-mail , sent", "an e-mail , sent", ["an", "e-mail", None, "sent"]),
     ],
 )
@@ -93,3 +100,8 @@ def test_bad_prompts_are_refused(tmp_path):
         firth.load_relations(tmp_path / "r.csv")
     with pytest.raises(firth.SettingsError, match="--method lm"):
         firth.Ablation(prompts="{a} in {b}")
+
+
+def test_a_prompt_is_read_as_its_corpus_was(tmp_path):
+    corpus = corpus_of(["Oslo is a city. Cities are in countries."], tmp_path, format="text", lemmatize=True)
+    assert opening_words("The cities {a}, is in {b}", corpus) == [["the", "city"], ["be", "in"]]

@@ -100,11 +100,11 @@ def test_a_study_from_a_checkpoint_gives_its_score_before_training_and_resumes(t
     )
     planned = firth.run(tmp_path / "s.toml", tmp_path / "out", dry_run=True)
     assert planned.table.to_train.sum() == 4 and (planned.table.seconds > 0).all() and not trained
-    with pytest.warns(firth.FirthWarning, match="may already know these facts.*Before training, its recall@1"):
-        result = firth.run(tmp_path / "s.toml", tmp_path / "out")
+    result = firth.run(tmp_path / "s.toml", tmp_path / "out")
+    assert "the checkpoint already gave a recall@1" in result.findings[-1] and "may already know" in repr(result)
     assert result.tables["untrained"].method.tolist() == ["lm-prompts", "lm"] and len(trained) == 4
     assert set(result.tables["holdout"].query("method == 'lm-prompts'").removed) == {"asked", "neither"}
-    assert "files with the digest" in result.report.read_text()
+    assert "files with the digest" in result.report.read_text().rsplit("<p ", 1)[1]
     before, (method,) = stored_results(result.path), read_file(result.path / "study.toml").method
     firth.run(result.path / "study.toml", result.path, jobs=1, report=False)
     assert stored_results(result.path) == before and method.rate == 5e-5
@@ -138,3 +138,19 @@ def test_options_that_do_not_apply_are_refused(corpus, tmp_path):
         firth.LanguageModel(rate=1e4, **SMALL).train(corpus)
     with pytest.raises(firth.SettingsError, match="lm"):
         firth.attribute(corpus, tmp_path / "out", pairs="w1:w2", method="lm")
+
+
+def test_other_text_or_prompts_are_trained_anew_and_a_dry_run_says_so(tiny, tmp_path, trained):
+    lines = ["To Oslo in Norway.", "To Rome in Italy.", "To Oslo or Rome.", "Oslo, Norway.", "Italy.", "Norway."] * 3
+    options = {"relations": firth.Relation("r", [("oslo", "norway"), ("rome", "italy")]), "pairs": "oslo:rome"}
+    options |= {"method": "lm", "checkpoint": tiny["gpt"], "epochs": 1, "min_count": 1, "strategies": "remove"}
+    options |= {"output": tmp_path / "out", "report": False, "jobs": 1, "keep_models": True}
+    with pytest.warns(firth.FirthWarning, match="--no-text"):
+        result = firth.ablate(corpus_of(lines, tmp_path, format="text", text=False), **options)
+    assert result.tables["untrained_probes"].probe.tolist() == ["oslo:rome"]
+    corpus = corpus_of(lines, tmp_path, format="text")
+    firth.ablate(corpus, **options)
+    assert len(trained) == 6
+    planned = firth.ablate(corpus, prompts="{a} to {b}", dry_run=True, **options).table
+    firth.ablate(corpus, prompts="{a} to {b}", **options)
+    assert planned.to_train.sum() == len(trained) - 6 == 2

@@ -1,17 +1,19 @@
 """Where a store's tokens stand in its sentences as they were written."""
 
+import os
 from collections import Counter
-from collections.abc import Sequence
-from difflib import SequenceMatcher
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
+from firth.corpus.lemmas import lemmatize
 from firth.corpus.store import Corpus, token_rule
 from firth.corpus.tokens import TOKEN, TokenRule
 
 Span = tuple[int, int]
-_SAMPLED = 15
+_SAMPLED, _SLACK, _GAP = 15, 3, 0.5
 
 
 def written(corpus: Corpus, sentences: Sequence[int]) -> list[tuple[str, list[Span | None]]]:
@@ -21,24 +23,51 @@ def written(corpus: Corpus, sentences: Sequence[int]) -> list[tuple[str, list[Sp
 
 
 def spans(text: str, words: Sequence[str], rule: TokenRule) -> list[Span | None]:
-    """Both are cut into runs of letters, since a token may be a phrase, or a lemma that is spelled unlike its form.
-
-    Equally many runs are matched in order. Otherwise those that are spelled alike anchor the ones between them.
-    """
-    found = list(TOKEN.finditer(text))
-    runs = [(index, run) for index, word in enumerate(words) for run in TOKEN.findall(word)]
-    blocks = [(0, len(runs), 0, len(found))]
-    if len(found) != len(runs):
-        sides = [rule.fold_raw(run) for _, run in runs], [rule.fold_raw(each[0]) for each in found]
-        blocks = [code[1:] for code in SequenceMatcher(None, *sides, autojunk=False).get_opcodes()]
+    """Both are cut into runs of letters, since a token may be a phrase, or a lemma that is spelled unlike its form."""
+    found: list[Span] = []
+    for each in TOKEN.finditer(text):
+        gap = text[found[-1][1] : each.start()] if found else ""
+        found.append((found.pop()[0] if gap and not rule.fold_raw(gap) else each.start(), each.end()))  # A soft hyphen.
+    runs = [(index, rule.fold_raw(run)) for index, word in enumerate(words) for run in TOKEN.findall(word)]
+    ours, theirs = [run for _, run in runs], [rule.fold_raw(text[slice(*own)]) for own in found]
     places: list[list[int]] = [[] for _ in words]
-    for first, last, start, stop in blocks:
-        if last - first == stop - start:
-            for (index, _), each in zip(runs[first:last], found[start:stop], strict=True):
-                places[index] += each.span()
-        elif last > first and runs[first][0] == runs[last - 1][0]:  # One word, such as one with a soft hyphen.
-            places[runs[first][0]] += [place for each in found[start:stop] for place in each.span()]
+    for run, match in enumerate(range(len(ours))) if ours == theirs else _aligned(ours, theirs):
+        places[runs[run][0]] += found[match]
     return [(min(own), max(own)) if own else None for own in places]
+
+
+def _aligned(ours: Sequence[str], theirs: Sequence[str]) -> Iterator[tuple[int, int]]:
+    """The pairs of the best alignment that begin alike, and those between two such pairs where nothing is left over."""
+
+    def likeness(i: int, j: int) -> float:
+        shared = len(os.path.commonprefix([ours[i], theirs[j]]))  # noqa: RUF071  These are no paths.
+        return shared / max(len(ours[i]), len(theirs[j])) * (shared > 1 or ours[i] == theirs[j])
+
+    reach, best = abs(len(ours) - len(theirs)) + _SLACK, {(0, 0): (0.0, (0, 0))}
+    for i in range(len(ours) + 1):
+        for j in range(max(i - reach, int(not i)), min(i + reach, len(theirs)) + 1):
+            gains = {(i - 1, j - 1): likeness(i - 1, j - 1) if i and j else 0, (i - 1, j): -_GAP, (i, j - 1): -_GAP}
+            best[i, j] = max((best[cell][0] + gain, cell) for cell, gain in gains.items() if cell in best)
+    cell, anchors = (len(ours), len(theirs)), [(len(ours), len(theirs))]
+    while cell != (0, 0):
+        (i, j), cell = cell, best[cell][1]
+        anchors += [cell] if cell == (i - 1, j - 1) and likeness(*cell) else []
+    for (i, j), (next_i, next_j) in pairwise([(-1, -1), *reversed(anchors)]):
+        between = next_i - i if next_i - i == next_j - j else 1
+        yield from ((i + step, j + step) for step in range(int(i < 0), between))
+
+
+def as_tokens(corpus: Corpus, text: str) -> list[str]:
+    """A user's few words, as they would stand in this corpus. Punctuation is left out unless the corpus has it."""
+    options, rule, tokens = corpus.description["options"], token_rule(corpus), list[str]()
+    for entry in text.split():
+        parts, (spelled,) = rule.tokenize(entry, keep_case=True), corpus.normalize([entry])
+        if corpus.ids([spelled])[0] >= 0 and not (options["lemmatize"] and len(parts) == 1):
+            tokens.append(spelled)
+        else:
+            parts = [lemmatize(part, options["language"]) for part in parts] if options["lemmatize"] else parts
+            tokens += [rule.fold(part, options["keep_case"]) for part in parts]
+    return tokens
 
 
 def usual_forms(corpus: Corpus, words: Sequence[str], positions: Sequence[NDArray[np.int64]]) -> list[str]:

@@ -22,6 +22,10 @@ from firth.views.view import View
 from firth.views.where import Selected, Selection
 
 T = TypeVar("T")
+_NO_TEXT = (
+    "The store was made with --no-text, so the pretrained model reads bare tokens, which it was not made for. Ingest "
+    "the texts again without that option."
+)
 
 
 class Inputs:
@@ -84,6 +88,9 @@ class Inputs:
         share their results with any store that has the same tokens and gives the same. Without it, they share none.
         """
         corpus, selected = self.corpora[name], self._selected.get(name)
+        if method._reads_as_written:
+            metadata = None
+            self.warnings[name] += [_NO_TEXT] * (not corpus.description["options"]["text"])
         documents = [selected.bits.hex()] if selected else []
         filed_under = fingerprint(corpus.digest, documents) if selected else corpus.digest
         if metadata is not None:

@@ -42,6 +42,9 @@ class Measure(ABC, Generic[R]):
     quotes: ClassVar[bool] = False
     """Whether the result holds text or metadata, which can differ between stores with the same tokens."""
 
+    retrains: ClassVar[bool] = False
+    """Whether it needs more of the job's model than is kept."""
+
     about: str = field(default="", compare=False, kw_only=True)
     """Tells apart a job's measures of one kind."""
 

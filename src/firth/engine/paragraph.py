@@ -1,11 +1,13 @@
 """A methods paragraph that a user can adapt for an article. Each study adds its own sentences."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from firth.engine.folder import Manifest
+from firth.engine.provenance import Plans, as_trained, made_with
 from firth.methods.listed import METHODS
 from firth.report.blocks import Block, Heading, Text, counted, listed
+from firth.version import __version__
 
 _PHRASES = {
     "dim": "{} dimensions",
@@ -34,8 +36,9 @@ _PHRASES = {
 }
 
 
-def methods_paragraph(manifest: Manifest, versions: Collection[str], own: Sequence[str]) -> list[Block]:
-    sentences = [f"We used Firth {listed(versions)}.", *_corpora(manifest), *_training(manifest.settings), *own]
+def methods_paragraph(manifest: Manifest, plans: Plans, own: Sequence[str]) -> list[Block]:
+    versions = listed(made_with(manifest, plans).get("firth") or [__version__])
+    sentences = [f"We used Firth {versions}.", *_corpora(manifest), *_training(manifest.settings, plans), *own]
     return [Heading("A methods paragraph, to adapt for an article"), Text(" ".join(dict.fromkeys(sentences)), "quote")]
 
 
@@ -51,11 +54,15 @@ def _corpora(manifest: Manifest) -> Iterator[str]:
         yield from (part.selection for part in manifest.parts if part.corpus == name and part.selection)
 
 
-def _training(settings: Mapping[str, Any]) -> Iterator[str]:
+def _training(settings: Mapping[str, Any], plans: Plans) -> Iterator[str]:
     for name in settings.get("method") or settings.get("methods") or ():
         options = {option: value for option, value in settings.get(name, {}).items() if option in _PHRASES}
         if name not in METHODS:
             options.pop("dim", None)
+        record = as_trained(plans).get(name, {})
+        options |= {option: record[option] for option in ("batch", "checkpoint") if record.get(option)}
+        if "checkpoint" in options:  # It reads every word, and these only choose the ones that are measured.
+            del options["min_count"], options["max_words"]
         phrases = [_phrase(option, value) for option, value in options.items() if value or "exponent" in option]
         title = METHODS[name].title or name if name in METHODS else f"our own function {name}"
         yield f"We trained {title}, with {listed(phrases)}."

@@ -97,13 +97,15 @@ class Pricing:
         for place, (job, views) in enumerate(self._with_views([*planned, *expected])):
             due, label = id(job) in waiting, job.label
             seconds = self._opening if due else 0
-            for measure in self._missing(job) if due else ():
+            missing = self._missing(job) if due else ()
+            retrains = any(measure.retrains for measure in missing)
+            for measure in missing:
                 if (cost := costs.get(id(measure))) is None:
                     cost = costs[id(measure)] = measure.cost(self._sketch)
                 seconds, stored = seconds + cost.seconds, stored + cost.disk
             measured, self.jobs = measured + seconds, self.jobs + due
             for recipe, view in zip(job.recipes, views, strict=True):
-                if needed := due and not (self._kept and self._is_kept(job, recipe)):
+                if needed := due and (retrains or not (self._kept and self._is_kept(job, recipe))):
                     trained += view.seconds
                     written += view.model_bytes * (job.keep_model or self._keep_models)
                 if place < len(planned):

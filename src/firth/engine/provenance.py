@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import Any
 
 import pandas as pd
@@ -35,6 +36,8 @@ def status(manifest: Manifest, plans: Plans) -> Iterator[Text]:
         yield Text(
             f"The results were not all made alike, so twins may differ by rounding: {'; '.join(mixed)}.", "warning"
         )
+    if len(machines := hardware(plans)) > 1:
+        yield Text(f"The models were not all trained alike, but on {some(machines, 3, '; and on ')}.", "warning")
     for message in dict.fromkeys(text for _, record in _records(plans) for text in record.warnings):
         yield Text(message, "warning")
 
@@ -62,6 +65,16 @@ def _records(plans: Plans) -> Iterator[tuple[str, Trained]]:
                 yield job.label, record
 
 
+def hardware(plans: Plans) -> list[str]:
+    """Of the models that record theirs, as language models do."""
+    return sorted({own for _, record in _records(plans) if (own := (record.model_extra or {}).get("machine"))})
+
+
+def as_trained(plans: Plans) -> dict[str, dict[str, Any]]:
+    """For each method, the record of one of its models. It has the values of options that were left open."""
+    return {plan.method: record.model_extra or {} for plan in plans for _, record in islice(_records([plan]), 1)}
+
+
 def kept_models(folder: StudyFolder, manifest: Manifest) -> pd.DataFrame:
     """Each kept model's file. A job with companions has one for each side."""
     kept = folder.kept()
@@ -86,6 +99,8 @@ def provenance(manifest: Manifest, plans: Plans) -> Iterator[Block]:
             f"tokens, {info['words']:,} distinct words. The median sentence has {info['median_sentence_length']:g} "
             f"tokens, and the longest {info['longest_sentence_length']:,}."
         )
+    if machines := hardware(plans):
+        yield Text(f"The language models were trained on {some(machines, 3, '; and on ')}.")
     if methods:
         options = dict.fromkeys(option for method in methods.values() for option in method)
         rows = [[option, *(_value(method.get(option)) for method in methods.values())] for option in options]

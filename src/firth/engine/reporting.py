@@ -10,7 +10,7 @@ from pydantic import ValidationError
 from firth.corpus.synthetic import PREFIX, SYNTHETIC
 from firth.engine.folder import Manifest, StudyFolder
 from firth.engine.paragraph import methods_paragraph
-from firth.engine.provenance import kept_models, made_with, provenance, status
+from firth.engine.provenance import kept_models, provenance, status
 from firth.engine.results import Results
 from firth.engine.study import Study
 from firth.engine.study_file import own_trainers
@@ -21,7 +21,6 @@ from firth.report.blocks import Block, Chapter, Fold, Heading, Text
 from firth.report.escaping import write_csv
 from firth.report.terms import explained, sources
 from firth.report.writing import StudyResult, report_files
-from firth.version import __version__
 
 
 def write_report(
@@ -57,7 +56,7 @@ def write_report(
         planned = [Fold(f"{len(planned)} warnings", planned)]
     found = [Text(text, "warning") for text in dict.fromkeys(chapter.warnings)]
     blocks = list(explained([*opening, *chapter.figures, *found, *planned, *conditions, *chapter.blocks]))
-    paragraph = methods_paragraph(manifest, made_with(manifest, plans).get("firth") or [__version__], chapter.methods)
+    paragraph = methods_paragraph(manifest, plans, chapter.methods)
     blocks += [*provenance(manifest, plans), *sources([*blocks, *paragraph]), *paragraph]
 
     files = {} if tables_only else report_files(study.title, blocks, progress)

@@ -10,7 +10,7 @@ import numpy as np
 from firth.methods.costs import timed
 from firth.vectors.vectors import _SCORES_AT_ONCE, Vectors
 
-_TRIAL_FLOATS, _TRIAL_ROWS, _TRIAL_STEPS = 1 << 22, 128, 200_000
+_TRIAL_FLOATS, _TRIAL_ROWS, _TRIAL_STEPS, _TRIAL_SIDE = 1 << 22, 128, 200_000, 512
 
 
 @dataclass(frozen=True)
@@ -68,6 +68,11 @@ class Sketch:
     def steps(self, count: float) -> float:
         """The seconds of so many small steps of Python, such as formatting a number. One takes about 0.1 µs."""
         return count * self.timed("steps", lambda: [f"{step}" for step in range(_TRIAL_STEPS)]) / _TRIAL_STEPS
+
+    def products(self, count: float) -> float:
+        """The seconds of so many multiplications within products of matrices."""
+        square = np.ones((_TRIAL_SIDE, _TRIAL_SIDE), np.float32)
+        return count * self.timed("products", lambda: square @ square) / _TRIAL_SIDE**3
 
     def reading(self) -> Cost:
         """Of a kept model, or of any other copy of one, and its unit vectors."""

@@ -24,7 +24,6 @@ from firth.views.view import View
 from firth.workers import memory_limit
 
 Dim = Annotated[int, Field(ge=1, le=10_000, description="dimensions")]
-MaxWords = Annotated[int | None, Field(ge=2, description="keep only this many of the most frequent words")]
 Epochs = Annotated[int, Field(ge=1, description="passes over the data")]
 Rate = Annotated[float, Field(gt=0, description="initial learning rate")]
 Sample = Annotated[float, Field(ge=0, lt=1, description="subsampling threshold for frequent words; 0 for none")]
@@ -43,7 +42,7 @@ class Method(Settings):
     dim: Dim = 300
     window: int = Field(default=5, ge=1, le=10_000, description="context words on each side")
     min_count: int = Field(default=5, ge=1, description="leave out words that occur less often")
-    max_words: MaxWords = None
+    max_words: int | None = Field(default=None, ge=2, description="keep only this many of the most frequent words")
 
     def train(
         self, corpus: "View | Ingestible", *, seed: int = 1, threads: int = 1, progress: Progress = silent
@@ -72,6 +71,11 @@ class Method(Settings):
     def _flat_options(cls) -> Collection[str]:
         """Those that a study or a command may set."""
         return cls.model_fields
+
+    @property
+    def _reads_as_written(self) -> bool:
+        """Whether it reads the sentences' text, and not only their tokens."""
+        return False
 
     def _readied(self) -> Self:
         """With whatever it must fetch before its results can be named."""
@@ -154,8 +158,12 @@ class Descent(Method):
     epochs: Epochs
     rate: Rate
 
+    @property
+    def _default_rate(self) -> float:
+        return float(type(self).model_fields["rate"].default)
+
     def diverged(self, epoch: int) -> SettingsError:
         return SettingsError(
             f"Training {self.name} diverged in epoch {epoch + 1} with rate={self.rate}. "
-            f"Lower --rate (its default is {type(self).model_fields['rate'].default})."
+            f"Lower --rate (its default is {self._default_rate})."
         )

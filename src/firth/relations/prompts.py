@@ -1,8 +1,9 @@
 """Prompts: the starts of sentences in which a language model is asked for a pair's second word."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
-from firth.corpus.tokens import TOKEN
+from firth.corpus.spans import as_tokens
+from firth.corpus.store import Corpus
 from firth.errors import InputError
 
 FIRST, ANSWER = "{a}", "{b}"
@@ -40,7 +41,6 @@ def without_answer(prompt: str) -> str:
     return prompt.removesuffix(ANSWER)
 
 
-def opening_words(prompt: str, normalize: Callable[[Sequence[str]], list[str]]) -> list[list[str]]:
-    """Those before the first word and those after it, as a corpus spells them. Punctuation is left out."""
-    sides = (side.split() for side in without_answer(prompt).split(FIRST))
-    return [[word for entry in normalize(side) for word in entry.split("_") if TOKEN.search(word)] for side in sides]
+def opening_words(prompt: str, corpus: Corpus) -> list[list[str]]:
+    """Those before the first word and those after it, as the corpus would hold them."""
+    return [as_tokens(corpus, side) for side in without_answer(prompt).split(FIRST)]

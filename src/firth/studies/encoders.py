@@ -65,7 +65,11 @@ class Encoder(Method):
         return cls(model=model, layer=layer, max_uses=max_uses, max_words=max_words, **sizes)
 
     def _identity(self) -> tuple[str, dict[str, Any]]:
-        return "Encoder", {"model": self.model, "layer": self.layer, "portions": self.portions}
+        return "Encoder", {name: getattr(self, name) for name in ("model", "layer", "max_uses", "portions")}
+
+    @property
+    def _reads_as_written(self) -> bool:
+        return True
 
     def for_words(self, cut: Cut, words: Sequence[str]) -> Self:
         positions = sample(cut.text, words, cut.slices.of_document, self.max_uses)
@@ -193,7 +197,7 @@ def conditions(results: Results[Any]) -> Iterator[str]:
         )
         yield (
             "The encoder brings what it learned from other text, mostly modern. Its numbers have a scale of their own, "
-            "and move a little with the other words that are measured. In trials, BERT agreed with people no better "
+            "and move somewhat with the other words that are measured. In trials, BERT agreed with people no better "
             "than the default measure did, at many times the cost."
         )
 

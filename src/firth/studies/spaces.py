@@ -103,7 +103,7 @@ def space_jobs(inputs: Inputs, name: str, method: Method, cut: Cut, words: Seque
         setup = inputs.setup(name, method, metadata=())
         return [Job(setup, Baseline(), SEED, {"step": "space"}, [TrainingRecord()], keep_model=True)]
     encoder = method.for_words(cut, words)
-    setup = inputs.setup(name, encoder)  # Stores with the same tokens may differ in their text as written.
+    setup = inputs.setup(name, encoder)
     return [
         reading_job(setup, Encoding(portion, encoder, cut.text.corpus), encoding=number)
         for number, portion in enumerate(encoder.portions, 1)

@@ -9,7 +9,7 @@ from pydantic import Field, InstanceOf, model_serializer, model_validator
 
 from firth.errors import SettingsError
 from firth.methods.costs import Size
-from firth.methods.method import Descent, Dim, Epochs, MaxWords, Rate
+from firth.methods.method import Descent, Dim, Epochs, Method, Rate
 from firth.methods.training import Model, Training
 from firth.methods.vocabulary import Vocabulary
 from firth.neural.pretrained import TORCH_BYTES, ModelName, Pretrained, check_extra
@@ -43,7 +43,7 @@ class LanguageModel(Descent):
 
     dim: Dim = 128
     window: int = Field(default=5, exclude=True, repr=False)
-    max_words: MaxWords = 6000
+    max_words: int = Field(default=6000, ge=2, description=Method.model_fields["max_words"].description)
     epochs: Epochs = 3
     rate: Rate = 0.002
     layers: int = Field(default=2, ge=1, le=200, description="the transformer's layers")
@@ -87,6 +87,14 @@ class LanguageModel(Descent):
     def _identity(self) -> tuple[str, dict[str, Any]]:
         name, fields = super()._identity()
         return name, fields | {"checkpoint": None}
+
+    @property
+    def _reads_as_written(self) -> bool:
+        return bool(self.checkpoint)
+
+    @property
+    def _default_rate(self) -> float:
+        return CONTINUING_RATE if self.checkpoint else super()._default_rate
 
     def _readied(self) -> Self:
         if self.start or not self.checkpoint:
@@ -132,12 +140,21 @@ class LanguageModel(Descent):
 
     def _model(self, reader: "Reader", losses: list[float]) -> Model:
         record = {"losses": losses, "repeatable": reader.machine.device.type == "cpu", "machine": str(reader.machine)}
-        record |= {"pretrained": str(self.start.model)} if self.start else {}
+        record["batch"] = self._batch(reader.training.view)
+        if self.start:
+            record["checkpoint"] = str(self.start.model)
+            record["warnings"] = [
+                f"Training went on from {self.start.model}, which may already know the facts from its own text. No "
+                "removal takes that away, and its vectors do not show your corpus alone."
+            ]
         return Model(reader.training.vocabulary.words, reader.vectors(), record=record, ask=reader.ask)
+
+    def _weights(self, words: int) -> int:
+        return self.start.weights if self.start else (words + 12 * self.layers * self.dim) * self.dim
 
     def _size(self, view: View, vocabulary: Vocabulary) -> Size:
         """Each weight comes with its gradient and Adam's two averages. A checkpoint holds all of a batch's logits."""
-        new, batch = (len(vocabulary) + 12 * self.layers * self.dim) * self.dim, self._batch(view)
-        weights, logits = (self.start.weights, batch * self.start.pieces) if self.start else (new, 0)
+        weights, batch = self._weights(len(vocabulary)), self._batch(view)
+        logits = batch * self.start.pieces if self.start else 0
         step = 14 * logits + 4096 * len(vocabulary) + 120 * batch * self.layers * self.dim
         return Size.of(view, TORCH_BYTES + 22 * weights + step + 8 * len(view.corpus.tokens) + 80 * len(view.repeats))

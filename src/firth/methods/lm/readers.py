@@ -144,7 +144,7 @@ class Words(Reader):
 
     def _posed(self, prompt: str, firsts: Sequence[str], answers: Sequence[str]) -> list[list[list[int]]]:
         corpus = self.training.view.corpus
-        lists = *opening_words(prompt, corpus.normalize), firsts, answers
+        lists = *opening_words(prompt, corpus), firsts, answers
         before, after, own, endings = (self._ids[corpus.ids(words)].tolist() for words in lists)
         return [[[*before, word, *after] for word in own], [[word] for word in endings]]
 

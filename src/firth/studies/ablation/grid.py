@@ -9,6 +9,7 @@ from firth.engine.jobs import Job, Measure, Setup
 from firth.engine.measures import Difference, Probed, TrainingRecord
 from firth.methods.lm.method import LanguageModel
 from firth.probes.association import OfCosines
+from firth.relations.relation import Relation
 from firth.studies.ablation.design import BASELINE, Design, tags_of
 from firth.studies.ablation.measures import Closeness, Frequencies, Meetings, Plane, Prompted, Ranks, Untrained
 from firth.views.recipes import Baseline
@@ -53,20 +54,27 @@ class Grid:
         any_answer = design.scoring.any_answer
         filed = {relation.name: inputs.filed(relation) for relation in design.relations}
         self.pairs = {name: relation.banned_pairs(any_answer) for name, relation in filed.items()}
-        prompts = {name: tuple(own.prompts) for name, own in design.prompting.items()}
-        prompted = {name: Prompted(own, prompts.get(name, ()), any_answer, about=name) for name, own in filed.items()}
         self.ranks: dict[str, list[Measure[Any]]] = {
-            name: [Ranks(relation, design.scoring, about=name), *[prompted[name]] * (name in prompts)]
-            for name, relation in filed.items()
+            name: [Ranks(relation, design.scoring, about=name)] for name, relation in filed.items()
         }
-        continued = filed and isinstance(setup.method, LanguageModel) and setup.method.checkpoint
-        self.untrained = [Untrained(tuple(prompted.values()), design.scoring)] if continued else []
         self.closeness = {name: Closeness(filed[name], design.scoring, about=name) for name in design.answerable}
         self.planes = {name: Plane(filed[name], about=name) for name in design.answerable}
         self.frequencies = [Frequencies(relation, any_answer, about=name) for name, relation in filed.items()]
         self.probed = {probe.name: Probed(probe, about=probe.name) for probe in probes}
         self.meetings = {probe.name: Meetings(meetings(probe), about=probe.name) for probe in probes}
         self.always: list[Measure[Any]] = [TrainingRecord(), Difference()]
+        self.untrained: list[Measure[Any]] = []
+        if isinstance(setup.method, LanguageModel):
+            self._add_prompts(filed, setup.method)
+
+    def _add_prompts(self, relations: Mapping[str, Relation], method: LanguageModel) -> None:
+        scoring, prompting, prompted = self.design.scoring, self.design.prompting, []
+        for name, relation in relations.items():
+            prompts = tuple(prompting[name].prompts) if name in prompting else ()
+            prompted.append(Prompted(relation, prompts, scoring.any_answer, method, about=name))
+            self.ranks[name] += prompted[-1:] if prompts else []
+        if method.checkpoint:
+            self.untrained.append(Untrained(tuple(prompted), scoring, tuple(self.probed.values())))
 
     def jobs(self, seed: int) -> Iterator[Job]:
         design = self.design

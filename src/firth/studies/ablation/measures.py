@@ -1,15 +1,17 @@
 """What an ablation job records."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from firth.engine.analogy_costs import analogy_cost, questions
 from firth.engine.jobs import Measure, Workspace
+from firth.engine.measures import Probed
 from firth.engine.sketch import Cost, Sketch
 from firth.methods.lm.method import LanguageModel
 from firth.methods.training import Model
 from firth.probes.analogy import Analogies, Answers, answer
+from firth.probes.probe import read
 from firth.probes.prompted import answer_prompts
 from firth.probes.scoring import Scoring
 from firth.relations.relation import Relation
@@ -36,9 +38,20 @@ class Ranks(Measure[Answers]):
 class Prompted(Measure[Answers]):
     """A language model's answers to prompts. Its network is not kept, so other prompts mean training it again."""
 
+    retrains = True
+
     relation: Relation
     prompts: tuple[str, ...]
     any_answer: bool
+    method: LanguageModel = field(compare=False)
+    """Tells the cost."""
+
+    def cost(self, sketch: Sketch) -> Cost:
+        """About one answer in ten has several of a checkpoint's pieces, and so needs a pass of its own."""
+        pairs, tokens = len(self.relation.pairs), sum(len(prompt.split()) + 2 for prompt in self.prompts)
+        passes = 1 + pairs / 10 * bool(self.method.checkpoint)
+        products = passes * pairs * tokens * self.method._weights(len(sketch.words))
+        return Cost(sketch.products(products) + sketch.steps(1e5 * len(self.prompts)), disk=300 + 10 * pairs)
 
     def take(self, work: Workspace) -> Answers:
         return self.of(work.model)
@@ -49,23 +62,29 @@ class Prompted(Measure[Answers]):
 
 
 @dataclass(frozen=True)
-class BothWays:
+class Before:
     by_analogies: list[Answers]
     by_prompts: list[Answers]
+    probes: dict[str, float]
 
 
 @dataclass(frozen=True)
-class Untrained(Measure[BothWays]):
-    """A checkpoint's answers as it came, for each relation."""
+class Untrained(Measure[Before]):
+    """A checkpoint's answers as it came, for each relation, and the probes' numbers."""
 
     prompted: tuple[Prompted, ...]
     scoring: Scoring
+    probed: tuple[Probed, ...]
 
-    def take(self, work: Workspace) -> BothWays:
+    def take(self, work: Workspace) -> Before:
         assert isinstance(work.method, LanguageModel)
         model = work.method._untrained(work.training)
         analogies = [answer(model.vectors, own.relation, self.scoring, exact=True) for own in self.prompted]
-        return BothWays(analogies, [own.of(model) for own in self.prompted])
+        numbers = dict(each for own in self.probed for each in read(own.probe, model.vectors).numbers.items())
+        return Before(analogies, [own.of(model) for own in self.prompted], numbers)
+
+    def cost(self, sketch: Sketch) -> Cost:
+        return sum((own.cost(sketch) for own in self.prompted), Cost(sketch.steps(5e7)))
 
 
 @dataclass(frozen=True)

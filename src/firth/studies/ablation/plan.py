@@ -41,8 +41,9 @@ def plan(study: Ablation, inputs: Inputs) -> Iterator[Plan]:
     prompts = dict.fromkeys(prompt for relation in given for prompt in prompts_of(relation, study.prompts))
     for (name, text), method in itertools.product(inputs.open(study.corpora, entries).items(), methods):
         relations = [relation.respelled(text.corpus.normalize) for relation in given]
+        spoken: list[str] = []
         if isinstance(method, LanguageModel):
-            spoken = [word for prompt in prompts for word in prompt_words(prompt, text.corpus)]
+            spoken = [word for prompt in prompts for word in prompt_words(prompt, text.corpus) if not method.checkpoint]
             method = method._keeping([*text.corpus.normalize(entries), *spoken])
         baseline = Baseline(pool=study.pool_share).expand(text)[0]
         known = set(method._vocabulary(baseline).words)
@@ -67,6 +68,8 @@ def plan(study: Ablation, inputs: Inputs) -> Iterator[Plan]:
                     f"At corpus_fraction={fraction:g} the vocabulary lacks {some(list(dict.fromkeys(lacking)))}, so "
                     "the probes with those words have no value there."
                 )
+            if unread := sorted(known.intersection(spoken) - left):
+                warnings.append(f"At corpus_fraction={fraction:g} the prompts have unknown words: {some(unread)}.")
         alone = Design(
             relations=relations,
             answerable=answerable,

@@ -25,7 +25,7 @@ def prompts_of(relation: Relation, given: Sequence[str]) -> tuple[str, ...]:
 
 
 def prompt_words(prompt: str, corpus: Corpus) -> list[str]:
-    return [word for side in opening_words(prompt, corpus.normalize) for word in side]
+    return [word for side in opening_words(prompt, corpus) for word in side]
 
 
 def with_prompts(

@@ -10,6 +10,7 @@ from firth.report.blocks import Block, Chapter, Fold, Heading
 from firth.studies.ablation import tables as tidy
 from firth.studies.ablation.design import Design
 from firth.studies.ablation.holdout import Holdout
+from firth.studies.ablation.measures import Ranks
 from firth.studies.ablation.probes import ProbeResults
 from firth.studies.ablation.prompts import PromptResults
 from firth.studies.ablation.report import controls, figures, language, paragraph, probes, relation, tables
@@ -59,7 +60,7 @@ def chapter(plans: Sequence[Results[Design]]) -> Chapter:
         if plan.method == LanguageModel.name:
             added = language.chapter(plan, ways)
             whole.conditions += added.conditions
-            whole.warnings += added.warnings
+            whole.findings += added.findings
             whole.blocks[front:front] = added.blocks
             files.append(added.files)
         if plan.design.probes:
@@ -84,7 +85,7 @@ def _sections(results: AblationResults, files: dict[str, pd.DataFrame]) -> Itera
     if results.design.corpus_fraction:
         yield "Corpus size", controls.curve_blocks(results, files["curves"], "corpus_fraction")
     yield "Does removing one relation harm another?", controls.spillover_blocks(results, files["spillover"])
-    yield "Does frequency explain the loss?", _frequency(results)
+    yield "Does frequency explain the loss?", _frequency(results) if results.answers is Ranks else ()
     yield "Relation by relation", _relations(results, files)
 
 

@@ -5,12 +5,11 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from firth.engine.measures import TrainingRecord
 from firth.engine.results import Results
 from firth.errors import some
 from firth.probes.analogy import SCORES, scores
 from firth.relations.relation import Relation
-from firth.report.blocks import Block, Chapter, Column, Fold, Table, labels, percent
+from firth.report.blocks import Block, Chapter, Column, Fold, Table, labels, number, percent
 from firth.studies.ablation.design import BASELINE, Design
 from firth.studies.ablation.measures import Prompted, Untrained
 from firth.studies.ablation.report.controls import interval
@@ -21,11 +20,8 @@ Judged = Sequence[tuple[AblationResults, Mapping[Relation, Verdict]]]
 
 
 def chapter(plan: Results[Design], ways: Judged) -> Chapter:
-    records = [own.model_extra or {} for job in plan.entry.jobs if (own := plan.get(TrainingRecord, **job.tags))]
-    machines, before = sorted({own["machine"] for own in records if "machine" in own}), _before(plan, ways)
+    before = _before(plan, ways)
     whole = Chapter(files={"untrained": before})
-    if not machines:
-        return whole
     if ways:
         whole.conditions.append(
             "The language model is asked in two ways. Under lm-prompts it reads the start of a sentence, such as "
@@ -34,17 +30,13 @@ def chapter(plan: Results[Design], ways: Judged) -> Chapter:
             "all words. So chance is far higher by prompts, and the two scores cannot be set against each other."
         )
         whole.blocks += _tables(ways, before)
-    whole.conditions.append(f"The language models were trained on {some(machines, 3, '; and on ')}.")
-    if machines[1:]:
-        whole.warnings.append("The models were not all trained alike, so twins differ by more than their text.")
-    if checkpoint := records[0].get("pretrained"):
+    if found := plan.get(Untrained, strategy=BASELINE, seed=1):
         prompted = before[before.method.str.endswith("prompts")]
-        known = [f"{percent(row.recall_at_1)}% on {row.relation}" for row in prompted.itertuples()]
-        whole.warnings.append(
-            f"Training went on from {checkpoint}, which may already know these facts from its own text. No removal "
-            "can take that away, so a small effect does not show that the sentences teach nothing."
-            + (f" Before training, its recall@1 by prompts is {some(known, 6)}." if known else "")
-        )
+        scored = zip(prompted.relation, map(percent, prompted.recall_at_1), strict=True)
+        known = [f"a recall@1 by prompts of {recall}% on {name}" for name, recall in scored]
+        known += [f"{number(value, '.3f')} for {name}" for name, value in found.probes.items()]
+        whole.findings += [f"Before it read your corpus, the checkpoint already gave {some(known, 8)}."] * bool(known)
+        whole.files["untrained_probes"] = pd.DataFrame(list(found.probes.items()), columns=["probe", "value"])
     return whole
 
 

@@ -62,7 +62,7 @@ def relation_table(results: AblationResults) -> Table:
     counts = ("Questions", "Pairs", "Distinct words", "Answered", "Answer is an input")
     return Table(
         f"relations-{results.method}",
-        "The relations (Chiang et al. 2020, Table 1). A question is answered if its four words are in the vocabulary. "
+        "The relations (Chiang et al. 2020, Table 1). A question is answered if all its words are in the vocabulary. "
         "One whose answer is among its inputs is answered and missed.",
         [*labels("Data set", "Relation"), *map(Column, counts), *labels("Example")],
         rows,

@@ -175,8 +175,9 @@ def _brief(results: ContextResults) -> Table:
 
 
 def _size(row: Any) -> list[str]:
-    ends = NO_VALUE if np.isnan(row.low) else f"{number(row.low, '.2f')} to {number(row.high, '.2f')}"
-    return [number(row.change, ".2f"), ends]
+    form = ".3f" if row.high - row.low < 0.1 else ".2f"
+    ends = NO_VALUE if np.isnan(row.low) else f"{number(row.low, form)} to {number(row.high, form)}"
+    return [number(row.change, form), ends]
 
 
 def _numbers(results: ContextResults, table: pd.DataFrame, name: str, caption: str) -> Table:
