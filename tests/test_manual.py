@@ -59,7 +59,9 @@ def test_the_tutorial_prints_what_it_quotes_and_the_notebook_does_the_same(cli, 
         if cell["cell_type"] == "code":
             exec("".join(cell["source"]), names)
     assert not trained and names["change"].tables["drift"].median_change[0] == pytest.approx(0.70, abs=0.01)
-    assert set(names["neighbours"].query("share_of_runs == 1").neighbour) == {"justice", "opportunity"}
+    runs = names["neighbours"].set_index("neighbour").share_of_runs * 5
+    quoted = re.findall(r"\| (\w+) \| (\d) of 5", (ROOT / "docs/tutorial.md").read_text())
+    assert len(quoted) == 5 and all(round(runs[word]) == int(count) for word, count in quoted)
 
     shutil.copytree("addresses/speeches", "my-texts")
     known = pd.read_csv("addresses/metadata.csv").rename(columns={"fileid": "file", "president_full": "author"})

@@ -74,7 +74,7 @@ def test_the_check_is_what_retraining_gives(study, corpus):
 def test_the_report_says_how_fragile_it_is_and_keeps_text_as_text(study):
     value, checks = study.tables["probes"].iloc[0], study.tables["checks"]
     assert value.halved_by == checks.units[checks.measured <= -value.value / 2].min() <= 4
-    assert "bears this ranking out" in study.findings[1] and "which halves it" in study.findings[1]
+    assert "bears this ranking out" in study.findings[1] and "half of it is gone" in study.findings[1]
     assert "fewer may do as much" in study.findings[1] and "top 1 " not in study.findings[1]
     page = study.report.read_text()
     assert "always moves a result more than a random one" in page and "&lt;script&gt;_&amp;" in page

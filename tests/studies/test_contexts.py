@@ -58,7 +58,7 @@ def test_a_changed_word_is_sized_flagged_and_explained(compare, tmp_path):
     assert np.isnan(table.change["yacht"]) and table.reason["yacht"] == "fewer than 2 values of hand use it on one side"
     clear = table[~table.p_value.between(0.04, 0.06)].dropna(subset="score")
     assert ((clear.score > clear.score_high) == (clear.p_value < 0.05)).all()
-    lost, gained = (tmp_path / "tables/contexts-bank.tex").read_text().splitlines()[6].split("&")
+    lost, gained = (tmp_path / "tables/contexts-bank.tex").read_text().split("midrule")[1].split("&")
     assert (lost.count("sea"), gained.count("law")) == (10, 10)
     assert "“absent” is too rare" in result.report.read_text()
     assert "its uses, which are 240 and 240" in result.report.read_text()

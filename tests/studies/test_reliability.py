@@ -87,7 +87,7 @@ def test_anchors_by_tag_or_from_a_file(tmp_path):
         ({"resample": "documents"}, "too few documents"),
         ({"pos": "NOUN"}, "no tags"),
         ({"runs": 1}, "runs=1"),
-        ({"methods": "svd-ppmi"}, "epochs belongs to cbow and sgns and glove, not to svd-ppmi"),
+        ({"methods": "svd-ppmi"}, "epochs belongs to cbow and sgns and glove and lm, not to svd-ppmi"),
     ],
 )
 def test_refusals(tmp_path, options, message):

@@ -11,7 +11,7 @@ from dataclasses import replace
 from firth.report.blocks import Table
 from firth.report.escaping import column_groups, latex, printable
 
-WIDTH, HEIGHT = 100, 46
+WIDTH, HEIGHT = 116, 46
 """In characters and lines. In LaTeX's article class, so wide a table is shrunk to about 7 points."""
 _GAP, _NARROWEST, _ANCHORED = 2, 24, 45
 """Characters between columns, in a text column that is wrapped, and in the first columns that every part repeats."""
@@ -19,10 +19,11 @@ _FITTED = r"\noindent\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}
 
 
 def latex_table(table: Table) -> str:
-    widths, parts = _widths(table), []
-    for chosen in _column_parts(table, widths):
+    parts: list[str] = []
+    for chosen in _column_parts(table, _widths(table)):
         columns, rows = [table.columns[i] for i in chosen], [[row[i] for i in chosen] for row in table.rows]
-        parts += _tabulars(replace(table, columns=columns, rows=rows), [widths[i] for i in chosen])
+        part = replace(table, columns=columns, rows=rows)
+        parts += _tabulars(part, _widths(part))
     lines = [
         f"% {printable(table.caption)}",
         r"% Needs \usepackage{booktabs,graphicx}. Scripts other than Latin need LuaLaTeX, and a font for them.",
@@ -37,8 +38,8 @@ def latex_table(table: Table) -> str:
 def _widths(table: Table) -> list[int]:
     """The widest text columns give way first, and headers are wrapped wherever they can be."""
     needed = [
-        max(1, *map(len, column.label.split() + column.group.split()[:1]), *(len(row[i]) for row in table.rows), 1)
-        for i, column in enumerate(table.columns)
+        max([1, *map(len, column.label.split()), *(len(row[index]) for row in table.rows)])
+        for index, column in enumerate(table.columns)
     ]
     for most in range(WIDTH, _NARROWEST - 1, -1):
         widths = [own if column.numeric else min(own, most) for own, column in zip(needed, table.columns, strict=True)]
