@@ -40,14 +40,15 @@ def demo(
     write_json(folder / MARKER, {"kind": _KIND, "format_version": _FORMAT_VERSION})
     (facts, relations), years = write_facts(folder / "inputs"), write_years(folder / "inputs")
     common: dict[str, Any] = {"dim": 12, "jobs": jobs, "progress": progress}
-    removals: dict[str, Any] = {"relations": relations, "strategies": "remove,placebo", "seeds": 3, "epochs": 20}
+    removals: dict[str, Any] = {"relations": relations, "strategies": "remove,placebo", "seeds": 3}
+    removals |= {"dim": 48, "epochs": 20}
     pairs = "mouse:rat,mouse:keyboard,telegram:letter"
     results = {
         "compare": compare(years, folder / "compare", by="year", split=TURN, words="mouse,telegram", **common),
         "associate": associate(years, folder / "associate", by="year", every=10, pairs=pairs, **common),
         "attribute": attribute(years, folder / "attribute", pairs="bank:river", **common),
         "reliability": reliability(years, folder / "reliability", anchors=200, words="violin,doctor", **common),
-        "ablate": ablate(facts, folder / "ablate", **removals, **common | {"dim": 48}),
+        "ablate": ablate(facts, folder / "ablate", **common | removals),
     }
     blocks: list[Block] = [Text(SYNTHETIC, "warning")]
     for name, result in results.items():

@@ -1,5 +1,6 @@
 """Where PyTorch runs, in which precision, and with which random numbers."""
 
+import os
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,6 +13,8 @@ from llvmlite.binding import get_host_cpu_features
 
 from firth.draws import Key
 
+_KEPT_KERNELS = "32"
+"""On a CPU, PyTorch would keep a kernel for each shape of batch, and so grow by gigabytes. It has no other switch."""
 _GENERATOR = threading.Lock()
 """PyTorch's generator is the whole process's, and jobs may be threads of one."""
 
@@ -25,6 +28,8 @@ class Machine:
     @classmethod
     def best(cls) -> "Machine":
         """A GPU if there is one, and bfloat16 where the hardware has it."""
+        for name in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
+            os.environ.setdefault(name, _KEPT_KERNELS)
         device = torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
         if device.type == "cuda":
             halved = torch.cuda.is_bf16_supported(including_emulation=False)

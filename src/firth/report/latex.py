@@ -12,7 +12,7 @@ from firth.report.blocks import Table
 from firth.report.escaping import column_groups, latex, printable
 
 WIDTH, HEIGHT = 116, 46
-"""In characters and lines. In LaTeX's article class, so wide a table is shrunk to about 7 points."""
+"""In characters and lines. In LaTeX's article class, so wide a table is shrunk to about 6 points."""
 _GAP, _NARROWEST, _ANCHORED = 2, 24, 45
 """Characters between columns, in a text column that is wrapped, and in the first columns that every part repeats."""
 _FITTED = r"\noindent\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%"
@@ -78,7 +78,7 @@ def _tabulars(table: Table, widths: list[int]) -> Iterator[str]:
         first += count
     if spans:
         head += [" & ".join(cell for cell, _ in spans) + r" \\", "".join(rule for _, rule in spans)]
-    names = (_cell(column.label, *own, "b") for column, *own in zip(table.columns, widths, sides, strict=True))
+    names = (_cell(own.label, width, side, "b") for own, width, side in zip(table.columns, widths, sides, strict=True))
     head += [" & ".join(names) + r" \\", r"\midrule"]
     pages, used = [list[str]()], 0
     for index, row in enumerate(table.rows):
