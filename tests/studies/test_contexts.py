@@ -61,7 +61,7 @@ def test_a_changed_word_is_sized_flagged_and_explained(compare, tmp_path):
     lost, gained = (tmp_path / "tables/contexts-bank.tex").read_text().split("midrule")[1].split("&")
     assert (lost.count("sea"), gained.count("law")) == (10, 10)
     assert "“absent” is too rare" in result.report.read_text()
-    assert "its uses, which are 240 and 240" in result.report.read_text()
+    assert "since it has 240 uses and then 240" in result.report.read_text()
 
 
 def test_a_word_that_stands_anywhere_does_not_lead_the_report(space, tmp_path):
