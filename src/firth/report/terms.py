@@ -173,6 +173,8 @@ TERMS = (
     Term("window", "", "How many words on each side count as near, in training."),
 )
 PAPERS = {
+    "Benjamini": "Benjamini and Hochberg (1995). Controlling the False Discovery Rate: A Practical and Powerful "
+    "Approach to Multiple Testing. Journal of the Royal Statistical Society, Series B 57.",
     "Caliskan": "Caliskan, Bryson and Narayanan (2017). Semantics Derived Automatically from Language Corpora Contain "
     "Human-like Biases. Science 356.",
     "Chiang": "Chiang, Camacho-Collados and Pardos (2020). Understanding the Source of Semantic Regularities in Word "
