@@ -108,7 +108,7 @@ def test_glove_words_may_hold_spaces(load):
         (b"Call me Ishmael.\n", "line 1.*neither a header"),
         (b"", "no vectors"),
         (b"0 300\n", "no vectors"),
-        (gzip.compress(text())[:-12], "cannot be read"),
+        (gzip.compress(text(), mtime=0)[:-12], "cannot be read"),
         (struct.pack("<4i", 793712314, 12, 300, 5), r"fastText model.*\.vec"),
         (struct.pack("<4i", 100, 5, 5, 5), r"fastText model.*\.vec"),
     ],
