@@ -89,6 +89,7 @@ def test_a_bad_file_is_refused_with_the_remedy(cli, tmp_path, text, message):
 
 
 @pytest.mark.parametrize("path", sorted(EXAMPLES.rglob("*.toml")), ids=lambda path: path.stem)
-def test_the_examples_are_valid(path):
+def test_the_examples_are_valid(path, monkeypatch):
+    monkeypatch.setattr("firth.neural.pretrained.find_spec", lambda name: True)  # Reading imports no extra.
     study = read_file(path)
     assert study.corpora and study.trainers
