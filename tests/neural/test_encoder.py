@@ -54,6 +54,7 @@ def test_compare_finds_the_change_and_encodes_each_sentence_once(tiny, store, tm
     options = {"by": "year", "split": 1915, "encoder": tiny["bert"], "max_uses": 60, "jobs": 1}
     result = firth.compare(store, tmp_path, words=["moved", *STILL], **options)
     assert result.table.word[result.table.q_value < 0.05].tolist() == ["moved"] and len(result.table) == 7
+    assert "drift" not in result.tables and not (tmp_path / "drift.csv").exists()
     assert set(result.table.count_first) == {60} and result.table.low[0] > result.table.high[1:].max()
     sentences = [np.unique(np.searchsorted(store.offsets, own, "right")) for own in encoded]
     assert len(encoded) > 2 and sum(map(len, sentences)) == len(np.unique(np.concatenate(sentences))) == 7 * 120
