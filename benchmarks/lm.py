@@ -13,7 +13,7 @@ import transformers
 from harness import first_tokens, load, on_cores, parser, show, show_machine, timed
 
 import firth
-from firth.methods.lm.descent import BETAS
+from firth.methods.lm.descent import adamw
 from firth.methods.training import Training
 from firth.neural.running import threads
 
@@ -26,7 +26,7 @@ def plain_loop(view: firth.View, halved: bool) -> float:
     rows = sorted(([mark, *own.tolist(), mark][: METHOD.context] for own in np.split(ids, offsets[1:-1])), key=len)
     steps = np.cumsum([len(row) - 1 for row in rows]) // METHOD.batch
     model, losses = transformers.GPT2LMHeadModel(reader.network.config).train(), []
-    optimiser = torch.optim.AdamW(model.parameters(), METHOD.rate, BETAS, fused=True)
+    optimiser = adamw(model, METHOD.rate, reader.pace)
     for step in np.random.default_rng(0).permutation(steps.max() + 1):
         own = [torch.tensor(rows[index]) for index in np.flatnonzero(steps == step)]
         labels = torch.nn.utils.rnn.pad_sequence(own, batch_first=True, padding_value=-100)

@@ -172,7 +172,7 @@ def ablate(
         max_words: keep only this many of the most frequent words (default: off for cbow, sgns, glove, svd-ppmi;
             6000 for lm)
         epochs: passes over the data (default: 5 for cbow, sgns; 25 for glove; 3 for lm)
-        rate: initial learning rate (default: 0.025 for cbow, sgns; 0.05 for glove; 0.002 for lm)
+        rate: initial learning rate (default: 0.025 for cbow, sgns; 0.05 for glove; 0.004 for lm)
         sample: subsampling threshold for frequent words; 0 for none (default: 0.001 for cbow, sgns; 0.0 for glove,
             svd-ppmi)
         negatives: negative samples for each example (default: 5 for cbow, sgns)
@@ -326,7 +326,7 @@ def associate(
         max_words: keep only this many of the most frequent words (default: off for cbow, sgns, glove, svd-ppmi;
             6000 for lm)
         epochs: passes over the data (default: 5 for cbow, sgns; 25 for glove; 3 for lm)
-        rate: initial learning rate (default: 0.025 for cbow, sgns; 0.05 for glove; 0.002 for lm)
+        rate: initial learning rate (default: 0.025 for cbow, sgns; 0.05 for glove; 0.004 for lm)
         sample: subsampling threshold for frequent words; 0 for none (default: 0.001 for cbow, sgns; 0.0 for glove,
             svd-ppmi)
         negatives: negative samples for each example (default: 5 for cbow, sgns)
@@ -467,7 +467,7 @@ def attribute(
         max_words: keep only this many of the most frequent words (default: off for cbow, sgns, glove, svd-ppmi;
             6000 for lm)
         epochs: passes over the data (default: 5 for cbow, sgns; 25 for glove; 3 for lm)
-        rate: initial learning rate (default: 0.025 for cbow, sgns; 0.05 for glove; 0.002 for lm)
+        rate: initial learning rate (default: 0.025 for cbow, sgns; 0.05 for glove; 0.004 for lm)
         sample: subsampling threshold for frequent words; 0 for none (default: 0.001 for cbow, sgns; 0.0 for glove,
             svd-ppmi)
         negatives: negative samples for each example (default: 5 for cbow, sgns)
@@ -613,7 +613,7 @@ def compare(
         max_words: keep only this many of the most frequent words (default: off for cbow, sgns, glove, svd-ppmi;
             6000 for lm)
         epochs: passes over the data (default: 5 for cbow, sgns; 25 for glove; 3 for lm)
-        rate: initial learning rate (default: 0.025 for cbow, sgns; 0.05 for glove; 0.002 for lm)
+        rate: initial learning rate (default: 0.025 for cbow, sgns; 0.05 for glove; 0.004 for lm)
         sample: subsampling threshold for frequent words; 0 for none (default: 0.001 for cbow, sgns; 0.0 for glove,
             svd-ppmi)
         negatives: negative samples for each example (default: 5 for cbow, sgns)
@@ -748,7 +748,7 @@ def reliability(
         max_words: keep only this many of the most frequent words (default: off for cbow, sgns, glove, svd-ppmi;
             6000 for lm)
         epochs: passes over the data (default: 5 for cbow, sgns; 25 for glove; 3 for lm)
-        rate: initial learning rate (default: 0.025 for cbow, sgns; 0.05 for glove; 0.002 for lm)
+        rate: initial learning rate (default: 0.025 for cbow, sgns; 0.05 for glove; 0.004 for lm)
         sample: subsampling threshold for frequent words; 0 for none (default: 0.001 for cbow, sgns; 0.0 for glove,
             svd-ppmi)
         negatives: negative samples for each example (default: 5 for cbow, sgns)

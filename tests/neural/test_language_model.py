@@ -8,6 +8,7 @@ import firth
 from firth.corpus.synthetic.facts import DEPENDS, SURVIVES, write_facts
 from firth.methods.lm.batches import Steps
 from firth.methods.training import Training
+from tests.planted import write_demo_inputs
 from tests.support import corpus_of, random_sentences, read_file, stored_results
 
 pytestmark = pytest.mark.usefixtures("transformers")
@@ -27,7 +28,7 @@ def reader_of(method, corpus):
 @pytest.mark.usefixtures("unsaved_figures")
 def test_it_loses_the_relation_that_lives_in_shared_sentences_and_keeps_the_other(tmp_path):
     text, relations = write_facts(tmp_path)
-    options = {"dim": 32, "layers": 1, "epochs": 3, "batch": 384, "rate": 0.006, "jobs": 1}
+    options = {"dim": 32, "layers": 1, "epochs": 3, "batch": 384, "rate": 0.04, "jobs": 1}
     result = firth.ablate(
         text, tmp_path / "out", relations=relations, method="lm", strategies="remove,placebo", pack=True, **options
     )
@@ -37,6 +38,12 @@ def test_it_loses_the_relation_that_lives_in_shared_sentences_and_keeps_the_othe
     verdicts = result.tables["verdicts"].set_index(["method", "relation"]).dependence["lm-prompts"]
     assert verdicts[DEPENDS] == "depends on the shared sentences" != verdicts[SURVIVES]
     assert "{a} is a city in {b}" in result.report.read_text() and (result.path / "tables/asked-lm.tex").exists()
+
+
+def test_the_defaults_learn_pairs_that_share_only_their_topics(tmp_path):
+    text, (table, _) = write_demo_inputs(tmp_path)
+    twin = firth.strategy_view(firth.ingest(text, tmp_path / "store"), table, "remove")
+    assert firth.analogies(firth.LanguageModel().train(twin), table).recall_at_1[0] > 0.9
 
 
 def test_one_seed_repeats_to_the_byte_and_twins_share_their_dropout(corpus):
@@ -49,8 +56,9 @@ def test_one_seed_repeats_to_the_byte_and_twins_share_their_dropout(corpus):
     assert method.train(whole).matrix.tobytes() == first.tobytes()
     twin = method.train(firth.remove_sentences(corpus, sentences=[7])).matrix
     reader = reader_of(method, corpus)
-    assert 0 < np.linalg.norm(twin - first) < 0.05 * np.linalg.norm(first - reader.vectors())
-    assert np.linalg.norm(method.train(whole, seed=2).matrix - first) > 20 * np.linalg.norm(twin - first)
+    moved = np.linalg.norm(first - reader.vectors())
+    assert 0 < np.linalg.norm(twin - first) < 0.2 * moved  # Other dropout alone would give over 0.6.
+    assert np.linalg.norm(method.train(whole, seed=2).matrix - first) > 10 * np.linalg.norm(twin - first)
 
 
 def test_the_loss_and_its_gradient_are_pytorchs_own(corpus, monkeypatch):

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from typing import Any
 
 import torch
 
@@ -11,17 +12,26 @@ from firth.methods.lm.readers import Reader
 WARM_UP, BETAS, LONGEST_GRADIENT = 0.05, (0.9, 0.98), 1.0
 
 
+def adamw(network: Any, rate: float, pace: float) -> torch.optim.Optimizer:
+    """The word embeddings learn at `rate`, and all other weights at `pace` times that."""
+    words = network.get_input_embeddings().weight
+    others = [weights for weights in network.parameters() if weights is not words]
+    groups = [{"params": own, "lr": peak, "peak": peak} for own, peak in (([words], rate), (others, pace * rate))]
+    return torch.optim.AdamW(groups, betas=BETAS, fused=True)
+
+
 def descend(reader: Reader, epochs: int, rate: float, size: int) -> Iterator[float]:
     """Yields each epoch's mean loss, or at once one that is not finite. `size` is the tokens of a step."""
     training, network = reader.training, reader.network.train()
     steps = Steps(training.view, *reader.text(), reader.mark, reader.longest, size)
     parameters, total = list(network.parameters()), epochs * steps.count
-    optimiser = torch.optim.AdamW(parameters, rate, BETAS, fused=True)
+    optimiser = adamw(network, rate, reader.pace)
     for epoch in range(epochs):
         loss = tokens = 0.0
         for done, batches in enumerate(steps.of_epoch(training.seed, epoch), epoch * steps.count):
             training.progress("Training lm", done, total)
-            optimiser.param_groups[0]["lr"] = rate * min((done + 1) / max(WARM_UP * total, 1), 1 - done / total)
+            for group in optimiser.param_groups:
+                group["lr"] = group["peak"] * min((done + 1) / max(WARM_UP * total, 1), 1 - done / total)
             optimiser.zero_grad()
             for batch in batches:
                 loss, tokens = loss + reader.learn(batch, 1 / size), tokens + float(batch.weights.sum())

@@ -45,7 +45,7 @@ class LanguageModel(Descent):
     window: int = Field(default=5, exclude=True, repr=False)
     max_words: int = Field(default=6000, ge=2, description=Method.model_fields["max_words"].description)
     epochs: Epochs = 3
-    rate: Rate = 0.002
+    rate: Rate = 0.004
     layers: int = Field(default=2, ge=1, le=200, description="the transformer's layers")
     dropout: float = Field(default=0.0, ge=0, lt=1, description="share of the transformer's values dropped in training")
     context: int = Field(default=64, ge=8, le=8192, description="longer sentences are read in parts of so many tokens")

@@ -32,6 +32,8 @@ class Reader(ABC):
     mark: int
     """The id that stands between sentences."""
     longest: int
+    pace = 1.0
+    """The rate of all other weights, as a share of the word embeddings'."""
 
     def __init__(self, training: Training) -> None:
         self.training, self.machine = training, Machine.best()
@@ -85,6 +87,9 @@ class Reader(ABC):
 
 class Words(Reader):
     """GPT-2's architecture over the vocabulary, with one more id for all other words, and then the mark."""
+
+    pace = 1 / 8
+    """At one rate for all, the layers outgrow the embeddings, and learning stalls before rarer words are told apart."""
 
     def __init__(self, training: Training, dim: int, layers: int, context: int, dropout: float) -> None:
         super().__init__(training)
