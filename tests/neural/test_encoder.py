@@ -50,6 +50,12 @@ def test_a_use_is_the_mean_of_its_pieces_in_the_chosen_layer_even_in_a_long_sent
 
 
 @pytest.mark.usefixtures("unsaved_figures")
+def test_a_lone_words_change_is_not_taken_for_that_of_the_text_at_large(tiny, store, tmp_path):
+    result = firth.compare(store, tmp_path, words="moved", by="year", split=1915, encoder=tiny["bert"], jobs=1)
+    assert result.table.general.isna().all() and (tmp_path / "tables/ranking-encoder.tex").exists()
+
+
+@pytest.mark.usefixtures("unsaved_figures")
 def test_compare_finds_the_change_and_encodes_each_sentence_once(tiny, store, tmp_path, encoded):
     options = {"by": "year", "split": 1915, "encoder": tiny["bert"], "max_uses": 60, "jobs": 1}
     result = firth.compare(store, tmp_path, words=["moved", *STILL], **options)

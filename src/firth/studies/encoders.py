@@ -186,6 +186,10 @@ def _records(results: Results[Any]) -> list[Record]:
     return [own for job in results.entry.jobs if (own := results.get(Encoding, **job.tags))]
 
 
+def encoded(results: Results[Any]) -> bool:
+    return bool(_records(results))
+
+
 def conditions(results: Results[Any]) -> Iterator[str]:
     if records := _records(results):
         first, uses, sentences = records[0], sum(own.uses for own in records), sum(own.sentences for own in records)

@@ -67,7 +67,6 @@ def chapter(plans: Sequence[Results[Design]]) -> Chapter:
     if encoded := list(encoders.conditions(plans[0])):
         whole.conditions[:1] = [f"{_OF_AN_ENCODER} {_SURENESS}", *encoded, _UNPLANTED]
         whole.warnings += encoders.warnings(plans[0])
-    has_drift = not (encoded and design.words)  # A few chosen words say nothing of the vocabulary.
     for results in methods:
         whole.warnings += _warnings(results)
         if results.table.p_value.notna().any():
@@ -77,7 +76,7 @@ def chapter(plans: Sequence[Results[Design]]) -> Chapter:
             whole.blocks += [*_rankings(results, shown.RANKED), Text(_CHANCE, "note")]
             whole.blocks.append(shown.against_frequency(results.method, design, results.ranked))
             whole.blocks += [*timing.ranking(results), *_evidence(results), *power.section(results)]
-            whole.blocks += shown.drift(results.method, results.drift) if has_drift else []
+            whole.blocks += shown.drift(results.method, results.drift) if results.at_large else []
             whole.summaries.append(_brief(results))
         elif results.is_finished:
             why = results.table.reason.mode()[0] if len(results.table) else "all that are frequent enough are ignored"
@@ -85,7 +84,7 @@ def chapter(plans: Sequence[Results[Design]]) -> Chapter:
     whole.blocks += [Heading("The slices"), design.table()]
     files = [
         {"results": own.table.drop(columns="part"), "power": own.power}
-        | ({"drift": own.drift} if has_drift else {})
+        | ({"drift": own.drift} if own.at_large else {})
         | (timing.files(own) if design.series else {})
         for own in methods
     ]

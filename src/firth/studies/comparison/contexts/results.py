@@ -13,6 +13,7 @@ from firth.engine.results import Results
 from firth.stats.change import benjamini_hochberg, median_drift
 from firth.stats.crossed import FOR_A_VALUE, FOR_AN_INTERVAL
 from firth.stats.intervals import ALPHA
+from firth.studies import encoders
 from firth.studies.comparison.contexts.evidence import Asked, Shifts
 from firth.studies.comparison.contexts.measures import Distances, Outcomes, Sizes, Tests
 from firth.studies.comparison.contexts.planting import BANDS, SHARES, Planting
@@ -34,6 +35,8 @@ class ContextResults:
         self.method, self.design, self._results = results.method, results.design, results
         self.evidence = results.get(Shifts, step="evidence") or []
         self.is_finished = results.get(Shifts, step="evidence") is not None
+        self.at_large = not (self.design.words and encoders.encoded(results))
+        """Whether the text at large was read. An encoder reads only the sentences of the words that were chosen."""
 
     def _batches(self, part: int, round_: int = 0) -> Iterator[tuple[Outcomes, Distances | None]]:
         for job in self._results.entry.jobs:
@@ -77,6 +80,7 @@ class ContextResults:
             return pd.DataFrame(columns=[*COLUMNS, *_OWN_COLUMNS, "part"]).astype(float)
         table = pd.concat(own for own, _ in self._contrasts)
         table = table.merge(self.tests[self.tests.kind == "change"], on=["part", "word"])
+        table = table.assign(general=table.general if self.at_large else np.nan)
         table = table.assign(method=self.method, measure="contexts", reason=_reasons(table, self.design))
         flagged = table.q_value < ALPHA
         order = np.lexsort([-table.score, np.where(flagged, -table.change, table.p_value), ~flagged])
@@ -112,7 +116,7 @@ class ContextResults:
                 first = ((counts >= self.design.min_count) & (groups >= FOR_A_VALUE)).argmax(axis=1)
                 columns: dict[str, Any] = {"word": np.repeat(np.array(tests.words, object), len(names))}
                 columns |= {"first": np.repeat(names[first], len(names)), "slice": np.tile(names, len(tests.words))}
-                columns |= {"change": value, "low": low, "high": high, "general": general}
+                columns |= {"change": value, "low": low, "high": high, "general": general if self.at_large else np.nan}
                 columns |= {"uses": counts.ravel(), "groups": groups.ravel(), "part": part}
                 found.append(pd.DataFrame({"method": self.method, "series": series.name} | columns))
         table = pd.concat(found, ignore_index=True) if found else pd.DataFrame(columns=_LINE_COLUMNS).astype(float)
