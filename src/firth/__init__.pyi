@@ -394,10 +394,10 @@ def attribute(
     check: bool = True,
     sizes: Any = (),
     random_sets: Any = 5,
-    dim: Any = ...,
+    dim: Any = 300,
     window: Any = 5,
     min_count: Any = 5,
-    max_words: Any = ...,
+    max_words: Any = None,
     epochs: Any = ...,
     rate: Any = ...,
     sample: Any = ...,
@@ -411,11 +411,6 @@ def attribute(
     context_smoothing: float = 0.75,
     shift: float = 1.0,
     eigenvalue_exponent: float = 0.0,
-    layers: Any = 2,
-    dropout: float = 0.0,
-    context: Any = 64,
-    batch: Any = None,
-    checkpoint: Any = None,
     jobs: Any = None,
     scheduler: Any = None,
     executor: Any = None,
@@ -456,18 +451,17 @@ def attribute(
         only: only these relations
         unit: what is removed: documents, sentences, or the values of this metadata column (default: documents)
         by: also sum the effects by the values of this metadata column
-        method: training method, or several: cbow, sgns, glove, svd-ppmi, lm (default: svd-ppmi)
+        method: training method, or several: cbow, sgns, glove, svd-ppmi (default: svd-ppmi)
         seeds: average over the seeds 1 to this, if the method has seed noise (default: 3)
         check: retrain without the top, the bottom and random units (default: on)
         sizes: units in the sets that are checked (default: 3,10,30, or fewer of few units)
         random_sets: random sets that are checked at each size (default: 5)
-        dim: dimensions (default: 300 for cbow, sgns, glove, svd-ppmi; 128 for lm)
-        window: context words on each side (default: 5 for cbow, sgns, glove, svd-ppmi)
+        dim: dimensions (default: 300)
+        window: context words on each side (default: 5)
         min_count: leave out words that occur less often (default: 5)
-        max_words: keep only this many of the most frequent words (default: off for cbow, sgns, glove, svd-ppmi;
-            6000 for lm)
-        epochs: passes over the data (default: 5 for cbow, sgns; 25 for glove; 3 for lm)
-        rate: initial learning rate (default: 0.025 for cbow, sgns; 0.05 for glove; 0.004 for lm)
+        max_words: keep only this many of the most frequent words
+        epochs: passes over the data (default: 5 for cbow, sgns; 25 for glove)
+        rate: initial learning rate (default: 0.025 for cbow, sgns; 0.05 for glove)
         sample: subsampling threshold for frequent words; 0 for none (default: 0.001 for cbow, sgns; 0.0 for glove,
             svd-ppmi)
         negatives: negative samples for each example (default: 5 for cbow, sgns)
@@ -481,11 +475,6 @@ def attribute(
         context_smoothing: context counts are raised to this power (default: 0.75 for svd-ppmi)
         shift: ln(shift) is subtracted from the PMI; 1 for no shift (default: 1.0 for svd-ppmi)
         eigenvalue_exponent: dimensions weigh their singular value to this power (default: 0.0 for svd-ppmi)
-        layers: the transformer's layers (default: 2 for lm)
-        dropout: share of the transformer's values dropped in training (default: 0.0 for lm)
-        context: longer sentences are read in parts of so many tokens (default: 64 for lm)
-        batch: tokens in each of lm's steps; by default a thousandth of the text, from 256 to 2048
-        checkpoint: lm goes on from this model, a name on Hugging Face or a folder, at a rate of 5e-05
         jobs: models trained at once (default: as many as cores and memory allow)
         scheduler: run the jobs on the Dask scheduler at this address
         executor: run the jobs on this executor

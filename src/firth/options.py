@@ -16,7 +16,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 @dataclass(frozen=True, eq=False)
 class Choices:
-    """Marks a field whose values are named in a list that may grow."""
+    """Marks a field whose values are named in a list that may grow. The last such mark holds."""
 
     names: Collection[str]
 
@@ -49,7 +49,7 @@ class Option:
 
     @property
     def meaning(self) -> str:
-        marked = [name for mark in self.field.metadata if isinstance(mark, Choices) for name in mark.names]
+        marked = next((mark.names for mark in reversed(self.field.metadata) if isinstance(mark, Choices)), ())
         text = str(self.field.description)
         if choices := marked or _literals(self.field.annotation):
             text += f": {', '.join(choices)}"

@@ -25,6 +25,11 @@ def test_without_the_extra_an_option_says_how_to_install_it(line, cli, monkeypat
     assert 'pip install ".[transformers]"' in error and not (tmp_path / "out.bin").exists()
 
 
+def test_attribute_does_not_offer_the_language_model():
+    assert "svd-ppmi, lm" in firth.ablate.__doc__ and "checkpoint" in firth.ablate.__doc__
+    assert "svd-ppmi, lm" not in firth.attribute.__doc__ and "checkpoint" not in firth.attribute.__doc__
+
+
 def test_nothing_else_imports_pytorch(years, tmp_path):
     program = f"""import sys, firth, firth.cli.studies
 [getattr(firth, name) for name in firth.__all__]

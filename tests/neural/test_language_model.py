@@ -37,7 +37,9 @@ def test_it_loses_the_relation_that_lives_in_shared_sentences_and_keeps_the_othe
     assert recall["lm-prompts", DEPENDS, "placebo"] > 0.8 > 0.2 > recall["lm-prompts", DEPENDS, "remove"]
     verdicts = result.tables["verdicts"].set_index(["method", "relation"]).dependence["lm-prompts"]
     assert verdicts[DEPENDS] == "depends on the shared sentences" != verdicts[SURVIVES]
-    assert "{a} is a city in {b}" in result.report.read_text() and (result.path / "tables/asked-lm.tex").exists()
+    page = result.report.read_text()
+    assert "0.005 for all weights but" in page and "also held the words" in page
+    assert "{a} is a city in {b}" in page and (result.path / "tables/asked-lm.tex").exists()
 
 
 def test_the_defaults_learn_pairs_that_share_only_their_topics(tmp_path):
@@ -112,7 +114,8 @@ def test_a_study_from_a_checkpoint_gives_its_score_before_training_and_resumes(t
     assert "the checkpoint already gave a recall@1" in result.findings[-1] and "may already know" in repr(result)
     assert result.tables["untrained"].method.tolist() == ["lm-prompts", "lm"] and len(trained) == 4
     assert set(result.tables["holdout"].query("method == 'lm-prompts'").removed) == {"asked", "neither"}
-    assert "files with the digest" in result.report.read_text().rsplit("<p ", 1)[1]
+    paragraph = result.report.read_text().rsplit("<p ", 1)[1]
+    assert "files with the digest" in paragraph and "also held" not in paragraph and "weights but" not in paragraph
     before, (method,) = stored_results(result.path), read_file(result.path / "study.toml").method
     firth.run(result.path / "study.toml", result.path, jobs=1, report=False)
     assert stored_results(result.path) == before and method.rate == 5e-5

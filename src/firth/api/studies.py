@@ -106,7 +106,7 @@ def run_flat(
 
 
 def _flat(kind: type[StudySettings]) -> list[Option]:
-    return [*options_of(kind), *training_options(kind.training_defaults), *_RUNNING]
+    return [*options_of(kind), *training_options(kind.training_defaults, kind.offered_methods), *_RUNNING]
 
 
 @takes(_flat(Ablation))

@@ -23,7 +23,7 @@ def train(parser: Parser) -> Handler:
     threads = "more than 1 makes cbow and sgns lock-free and so not repeatable (default: 1)"
     parser.add_argument("--threads", type=int, default=1, metavar="N", help=threads)
     add_json(parser)
-    add_training(parser, {})
+    add_training(parser, {}, METHODS)
     add_text(parser)
 
     def run(options: Options, terminal: Terminal) -> None:

@@ -64,6 +64,8 @@ def _training(settings: Mapping[str, Any], plans: Plans) -> Iterator[str]:
         if "checkpoint" in options:  # It reads every word, and these only choose the ones that are measured.
             del options["min_count"], options["max_words"]
         phrases = [_phrase(option, value) for option, value in options.items() if value or "exponent" in option]
+        if "layer_rate" in record:
+            phrases.append(f"a rate of {record['layer_rate']:g} for all weights but the word embeddings")
         title = METHODS[name].title or name if name in METHODS else f"our own function {name}"
         yield f"We trained {title}, with {listed(phrases)}."
 

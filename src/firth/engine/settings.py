@@ -1,6 +1,6 @@
 """What the settings of every study share."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import Field, InstanceOf, PlainValidator, model_validator
@@ -30,6 +30,7 @@ class StudySettings(Selection):
 
     command: ClassVar[str]
     method_option: ClassVar[str] = "method"
+    offered_methods: ClassVar[Collection[str]] = METHODS
     training_defaults: ClassVar[Mapping[str, Any]] = {}
 
     corpora: tuple[InstanceOf[Source], ...] = Field(default=(), exclude=True, repr=False)

@@ -1,6 +1,6 @@
 """The list of methods, and options given flat for several of them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 from firth.errors import SettingsError, suggest
@@ -12,6 +12,8 @@ from firth.methods.word2vec.method import Cbow, Sgns
 from firth.options import Option, shown
 
 METHODS: dict[str, type[Method]] = {method.name: method for method in (Cbow, Sgns, Glove, SvdPpmi, LanguageModel)}
+ATTRIBUTING = [name for name, method in METHODS.items() if method._influence is not Method._influence]
+"""Those that can predict what a text does to their vectors."""
 
 
 def training_names() -> list[str]:
@@ -22,17 +24,19 @@ def owners_of(option: str) -> list[str]:
     return [name for name, method in METHODS.items() if option in method._flat_options()]
 
 
-def training_options(defaults: Mapping[str, Any]) -> list[Option]:
-    """Every method's options, each once. A study's `defaults` overrule the methods' own."""
+def training_options(defaults: Mapping[str, Any], methods: Collection[str]) -> list[Option]:
+    """These methods' options, each once. A study's `defaults` overrule the methods' own."""
     options = []
     for name in training_names():
-        fields = {owner: METHODS[owner].model_fields[name] for owner in owners_of(name)}
+        fields = {owner: METHODS[owner].model_fields[name] for owner in owners_of(name) if owner in methods}
+        if not fields:
+            continue
         by_default: dict[Any, list[str]] = {}
         for owner, field in fields.items():
             by_default.setdefault(defaults.get(name, field.default), []).append(owner)
         default = next(iter(by_default)) if len(by_default) == 1 else ...
         text = "; ".join(f"{shown(value) or 'off'} for {', '.join(owners)}" for value, owners in by_default.items())
-        everywhere = len(by_default) == 1 and len(fields) == len(METHODS)
+        everywhere = len(by_default) == 1 and len(fields) == len(methods)
         options.append(Option(name, field, default, shown(default) if everywhere or default is None else text))
     return options
 

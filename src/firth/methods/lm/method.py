@@ -147,6 +147,8 @@ class LanguageModel(Descent):
                 f"Training went on from {self.start.model}, which may already know the facts from its own text. No "
                 "removal takes that away, and its vectors do not show your corpus alone."
             ]
+        else:
+            record["layer_rate"] = self.rate * reader.pace
         return Model(reader.training.vocabulary.words, reader.vectors(), record=record, ask=reader.ask)
 
     def _weights(self, words: int) -> int:

@@ -6,7 +6,9 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from firth.engine.settings import Methods
+from firth.methods.listed import ATTRIBUTING
 from firth.methods.svd_ppmi.method import SvdPpmi
+from firth.options import Choices
 from firth.settings import Several
 from firth.studies.attribution.design import DOCUMENTS
 from firth.studies.probing import Probing
@@ -17,6 +19,7 @@ class Attribution(Probing):
     """Predict how each document moves a result, and check the prediction by retraining."""
 
     command = "attribute"
+    offered_methods = ATTRIBUTING
 
     relations: RelationSources = Field(
         default=(), description="measure the margin of these analogy relations: builtin, google, or files or folders"
@@ -26,7 +29,9 @@ class Attribution(Probing):
         default=DOCUMENTS, description="what is removed: documents, sentences, or the values of this metadata column"
     )
     by: str | None = Field(default=None, description="also sum the effects by the values of this metadata column")
-    method: Methods = Field(default=(SvdPpmi(),), description="training method, or several")
+    method: Annotated[Methods, Choices(ATTRIBUTING)] = Field(
+        default=(SvdPpmi(),), description="training method, or several"
+    )
     seeds: int = Field(
         default=3, ge=1, le=1000, description="average over the seeds 1 to this, if the method has seed noise"
     )

@@ -59,6 +59,7 @@ def chapter(plans: Sequence[Results[Design]]) -> Chapter:
                     detail += [Heading(prefix + title), *content]
         if plan.method == LanguageModel.name:
             added = language.chapter(plan, ways)
+            whole.methods += added.methods
             whole.conditions += added.conditions
             whole.findings += added.findings
             whole.blocks[front:front] = added.blocks

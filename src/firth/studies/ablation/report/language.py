@@ -37,6 +37,8 @@ def chapter(plan: Results[Design], ways: Judged) -> Chapter:
         known += [f"{number(value, '.3f')} for {name}" for name, value in found.probes.items()]
         whole.findings += [f"Before it read your corpus, the checkpoint already gave {some(known, 8)}."] * bool(known)
         whole.files["untrained_probes"] = pd.DataFrame(list(found.probes.items()), columns=["probe", "value"])
+    elif ways:
+        whole.methods.append("The language model's vocabulary also held the words of the relations and the prompts.")
     return whole
 
 

@@ -34,7 +34,6 @@ def sentences(design: Design) -> Iterator[str]:
         any_answer = ", and any listed answer counted" if scoring.any_answer else ""
         yield f"Analogy questions were answered by {scoring.solver}, with a question's own words {inputs}{any_answer}."
         if design.prompting:
-            yield "The language model's vocabulary also held the words of the relations and the prompts."
             count = len({prompt for own in design.prompting.values() for prompt in own.prompts})
             yield (
                 f"The language model was also asked by {counted(count, 'prompt')}, and each relation's answers were "

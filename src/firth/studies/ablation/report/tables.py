@@ -10,6 +10,7 @@ from firth.probes.analogy import CUTOFFS
 from firth.relations.relation import Relation
 from firth.report.blocks import Column, Table, labels, number, percent
 from firth.studies.ablation.design import BASELINE
+from firth.studies.ablation.measures import Prompted
 from firth.studies.ablation.results import AblationResults
 from firth.views.strategies import STRATEGIES
 
@@ -157,10 +158,11 @@ def change_table(results: AblationResults, shortfall: pd.DataFrame) -> Table:
         Column("Questions", "Left with no vector"),
         *labels("Short of sentences (first seed)"),
     ]
+    fate = "but prompts still ask about it" if results.answers is Prompted else "and any question with it is missed"
     caption = (
-        "What each strategy did to the corpus. A word that is left with no occurrence has no vector, and any "
-        "question with it is missed. The words are counted over the whole vocabulary. shortfall.csv lists every word "
-        "that the pool could not fully supply."
+        f"What each strategy did to the corpus. A word that is left with no occurrence has no vector, {fate}. The "
+        "words are counted over the whole vocabulary. shortfall.csv lists every word that the pool could not fully "
+        "supply."
     )
     return Table(f"changes-{results.method}", caption + pack_note(results), columns, rows)
 
