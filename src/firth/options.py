@@ -49,11 +49,14 @@ class Option:
 
     @property
     def meaning(self) -> str:
-        marked = next((mark.names for mark in reversed(self.field.metadata) if isinstance(mark, Choices)), ())
         text = str(self.field.description)
-        if choices := marked or _literals(self.field.annotation):
+        if choices := choices_of(self.field) or _literals(self.field.annotation):
             text += f": {', '.join(choices)}"
         return f"{text} (default: {self.shown})" if self.shown else text
+
+
+def choices_of(field: FieldInfo) -> Collection[str]:
+    return next((mark.names for mark in reversed(field.metadata) if isinstance(mark, Choices)), ())
 
 
 def _literals(annotation: Any) -> list[str]:

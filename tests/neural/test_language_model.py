@@ -56,11 +56,10 @@ def test_one_seed_repeats_to_the_byte_and_twins_share_their_dropout(corpus):
     assert torch.equal(state, torch.get_rng_state())
     torch.manual_seed(5)
     assert method.train(whole).matrix.tobytes() == first.tobytes()
-    twin = method.train(firth.remove_sentences(corpus, sentences=[7])).matrix
-    reader = reader_of(method, corpus)
-    moved = np.linalg.norm(first - reader.vectors())
-    assert 0 < np.linalg.norm(twin - first) < 0.2 * moved  # Other dropout alone would give over 0.6.
-    assert np.linalg.norm(method.train(whole, seed=2).matrix - first) > 10 * np.linalg.norm(twin - first)
+    twins = (method.train(firth.remove_sentences(corpus, sentences=[number])).matrix for number in range(7, 17))
+    gaps = np.array([np.linalg.norm(twin - first) for twin in twins])  # Sentences differ fiftyfold in their effect.
+    assert gaps.all() and gaps.mean() < 0.05 * np.linalg.norm(first - reader_of(method, corpus).vectors())
+    assert np.linalg.norm(method.train(whole, seed=2).matrix - first) > 20 * gaps.max()
 
 
 def test_the_loss_and_its_gradient_are_pytorchs_own(corpus, monkeypatch):

@@ -15,7 +15,6 @@ from firth.engine.settings import StudySettings
 from firth.engine.study_file import read_study
 from firth.errors import JobsFailed, SettingsError
 from firth.files import PathLike
-from firth.methods.listed import training_options
 from firth.options import Option, options_of, takes
 from firth.output import check_folder
 from firth.pipes import one_command
@@ -106,7 +105,7 @@ def run_flat(
 
 
 def _flat(kind: type[StudySettings]) -> list[Option]:
-    return [*options_of(kind), *training_options(kind.training_defaults, kind.offered_methods), *_RUNNING]
+    return [*options_of(kind), *kind._training_options(), *_RUNNING]
 
 
 @takes(_flat(Ablation))

@@ -1,7 +1,7 @@
 """Flags, derived from the fields of the settings. Values go on as typed, and the settings validate them."""
 
 import argparse
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any
 
 from firth.corpus.options import IngestOptions
@@ -20,11 +20,8 @@ def add_settings(parser: Parser, title: str, settings: type[Settings], names: It
     _add_flags(parser, title, options_of(settings, names))
 
 
-def add_training(parser: Parser, defaults: Mapping[str, Any], methods: Collection[str]) -> None:
-    from firth.methods.listed import training_options
-
-    title = "training (an option applies to each chosen method that has it)"
-    _add_flags(parser, title, training_options(defaults, methods))
+def add_training(parser: Parser, options: list[Option]) -> None:
+    _add_flags(parser, "training (an option applies to each chosen method that has it)", options)
 
 
 def add_corpus(parser: Parser, count: str | int = "+") -> None:

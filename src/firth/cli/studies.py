@@ -57,7 +57,7 @@ def study(parser: Parser, name: str) -> Handler:
     add_settings(parser, "study", kind, [name for name in kind.model_fields if name not in Selection.model_fields])
     add_settings(parser, "selecting documents", Selection)
     _add_execution(parser)
-    add_training(parser, kind.training_defaults, kind.offered_methods)
+    add_training(parser, kind._training_options())
     add_corpus(parser, "*")
 
     def handle(options: Options, terminal: Terminal) -> None:

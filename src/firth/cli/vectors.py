@@ -15,7 +15,7 @@ from firth.vectors.writing import is_binary
 
 def train(parser: Parser) -> Handler:
     from firth.cli.reading import Text, add_text
-    from firth.methods.listed import METHODS, configure, training_names
+    from firth.methods.listed import METHODS, configure, training_names, training_options
 
     add_output(parser, "FILE", "word2vec format: binary for .bin, text for .txt or .vec")
     parser.add_argument("--method", default="cbow", help=f"{', '.join(METHODS)} (default: cbow)")
@@ -23,7 +23,7 @@ def train(parser: Parser) -> Handler:
     threads = "more than 1 makes cbow and sgns lock-free and so not repeatable (default: 1)"
     parser.add_argument("--threads", type=int, default=1, metavar="N", help=threads)
     add_json(parser)
-    add_training(parser, {}, METHODS)
+    add_training(parser, training_options({}, METHODS))
     add_text(parser)
 
     def run(options: Options, terminal: Terminal) -> None:

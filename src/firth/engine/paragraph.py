@@ -31,6 +31,7 @@ _PHRASES = {
     "dropout": "a dropout of {:g}",
     "context": "a context of {} tokens",
     "batch": "steps of {:,} tokens",
+    "layer_rate": "a rate of {:g} for all weights but the word embeddings",
     "checkpoint": "the starting weights of {}",
     "version": "version {}",
 }
@@ -60,12 +61,10 @@ def _training(settings: Mapping[str, Any], plans: Plans) -> Iterator[str]:
         if name not in METHODS:
             options.pop("dim", None)
         record = as_trained(plans).get(name, {})
-        options |= {option: record[option] for option in ("batch", "checkpoint") if record.get(option)}
+        options |= {option: record[option] for option in ("batch", "layer_rate", "checkpoint") if record.get(option)}
         if "checkpoint" in options:  # It reads every word, and these only choose the ones that are measured.
             del options["min_count"], options["max_words"]
         phrases = [_phrase(option, value) for option, value in options.items() if value or "exponent" in option]
-        if "layer_rate" in record:
-            phrases.append(f"a rate of {record['layer_rate']:g} for all weights but the word embeddings")
         title = METHODS[name].title or name if name in METHODS else f"our own function {name}"
         yield f"We trained {title}, with {listed(phrases)}."
 

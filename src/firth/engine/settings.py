@@ -1,6 +1,6 @@
 """What the settings of every study share."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import Field, InstanceOf, PlainValidator, model_validator
@@ -9,10 +9,10 @@ from firth.corpus.options import IngestOptions
 from firth.corpus.source import Source
 from firth.engine.execution import Execution
 from firth.errors import SettingsError, suggest
-from firth.methods.listed import METHODS, configure, training_names
+from firth.methods.listed import METHODS, configure, training_names, training_options
 from firth.methods.method import Method
 from firth.methods.own import Trainer
-from firth.options import Choices
+from firth.options import Choices, Option, choices_of
 from firth.settings import as_list
 from firth.views.where import Selection
 
@@ -30,10 +30,14 @@ class StudySettings(Selection):
 
     command: ClassVar[str]
     method_option: ClassVar[str] = "method"
-    offered_methods: ClassVar[Collection[str]] = METHODS
     training_defaults: ClassVar[Mapping[str, Any]] = {}
 
     corpora: tuple[InstanceOf[Source], ...] = Field(default=(), exclude=True, repr=False)
+
+    @classmethod
+    def _training_options(cls) -> list[Option]:
+        """Those of the methods that it offers."""
+        return training_options(cls.training_defaults, choices_of(cls.model_fields[cls.method_option]))
 
     @classmethod
     def ruled_out(cls, given: Mapping[str, Any]) -> dict[str, str]:

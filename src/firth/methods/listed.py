@@ -12,8 +12,6 @@ from firth.methods.word2vec.method import Cbow, Sgns
 from firth.options import Option, shown
 
 METHODS: dict[str, type[Method]] = {method.name: method for method in (Cbow, Sgns, Glove, SvdPpmi, LanguageModel)}
-ATTRIBUTING = [name for name, method in METHODS.items() if method._influence is not Method._influence]
-"""Those that can predict what a text does to their vectors."""
 
 
 def training_names() -> list[str]:

@@ -102,6 +102,10 @@ class Method(Settings):
     def _fit(self, training: Training) -> Model:
         """The model, with a record of what only this method knows about its training."""
 
+    @classmethod
+    def _has_influence(cls) -> bool:
+        return cls._influence is not Method._influence
+
     def _influence(self, training: Training, model: Model) -> Influence:
         """How this training's word vectors would move without some of their uses."""
         raise NotImplementedError

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import torch
+from torch.optim.lr_scheduler import LambdaLR
 
 from firth.methods.lm.batches import Steps
 from firth.methods.lm.readers import Reader
@@ -16,8 +17,7 @@ def adamw(network: Any, rate: float, pace: float) -> torch.optim.Optimizer:
     """The word embeddings learn at `rate`, and all other weights at `pace` times that."""
     words = network.get_input_embeddings().weight
     others = [weights for weights in network.parameters() if weights is not words]
-    groups = [{"params": own, "lr": peak, "peak": peak} for own, peak in (([words], rate), (others, pace * rate))]
-    return torch.optim.AdamW(groups, betas=BETAS, fused=True)
+    return torch.optim.AdamW([{"params": [words]}, {"params": others, "lr": pace * rate}], rate, BETAS, fused=True)
 
 
 def descend(reader: Reader, epochs: int, rate: float, size: int) -> Iterator[float]:
@@ -26,12 +26,11 @@ def descend(reader: Reader, epochs: int, rate: float, size: int) -> Iterator[flo
     steps = Steps(training.view, *reader.text(), reader.mark, reader.longest, size)
     parameters, total = list(network.parameters()), epochs * steps.count
     optimiser = adamw(network, rate, reader.pace)
+    schedule = LambdaLR(optimiser, lambda done: min((done + 1) / max(WARM_UP * total, 1), 1 - done / total))
     for epoch in range(epochs):
         loss = tokens = 0.0
         for done, batches in enumerate(steps.of_epoch(training.seed, epoch), epoch * steps.count):
             training.progress("Training lm", done, total)
-            for group in optimiser.param_groups:
-                group["lr"] = group["peak"] * min((done + 1) / max(WARM_UP * total, 1), 1 - done / total)
             optimiser.zero_grad()
             for batch in batches:
                 loss, tokens = loss + reader.learn(batch, 1 / size), tokens + float(batch.weights.sum())
@@ -39,6 +38,7 @@ def descend(reader: Reader, epochs: int, rate: float, size: int) -> Iterator[flo
                 break
             torch.nn.utils.clip_grad_norm_(parameters, LONGEST_GRADIENT)
             optimiser.step()
+            schedule.step()
         yield loss / max(tokens, 1)
     optimiser.zero_grad()
     network.eval()

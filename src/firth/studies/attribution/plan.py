@@ -40,7 +40,7 @@ MANY_MODELS = 300
 
 
 def plan(study: Attribution, inputs: Inputs) -> Iterator[Plan]:
-    if unable := [method.name for method in study.method if type(method)._influence is Method._influence]:
+    if unable := [method.name for method in study.method if not method._has_influence()]:
         raise SettingsError(f"The method {unable[0]} cannot predict what a text does to its vectors. Choose another.")
     lists = study._lists()
     relations = load_relations(study.relations, study.only) if study.relations else []

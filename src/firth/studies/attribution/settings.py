@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from firth.engine.settings import Methods
-from firth.methods.listed import ATTRIBUTING
+from firth.methods.listed import METHODS
 from firth.methods.svd_ppmi.method import SvdPpmi
 from firth.options import Choices
 from firth.settings import Several
@@ -14,12 +14,13 @@ from firth.studies.attribution.design import DOCUMENTS
 from firth.studies.probing import Probing
 from firth.studies.relations import RelationSources
 
+_ATTRIBUTING = [name for name, method in METHODS.items() if method._has_influence()]
+
 
 class Attribution(Probing):
     """Predict how each document moves a result, and check the prediction by retraining."""
 
     command = "attribute"
-    offered_methods = ATTRIBUTING
 
     relations: RelationSources = Field(
         default=(), description="measure the margin of these analogy relations: builtin, google, or files or folders"
@@ -29,7 +30,7 @@ class Attribution(Probing):
         default=DOCUMENTS, description="what is removed: documents, sentences, or the values of this metadata column"
     )
     by: str | None = Field(default=None, description="also sum the effects by the values of this metadata column")
-    method: Annotated[Methods, Choices(ATTRIBUTING)] = Field(
+    method: Annotated[Methods, Choices(_ATTRIBUTING)] = Field(
         default=(SvdPpmi(),), description="training method, or several"
     )
     seeds: int = Field(

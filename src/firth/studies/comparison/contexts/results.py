@@ -67,7 +67,9 @@ class ContextResults:
             done = [(tests.words, sizes) for tests, sizes in self._batches(part) if sizes]
             if done:
                 regrouped = np.hstack([sizes.regrouped.reshape(-1, len(words)) for words, sizes in done]).astype(float)
-                table = pd.concat([_sized(words, sizes) for words, sizes in done]).assign(**_spread(regrouped[1:]))
+                table = pd.concat([_sized(words, sizes, self.at_large) for words, sizes in done]).assign(
+                    **_spread(regrouped[1:])
+                )
                 table = table.assign(part=part, first=first, second=second)
                 kept = self.design.ranks(table.word)
                 found.append((table[kept], regrouped[:, kept]))
@@ -80,7 +82,6 @@ class ContextResults:
             return pd.DataFrame(columns=[*COLUMNS, *_OWN_COLUMNS, "part"]).astype(float)
         table = pd.concat(own for own, _ in self._contrasts)
         table = table.merge(self.tests[self.tests.kind == "change"], on=["part", "word"])
-        table = table.assign(general=table.general if self.at_large else np.nan)
         table = table.assign(method=self.method, measure="contexts", reason=_reasons(table, self.design))
         flagged = table.q_value < ALPHA
         order = np.lexsort([-table.score, np.where(flagged, -table.change, table.p_value), ~flagged])
@@ -111,12 +112,11 @@ class ContextResults:
             names = np.array([self.design.slices[member].name for member in series.members], object)
             for tests, sizes in [(tests, sizes) for tests, sizes in self._batches(part) if sizes]:
                 shape = len(names), len(tests.words)
-                value, low, high, general = (own.T.ravel() for own in sizes.sizes.reshape(4, *shape))
                 counts, groups = (own.reshape(shape).T.astype(int) for own in (sizes.counts, sizes.groups))
                 first = ((counts >= self.design.min_count) & (groups >= FOR_A_VALUE)).argmax(axis=1)
                 columns: dict[str, Any] = {"word": np.repeat(np.array(tests.words, object), len(names))}
                 columns |= {"first": np.repeat(names[first], len(names)), "slice": np.tile(names, len(tests.words))}
-                columns |= {"change": value, "low": low, "high": high, "general": general if self.at_large else np.nan}
+                columns |= {name: own.T.ravel() for name, own in _sizes(sizes, len(names), self.at_large).items()}
                 columns |= {"uses": counts.ravel(), "groups": groups.ravel(), "part": part}
                 found.append(pd.DataFrame({"method": self.method, "series": series.name} | columns))
         table = pd.concat(found, ignore_index=True) if found else pd.DataFrame(columns=_LINE_COLUMNS).astype(float)
@@ -201,10 +201,17 @@ def _span(word: str, names: list[str], end: int) -> str:
     return names[0] if len(names) == 1 else f"{word} {names[end]}"
 
 
-def _sized(words: list[str], sizes: Distances) -> pd.DataFrame:
-    value, low, high, general = sizes.sizes.reshape(4, 2, -1)[:, 1].astype(float)
+def _sizes(sizes: Distances, sides: int, at_large: bool) -> dict[str, np.ndarray]:
+    """Each has a row for each side, and a column for each word."""
+    value, low, high, general = sizes.sizes.reshape(4, sides, -1)
+    return {"change": value, "low": low, "high": high, "general": general if at_large else general * np.nan}
+
+
+def _sized(words: list[str], sizes: Distances, at_large: bool) -> pd.DataFrame:
     counts, groups = (own.reshape(2, -1).astype(int) for own in (sizes.counts, sizes.groups))
-    table = pd.DataFrame({"word": words, "change": value, "low": low, "high": high, "general": general})
+    table = pd.DataFrame(
+        {"word": words} | {name: own[1].astype(float) for name, own in _sizes(sizes, 2, at_large).items()}
+    )
     table = table.assign(count_first=counts[0], count_second=counts[1], groups_first=groups[0], groups_second=groups[1])
     return table.assign(neighbour_overlap=sizes.overlap.astype(float).round(6))
 
