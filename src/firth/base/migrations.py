@@ -19,6 +19,7 @@ _ADDED: dict[str, dict[str, object]] = {
     "Baseline": {"parent": None},
     "Bootstrap": {"parent": None, "group": None},
     "Part": {"parent": None},
+    "Sizes": {"with_neighbours": True},
     "Slice": {"parent": None, "tokens": None},
     "Slicing": {"dates": None, "every": None, "within": None, "copies": ()},
     "Tests": {"level": 0},

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from firth.contexts.space import WINDOW, Floats, Space, WordSpace
+from firth.vectors.vectors import highest
 from firth.views.uses import Ints, Uses
 
 
@@ -66,8 +67,7 @@ class Neighbourhood:
     def __init__(self, space: WordSpace, counts: Ints, min_count: int) -> None:
         ids = np.flatnonzero((counts >= min_count) & (space.rows >= 0))
         self._ids = ids[np.argsort(-counts[ids], kind="stable")[:MOST_CANDIDATES]]
-        self._vectors = space.vectors.matrix[space.rows[self._ids]]
-        self._vectors /= np.linalg.norm(self._vectors, axis=1, keepdims=True)
+        self._vectors = space.vectors.unit[space.rows[self._ids]]
 
     def nearest(self, means: Floats, word_ids: Ints, top: int) -> Ints:
         """For each word's mean context, the ids of the nearest other words."""
@@ -75,8 +75,7 @@ class Neighbourhood:
         found = np.empty((len(means), top), np.int64)
         for first in range(0, len(means) if top else 0, _AT_ONCE):
             batch = slice(first, first + _AT_ONCE)
-            distances = -means[batch].astype(np.float32) @ self._vectors.T
-            distances[word_ids[batch, None] == self._ids] = np.inf
-            best = np.argpartition(distances, top - 1)[:, :top]
-            found[batch] = self._ids[np.take_along_axis(best, np.take_along_axis(distances, best, 1).argsort(), 1)]
+            scores = means[batch].astype(np.float32) @ self._vectors.T
+            scores[word_ids[batch, None] == self._ids] = -np.inf
+            found[batch] = self._ids[np.array([highest(row, top) for row in scores])]
         return found

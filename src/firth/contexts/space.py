@@ -14,20 +14,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from firth.base.jit import kernel, step
-from firth.methods.simd import (
-    WIDTH,
-    Lanes,
-    Matrix,
-    Row,
-    aligned_rows,
-    fma,
-    load,
-    prefetch_far,
-    prefetch_row,
-    row,
-    splat,
-    store,
-)
+from firth.methods import simd
+from firth.methods.simd import WIDTH, Matrix, aligned_rows, fma, load, prefetch_far, prefetch_row, row, splat, store
 from firth.stats.crossed import Sums
 from firth.vectors.vectors import Vectors
 from firth.views.slices import ranks
@@ -117,30 +105,38 @@ class WordSpace(Space):
         return int(self.vectors.matrix.shape[1])
 
     @cached_property
-    def _scratch(self) -> tuple[Floats, Ints, Matrix]:
-        return np.zeros(len(self.table)), np.empty(len(self.table) + 1, np.int64), aligned_rows(1, self.table.shape[1])
+    def _scratch(self) -> tuple[Floats, Ints]:
+        return np.zeros(len(self.table)), np.empty(len(self.table) + 1, np.int64)
 
     def uses(self, words: Sequence[str]) -> dict[str, Uses]:
         return find_uses(self.text, words)
 
     def sums(self, uses: Uses, of_document: Ints) -> tuple[Ints, Floats, Floats]:
-        documents, lengths = uses.runs()
-        units = of_document[documents]
-        met = np.bincount(units + 1, minlength=1)[1:] > 0
-        places = np.append(np.cumsum(met) - 1, -1)[units].repeat(lengths)
-        sums, corpus = np.zeros((met.sum(), self.table.shape[1])), self.text.corpus
-        text = corpus.tokens, corpus.offsets, self.rows, self.table
-        order = np.argsort(places.astype(np.min_scalar_type(-len(sums) - 1)), kind="stable")  # A radix sort if short.
-        _add_windows(*text, uses.rows[order], uses.weights[order], places[order], self._scratch, sums)
-        kept = sums[:, self.dim] > 0
-        return np.flatnonzero(met)[kept], sums[kept, : self.dim], sums[kept, self.dim]
+        units, sums = self._summed(uses, of_document, self.text.corpus.offsets, WINDOW)
+        if not (kept := sums[:, self.dim] > 0).all():
+            units, sums = units[kept], sums[kept]
+        return units, sums[:, : self.dim].astype(float), sums[:, self.dim].astype(float)
 
     def totals(self, of_document: Ints) -> tuple[Floats, Floats]:
-        corpus, sums = self.text.corpus, np.zeros((of_document.max() + 1, self.table.shape[1]))
-        starts = corpus.offsets[corpus.document_offsets]
-        order = np.argsort(of_document, kind="stable")
-        _add_documents(corpus.tokens, starts, self.rows, self.table, order, of_document[order], self._scratch, sums)
+        """A document is the context of a use that stands outside it, in a window without end."""
+        corpus, documents = self.text.corpus, np.arange(len(of_document))
+        uses = Uses(np.column_stack([documents * 0 - 1, documents, documents]), np.ones(len(documents)))
+        units, found = self._summed(uses, of_document, corpus.offsets[corpus.document_offsets], len(corpus.tokens))
+        sums = np.zeros((of_document.max() + 1, self.table.shape[1]))
+        sums[units] = found
         return sums[:, : self.dim], sums[:, self.dim]
+
+    def _summed(self, uses: Uses, of_document: Ints, offsets: Ints, window: int) -> tuple[Ints, Matrix]:
+        """The units that have any of the uses, and for each the sum of the table's rows."""
+        documents, lengths = uses.runs()
+        units = of_document[documents]
+        order = np.flatnonzero(units >= 0)
+        order = order[np.argsort(units[order].astype(np.min_scalar_type(units.max(initial=0))), kind="stable")]
+        runs = np.column_stack([np.cumsum(lengths) - lengths, lengths, units])[order]
+        met = np.flatnonzero(np.bincount(runs[:, 2]))
+        sums, text = aligned_rows(len(met), self.table.shape[1]), (self.text.corpus.tokens, offsets, self.rows)
+        _add_windows(text, window, np.ascontiguousarray(uses.rows), uses.weights, runs, self.table, self._scratch, sums)
+        return met, sums
 
     def pulls(self, direction: Floats) -> NDArray[np.float32]:
         """How far each context word moves a use along a direction."""
@@ -160,18 +156,47 @@ class WordSpace(Space):
             yield batch, np.where(inside, self.rows[corpus.tokens[positions * inside]], -1)
 
 
-@step
-def _count(word: int, weight: float, counts: Floats, met: Ints, distinct: int) -> int:
-    """Returns how many different words are now listed in `met`."""
-    if word < 0:
-        return distinct
-    met[distinct] = word
-    counts[word] += weight
-    return distinct + int(counts[word] == weight)
+@kernel
+def _add_windows(
+    text: tuple[NDArray[np.uint32], Ints, NDArray[np.int32]],
+    window: int,
+    uses: Ints,
+    weights: Floats,
+    runs: Ints,
+    table: Matrix,
+    scratch: tuple[Floats, Ints],
+    sums: Matrix,
+) -> None:
+    """A run is its first use, their number and their unit. Words are counted first, so a unit reads each row once."""
+    (tokens, offsets, rows), (counts, met) = text, scratch
+    distinct = unit = 0
+    for run in range(len(runs)):
+        prefetch_row(uses, runs[min(run + 2 * _AHEAD, len(runs) - 1), 0])
+        _prefetch_use(tokens, offsets, uses, runs[min(run + _AHEAD, len(runs) - 1), 0])
+        for use in range(runs[run, 0], runs[run, 0] + runs[run, 1]):
+            _prefetch_use(tokens, offsets, uses, min(use + _AHEAD, runs[run, 0] + runs[run, 1] - 1))
+            position, sentence, weight = uses[use, 0], uses[use, 1], weights[use]
+            start, stop = max(position - window, offsets[sentence]), min(position + window + 1, offsets[sentence + 1])
+            for other in range(start, stop):
+                word = rows[tokens[other]]
+                if word >= 0 and other != position:
+                    met[distinct] = word  # Kept only if new, without a branch that would often be mispredicted.
+                    counts[word] += weight
+                    distinct += counts[word] == weight
+        if run + 1 == len(runs) or runs[run + 1, 2] != runs[run, 2]:
+            _add_counted(table, counts, met, distinct, row(sums, unit))
+            distinct, unit = 0, unit + 1
 
 
 @step
-def _taken(table: Matrix, counts: Floats, met: Ints, index: int, distinct: int) -> tuple[Row, Lanes]:
+def _prefetch_use(tokens: NDArray[np.uint32], offsets: Ints, uses: Ints, use: int) -> None:
+    prefetch_row(tokens, uses[use, 0] - WINDOW // 2)
+    prefetch_row(tokens, uses[use, 0] + WINDOW // 2)
+    prefetch_row(offsets, uses[use, 1])
+
+
+@step
+def _taken(table: Matrix, counts: Floats, met: Ints, index: int, distinct: int) -> tuple[simd.Row, simd.Lanes]:
     """A counted word's row and its count, which is cleared. Past the end, the last word comes again and adds 0."""
     word = met[min(index, distinct - 1)]
     times, counts[word] = np.float32(counts[word]), 0
@@ -179,8 +204,8 @@ def _taken(table: Matrix, counts: Floats, met: Ints, index: int, distinct: int) 
 
 
 @step
-def _add_counted(table: Matrix, counts: Floats, met: Ints, distinct: int, total: Matrix, sums: Floats, to: int) -> None:
-    """Add the counted words' rows to one of the sums, and clear the counts. So a row is read once for all its uses."""
+def _add_counted(table: Matrix, counts: Floats, met: Ints, distinct: int, total: simd.Row) -> None:
+    """Add the counted words' rows to the total, and clear the counts."""
     for first in range(0, distinct, 4):
         r0, t0 = _taken(table, counts, met, first, distinct)
         r1, t1 = _taken(table, counts, met, first + 1, distinct)
@@ -189,65 +214,8 @@ def _add_counted(table: Matrix, counts: Floats, met: Ints, distinct: int, total:
         for column in range(0, table.shape[1], WIDTH):
             for ahead in range(first + 4, first + 8):
                 prefetch_far(row(table, met[min(ahead, distinct - 1)]), column)
-            added = fma(t1, load(r1, column), fma(t0, load(r0, column), load(row(total, 0), column)))
-            store(row(total, 0), column, fma(t3, load(r3, column), fma(t2, load(r2, column), added)))
-    for column in range(table.shape[1]):
-        sums[to, column] += total[0, column]
-        total[0, column] = 0
-
-
-@kernel
-def _add_windows(
-    tokens: NDArray[np.uint32],
-    offsets: Ints,
-    rows: NDArray[np.int32],
-    table: Matrix,
-    uses: Ints,
-    weights: Floats,
-    places: Ints,
-    scratch: tuple[Floats, Ints, Matrix],
-    sums: Floats,
-) -> None:
-    counts, met, total = scratch
-    distinct = 0
-    for use in range(len(uses)):
-        position, sentence, place = uses[use, 0], uses[use, 1], places[use]
-        if place < 0:
-            continue
-        upcoming = min(use + _AHEAD, len(uses) - 1)
-        prefetch_row(tokens, uses[upcoming, 0] - WINDOW // 2)
-        prefetch_row(tokens, uses[upcoming, 0] + WINDOW // 2)
-        prefetch_row(offsets, uses[upcoming, 1])
-        for other in range(
-            max(position - WINDOW, offsets[sentence]), min(position + WINDOW + 1, offsets[sentence + 1])
-        ):
-            if other != position:
-                distinct = _count(rows[tokens[other]], weights[use], counts, met, distinct)
-        if use + 1 == len(uses) or places[use + 1] != place:
-            _add_counted(table, counts, met, distinct, total, sums, place)
-            distinct = 0
-
-
-@kernel
-def _add_documents(
-    tokens: NDArray[np.uint32],
-    starts: Ints,
-    rows: NDArray[np.int32],
-    table: Matrix,
-    documents: Ints,
-    units: Ints,
-    scratch: tuple[Floats, Ints, Matrix],
-    sums: Floats,
-) -> None:
-    counts, met, total = scratch
-    distinct = 0
-    for index in range(len(documents)):
-        if units[index] >= 0:
-            for position in range(starts[documents[index]], starts[documents[index] + 1]):
-                distinct = _count(rows[tokens[position]], 1.0, counts, met, distinct)
-            if index + 1 == len(units) or units[index + 1] != units[index]:
-                _add_counted(table, counts, met, distinct, total, sums, units[index])
-                distinct = 0
+            added = fma(t1, load(r1, column), fma(t0, load(r0, column), load(total, column)))
+            store(total, column, fma(t3, load(r3, column), fma(t2, load(r2, column), added)))
 
 
 MOST_GROUPS, FEWEST_BUNDLES = 4000, 100

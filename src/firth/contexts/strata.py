@@ -1,8 +1,10 @@
 """Comparing like with like: contexts without what a stratum, such as a genre, has on every side."""
 
 import itertools
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.sparse import csc_array
 
 from firth.contexts.space import Floats, Space
@@ -51,20 +53,18 @@ class Levelled:
         """`Space.sums` for each unit's text in each stratum."""
         return space.sums(uses, self._of_document)
 
-    def sums(self, summed: tuple[Ints, Floats, Floats], styles: Floats | None = None) -> tuple[Ints, Floats, Floats]:
-        """From the `pieces`. With a style for each unit, each row goes on with the sum of as many contexts like it.
+    def units_of(self, pieces: Ints) -> Ints:
+        return self._units[pieces]
 
-        That is for tests, which regroup, and so lose nothing by full levelling. Sizes keep the strata's noise.
-        """
+    def sums(self, summed: tuple[Ints, NDArray[Any], Floats], fully: bool = False) -> tuple[Ints, Floats, Floats]:
+        """From the `pieces`. Tests regroup, and so lose nothing by levelling `fully`. Sizes keep the strata's noise."""
         pieces, sums, weights = summed
         units, strata = self._units[pieces], self._strata[pieces]
-        if styles is not None:
-            sums = np.hstack([sums, weights[:, None] * styles[units]])
         if not len(pieces) or strata[0] == strata[-1]:
             return units, sums, weights
         (_, of_piece, in_strata), (units, _, in_units) = _summing(strata), _summing(units)
         means = in_strata @ sums / (in_strata @ weights)[:, None] - sums.sum(axis=0) / weights.sum()
-        if styles is None:
+        if not fully:
             means *= 1 - _noise_share(sums / weights[:, None], weights, of_piece, means)
         return units, in_units @ (sums - weights[:, None] * means[of_piece]), in_units @ weights
 

@@ -5,7 +5,7 @@ import time
 from collections import deque
 from collections.abc import Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -75,18 +75,29 @@ def attempt(job: Job, folder: StudyFolder, keep_models: bool, progress: Progress
 
 
 class Runner:
-    """Does one round's jobs, and collects the failures by job label."""
+    """Does one round of jobs after another, and collects the failures by job label. Closing it ends its workers."""
 
-    def __init__(
-        self, jobs: Sequence[Job], planned: int, folder: StudyFolder, keep_models: bool, progress: Progress
-    ) -> None:
-        self.jobs, self.folder, self.keep_models, self.progress = jobs, folder, keep_models, progress
-        self.task = f"Running {len(jobs)} of {planned} jobs"
-        self.finished = 0
+    def __init__(self, folder: StudyFolder, keep_models: bool) -> None:
+        self.folder, self.keep_models = folder, keep_models
         self.failures: dict[str, Failure] = {}
+        self._pools, self._stack = dict[int, Executor](), ExitStack()
 
-    def run(self, workers: int, executor: Executor | None) -> None:
-        queue = deque(self.jobs)
+    def close(self) -> None:
+        self._pools.clear()
+        self._stack.close()
+
+    def _pool(self, workers: int) -> Executor:
+        """It stays for the next round, since a worker takes seconds to start."""
+        if workers not in self._pools:
+            self.close()
+            self._pools[workers] = self._stack.enter_context(local_pool(workers))
+        return self._pools[workers]
+
+    def run(
+        self, jobs: Sequence[Job], planned: int, progress: Progress, workers: int, executor: Executor | None
+    ) -> None:
+        queue, self._finished, self._count = deque(jobs), 0, len(jobs)
+        self._tell = partial(progress, f"Running {len(jobs)} of {planned} jobs")
         if queue:
             self._report(0)
         if executor is not None:
@@ -102,9 +113,8 @@ class Runner:
     def _run_locally(self, queue: deque[Job], workers: int) -> None:
         """A killed process takes its pool down, so the jobs lost with it are tried again one at a time."""
         while queue:
-            with local_pool(workers) as pool:
-                lost = self._drain(pool, queue, workers)
-            for job in lost:
+            for job in self._drain(self._pool(workers), queue, workers):
+                self.close()
                 with local_pool(1) as pool:
                     if self._drain(pool, deque([job]), 1):
                         self._finish(job, Failure(_WORKER_DIED))
@@ -138,7 +148,7 @@ class Runner:
         return lost
 
     def _finish(self, job: Job, failure: Failure | None) -> None:
-        self.finished += 1
+        self._finished += 1
         if failure is not None:
             self.failures[job.label] = failure
         self._report(0)
@@ -147,4 +157,4 @@ class Runner:
         self._report(done / total)
 
     def _report(self, under_way: float) -> None:
-        self.progress(self.task, self.finished + under_way, len(self.jobs))
+        self._tell(self._finished + under_way, self._count)

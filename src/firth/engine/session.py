@@ -5,7 +5,7 @@ import math
 import os
 import warnings
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager, nullcontext, suppress
+from contextlib import ExitStack, closing, contextmanager, nullcontext, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -116,8 +116,9 @@ def run_jobs(
     execution: Execution,
 ) -> dict[str, Failure]:
     """Bring the folder's results up to date. Returns the failed jobs by label; their plans go no further."""
-    failures: dict[str, Failure] = {}
-    with nullcontext() if execution.scheduler is None else cluster.connected(execution.scheduler) as client:
+    runner = Runner(folder, execution.keep_models)
+    failures, scheduler = runner.failures, execution.scheduler
+    with closing(runner), nullcontext() if scheduler is None else cluster.connected(scheduler) as client:
         check_names(study, settings, folder, execution.report)
         inputs = Inputs(settings, [folder.corpora], manifest.first_names, execution.jobs)
         plans = going = study.plans(settings, inputs)
@@ -134,11 +135,9 @@ def run_jobs(
 
             pending, planned = [job for _, jobs in due for job in jobs], sum(len(plan.jobs) for plan in plans)
             watched = LISTENER.get() if client is None else cluster.Watch(client)
-            runner = Runner(pending, planned, folder, execution.keep_models, watched)
             try:
-                runner.run(execution.jobs or workers_for(largest), executor)
+                runner.run(pending, planned, watched, execution.jobs or workers_for(largest), executor)
             finally:
-                failures |= runner.failures
                 _write_failures(manifest, failures, folder)
             going = [plan for plan, jobs in due if plan.later and not any(job.label in failures for job in jobs)]
     if failures:

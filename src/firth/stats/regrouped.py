@@ -44,13 +44,15 @@ class Form:
         """
         of_unit = np.unique(groups, return_inverse=True)[1]
         scales = 1 / np.sqrt(np.bincount(of_unit, weights))[of_unit]
-        roots, found = weights * scales, []
-        for each in (sums, styles):
-            scaled = (scales[:, None] * each).astype(np.float32)
-            found.append(scaled - np.outer(roots / (roots.sum() or 1), scaled.sum(axis=0)).astype(np.float32))
-        contexts, style = found
-        followed = np.clip(np.vdot(contexts, style) / (np.vdot(style, style) or 1), 0, 1)
-        return cls(contexts - followed * style, roots, groups)
+        roots = weights * scales
+        shares = (roots / (roots.sum() or 1)).astype(np.float32)
+        contexts, style = (each.astype(np.float32) for each in (sums, styles))
+        for each in (contexts, style):  # In place, since this is done for every word.
+            each *= scales.astype(np.float32)[:, None]
+            each -= np.einsum("i,j->ij", shares, each.sum(axis=0))
+        style *= np.clip(np.vdot(contexts, style) / (np.vdot(style, style) or 1), 0, 1)
+        contexts -= style
+        return cls(contexts, roots, groups)
 
     @cached_property
     def _squares(self) -> NDArray[np.floating[Any]]:

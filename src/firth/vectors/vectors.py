@@ -90,6 +90,13 @@ def write_vectors(path: PathLike, words: Sequence[str], matrix: NDArray[np.float
 _SCORES_AT_ONCE = 1 << 24
 
 
+def highest(scores: NDArray[np.float32], top: int) -> NDArray[np.int64]:
+    """The places of so many, the highest first. Ties go to the earlier place, and -inf is no score."""
+    last = len(scores) - min(top, len(scores))
+    best = np.flatnonzero(scores >= max(np.partition(scores, last)[last], np.finfo(np.float32).min))
+    return best[np.argsort(-scores[best], kind="stable")[:top]]
+
+
 class Vectors:
     """One float32 row for each word.
 
@@ -225,15 +232,13 @@ class Vectors:
         nearest = np.full((len(queries), top), -1)
         cosines = np.full((len(queries), top), np.nan, np.float32)
         size = max(1, _SCORES_AT_ONCE // len(self))
-        last = len(self) - min(top, len(self))
         for first in range(0, len(queries), size):
             block = self.unit[queries[first : first + size]] @ self.unit.T
             block[:, ~self.present] = -np.inf
             for index, scores in enumerate(block, first):
                 if self.present[queries[index]]:
                     scores[queries[index]] = -np.inf
-                    best = np.flatnonzero(scores >= max(np.partition(scores, last)[last], -2))
-                    best = best[np.argsort(-scores[best], kind="stable")[:top]]
+                    best = highest(scores, top)
                     nearest[index, : len(best)] = best
                     cosines[index, : len(best)] = np.clip(scores[best], -1, 1)
         return nearest, cosines

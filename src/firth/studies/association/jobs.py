@@ -100,7 +100,7 @@ def _bundled(space: Space, words: list[str], documents: Ints, groups: Ints) -> B
     shape = 1 + len(words), bundles.max() + 1
     sums, weights = np.zeros((*shape, space.dim), np.float32), np.zeros(shape)
     for row, uses in enumerate(space.over(only_documents(space.text, bundles >= 0)).stream(words)):
-        met, *found = space.sums(uses[np.argsort(bundles[uses.documents], kind="stable")], bundles)
+        met, *found = space.sums(uses, bundles)
         sums[row, met], weights[row, met] = found
     sums[-1], weights[-1] = space.totals(bundles)
     return Bundled(sums, weights)

@@ -38,15 +38,18 @@ class Sources:
         self._levelled = Levelled(self.exchange.of_document, slices.strata.of_document)
 
     @cached_property
-    def _styles(self) -> Floats:
-        return self.space.own_means(self.exchange.of_document)
+    def _styles(self) -> NDArray[np.floating[Any]]:
+        return self.space.own_means(self.exchange.of_document).astype(np.float32)
 
     def summed(self, uses: Uses) -> Summed:
         return self._levelled.pieces(self.space, uses)
 
     def for_tests(self, summed: Summed) -> tuple[Ints, Form]:
-        units, sums, weights = self._levelled.sums(summed, self._styles)
-        contexts, styles = np.hsplit(sums, 2)
+        pieces, _, weights = summed
+        styles = self._styles[self._levelled.units_of(pieces)]
+        styles *= weights.astype(np.float32)[:, None]
+        styles = self._levelled.sums((pieces, styles, weights), fully=True)[1]
+        units, contexts, weights = self._levelled.sums(summed, fully=True)
         return units, Form.of_tests(contexts, styles, weights, self.exchange.groups[units])
 
     def sizes(self, summed: Summed) -> Floats:
@@ -111,6 +114,7 @@ class Sizes(OfWords[Distances]):
     filed_as = "Sizes"
 
     min_count: int
+    with_neighbours: bool = True
 
     def take(self, work: Workspace) -> Distances:
         return self.read(*self._opened(work))
@@ -126,8 +130,8 @@ class Sizes(OfWords[Distances]):
         for row, (word, start) in enumerate(zip(counting(self.words, "Measuring"), firsts, strict=True)):
             for side in [side for side in np.flatnonzero(enough[row]).tolist() if side != start]:
                 sizes[row, side], means[:, row] = apart.of(uses[word], start, side)
-        overlap = np.empty(0)
-        if count == 2:
+        overlap = np.full(len(self.words) * (count == 2), np.nan)
+        if count == 2 and self.with_neighbours:
             before, after = nearest(space, labels, self.min_count, self.words, means)
             kept = (before[:, :, None] == after[:, None]).sum(axis=(1, 2)) / max(before.shape[1], 1)
             overlap = np.where(means.any(axis=2).all(axis=0) & isinstance(space, WordSpace), kept, np.nan)

@@ -157,7 +157,7 @@ def plan_contexts(design: Design, inputs: Inputs, name: str, cut: Cut, method: S
         }
         batches = [(limit, words) for limit, listed in limits.items() for words in compared.batches(listed, limit)]
         for batch, (limit, words) in enumerate(batches, 1):
-            sizes = Sizes(*where, compared.sides, words, min_count)
+            sizes = Sizes(*where, compared.sides, words, min_count, with_neighbours=limit > 0)
             tests = Tests(*where, compared.sides, words, compared.places, limit)
             readings.append(reading_job(setup, sizes, tests, part=number, round=0, batch=batch))
         asked = [word for word in tested if word in named]
