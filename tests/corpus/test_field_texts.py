@@ -47,6 +47,12 @@ ALTO = (
             "<p>Law<sup><i>1</i></sup> rules.<sup>2,3</sup> On the 4<sup>th</sup>.",
             ["law rules", "on the 4th"],
         ),
+        (
+            "a.html",
+            "<p>The tax<sup>a</sup> fell.<sup>b</sup> Y<sup>e</sup> Gov<sup>t</sup>",
+            ["the tax fell", "ye govt"],
+        ),
+        ("a.csv", "text\nThe tax<sup>a</sup> of y<sup>e</sup> 2<sup>d</sup> lawᵇ.", ["the tax of ye 2d law"]),
         ("a.hocr", f"<html><p>{ocr_line('The re-')}{ocr_line('form won.')}</p></html>", ["the reform won"]),
         (
             "a.html",
@@ -65,7 +71,7 @@ ALTO = (
         ("a.csv", "text\n" + r"Take $a\times b$ and \nu \alpha", ["take a times b and nu alpha"]),
         ("a.csv", "text,tokens\nIt ran.,2", ["it ran"]),
     ],
-    ids=range(20),
+    ids=range(22),
 )
 def test_only_the_words_are_read(tmp_path, name, content, expected):
     assert read_sentences(content, tmp_path, name) == expected
@@ -78,6 +84,7 @@ def test_only_the_words_are_read(tmp_path, name, content, expected):
         ("grams", "dog_NOUN\t1900,7,2\t1901,8,3\n" * 3, "n-grams"),
         ("grams", "the dog\t77\n" * 3, "n-grams"),
         ("a.txt", "1900\tid\tIt ran.\n1901\tid\tIt fell.\n", "one tab"),
+        ("a.txt", "Eliot\t1900\tIt ran.\nWoolf\t1901\tIt fell.\n", "one tab"),
         ("a.txt", "1900,it ran\n1901,it fell\n" * 10, "saved again"),
         ("a.txt", "The/DT/the mills/NNS/mill ran/VBD/run", "a tag and a lemma"),
         ("X-ana-meta.tsv", "ID\tWords\tTokens\nu1\t4\t5\nu2\t-\t-\n", "any of the columns"),
@@ -86,16 +93,16 @@ def test_only_the_words_are_read(tmp_path, name, content, expected):
         ("a.sav", "$FL2", "SPSS"),
         ("a.dta", "no such thing", "as a Stata file"),
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_what_is_not_read_is_named(tmp_path, name, content, message):
     with pytest.raises(firth.InputError, match=message):
         read_sentences(content, tmp_path, name)
 
 
-@pytest.mark.parametrize("gap", ["\t", " "])
-def test_lines_of_year_and_sentence(tmp_path, gap):
-    (tmp_path / "a.txt").write_text(f"1806{gap}yes\n1790-06-30{gap}the mill ran\n" * 10)
+@pytest.mark.parametrize("line", ["{0}\t{1}\n", "{0} {1}\n", "{1}\t{0}\n"])
+def test_lines_of_year_and_sentence(tmp_path, line):
+    (tmp_path / "a.txt").write_text((line.format(1806, "yes") + line.format("1790-06-30", "the mill ran")) * 10)
     with pytest.warns(firth.FirthWarning, match="same words|identical|twice"):
         corpus = firth.ingest(tmp_path / "a.txt", tmp_path / "store")
     assert sentences_of(corpus) == ["yes", "the mill ran"] * 10

@@ -127,7 +127,7 @@ def test_a_lexicon_that_marks_its_members_is_refused(tmp_path, table):
         read_lists(tmp_path / "lexicon.csv")
 
 
-def test_opposites_with_a_blank_cell_do_not_lose_their_first_pair_in_silence(tmp_path):
+def test_columns_of_two_lengths_are_lists_and_their_names_are_said_not_to_count(tmp_path):
     (tmp_path / "pairs.csv").write_text("rich,poor\nricher,poorer\ncostly,cheap\nlavish,mean\nnurse,\n")
     with pytest.warns(firth.FirthWarning, match="is not measured: rich, poor"):
         read_lists(tmp_path / "pairs.csv", [("rich", "poor")])

@@ -41,8 +41,9 @@ def test_on_an_axis_a_wildcard_gives_its_mean_and_each_word(tmp_path, vectors):
     assert [name.split()[0] for name in names] == ["wage*", "wage", "wages"]
 
 
-def test_a_pair_of_opposites_counts_whole_or_not_at_all(tmp_path, vectors):
-    (tmp_path / "wealth.csv").write_text("rich,poor\ndear,cheap\nposh,skint\n")
+@pytest.mark.parametrize("half", ["", "king,\n", ",king\n", "NA,king\n"])
+def test_a_pair_of_opposites_counts_whole_or_not_at_all(tmp_path, vectors, half):
+    (tmp_path / "wealth.csv").write_text(f"rich,poor\n{half}dear,cheap\nposh,skint\n")
     result = fixed(tmp_path, lists=tmp_path / "wealth.csv", axis="rich:poor", words="king")
     rich, poor, dear, cheap = (vectors.cosine("king", word) for word in ("rich", "poor", "dear", "cheap"))
     assert result.table.value.item() == pytest.approx((rich - poor + dear - cheap) / 2, abs=1e-6)

@@ -36,18 +36,26 @@ _ADDRESS = regex.compile(
 _ADDRESS_SIGN = re.compile(r"/(?:/|(?<=\.[a-z]{2}/)|(?<=\.[a-z]{3}/))")
 _REMOVED = regex.compile(r"@(?:\s+@){2,}(?!\w)")
 
-RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
-_RAISED_NUMBER = regex.compile(r"<sup>\s*(\d{1,3})\s*</sup>", regex.IGNORECASE)
-_RAISED_DIGIT = re.compile("[⁰¹²³⁴-⁹]")
+_RAISED_DIGITS, _RAISED_LETTERS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹"), str.maketrans("abcdefgh", "ᵃᵇᶜᵈᵉᶠᵍʰ")
+_BEFORE_A_LETTER_MARK = r"(?<=\p{L}{3}|[.,;:!?)”\"])"
+"""After less, a raised letter ends an abbreviation, as in "yᵉ" and "2ᵈ". So do the later letters, as in "Govᵗ"."""
+_SUPERSCRIPT = regex.compile(r"<sup>\s*(\d{1,3}|[a-h])\s*</sup>", regex.IGNORECASE)
+_RAISED = re.compile("[⁰¹²³⁴-⁹ᵃᵇᶜᵈᵉᶠᵍʰ]")
 _NOTE_MARK = regex.compile(
     r"[⁰¹²³⁴-⁹](?<!(?:(?<![\p{L}'’])(?:\p{L}|[kcdm]m|ft|yd)|(?<!\d)\d{1,3}|[⁰¹²³⁴-⁹⁺⁻]).)(?:[,–-]?[⁰¹²³⁴-⁹])*"
-    r"|\[(?<=\S.)\d{1,3}\]"
+    rf"|\[(?<=\S.)\d{{1,3}}\]|{_BEFORE_A_LETTER_MARK}[ᵃᵇᶜᵈᵉᶠᵍʰ](?!\p{{L}})"
 )
 """A raised number after one letter, a unit or a number is a power."""
 _LATER_BYTE = f"[\x80-\xbf{bytes(range(0x80, 0xA0)).decode('cp1252', 'ignore')}]"
 _CUT_QUOTE = re.compile(f"â€(?:\\?|(?!{_LATER_BYTE}))")
 """Windows-1252 has no letter for the last byte of a closing quotation mark, so it is often lost."""
 _TWICE_ENCODED = re.compile(f"[Â-ô]{_LATER_BYTE}")
+
+
+def raised(text: str, before: str) -> str:
+    """A superscript, in the characters by which `repair` knows the mark of a note."""
+    is_mark = len(text) == 1 and regex.search(f"{_BEFORE_A_LETTER_MARK}$", before[-3:])
+    return text.translate(_RAISED_LETTERS if is_mark and text.isalpha() else _RAISED_DIGITS)
 
 
 def repair(text: str, notes: Counter[str], one_sentence: bool = False) -> list[str]:
@@ -58,8 +66,8 @@ def repair(text: str, notes: Counter[str], one_sentence: bool = False) -> list[s
         given, text = text, ftfy.fix_encoding(_CUT_QUOTE.sub("â€\x9d", text))
         notes["paragraphs that were encoded twice, such as cafÃ©, mended (--verbatim overrules)"] += text != given
     if "<" in text:
-        text = _RAISED_NUMBER.sub(lambda found: found[1].translate(RAISED), text)
-    if "[" in text or (not text.isascii() and _RAISED_DIGIT.search(text)):
+        text = _SUPERSCRIPT.sub(lambda found: raised(found[1], text[max(found.start() - 3, 0) : found.start()]), text)
+    if "[" in text or (not text.isascii() and _RAISED.search(text)):
         text, marks = _NOTE_MARK.subn(lambda mark: " " * text[mark.end() : mark.end() + 1].isalnum(), text)
         notes["marks of footnotes, dropped (--verbatim overrules)"] += marks
     if not ("<" in text or "&" in text or "/" in text or "@" in text or "www." in text):  # Faster than any pattern.

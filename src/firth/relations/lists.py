@@ -117,15 +117,23 @@ def _unnumbered(rows: Sequence[Row]) -> Sequence[Row]:
 def _opposites(file: File, rows: Sequence[Row], axes: Collection[Pair]) -> list[Pair]:
     rows = _unnumbered(rows)
     for top, (place, cells) in enumerate(rows[: MOST_TITLE_ROWS + 1]):
-        is_axis = tuple(cells) in axes or tuple(cells[::-1]) in axes
-        if is_axis and _may_lack_header(rows[top:]) and not _POLE_NAMES.issuperset(cells):
+        if tuple(cells) not in axes and tuple(cells[::-1]) not in axes:
+            continue
+        # Lists of two lengths are blank at the foot. A gap further up is a word without its opposite.
+        full = [row for row in rows[top:] if row is rows[-1] or not _is_half(row.cells)]
+        if _may_lack_header(full) and not _POLE_NAMES.issuperset(cells):
             warn_of_titles(file, rows[:top])
             warn(
                 f"{file} is read as pairs of opposites, with {cells[0]} and {cells[1]} on {place} as the first. For "
                 "two lists under their names, give a row to each word, under the headers list and word."
             )
-            return [(first, second) for _, (first, second) in rows[top:]]
+            filled = ([cell * (cell not in _PADDING) for cell in (*cells, "")] for _, cells in rows[top:])
+            return [(first, second) for first, second, *_ in filled]
     return []
+
+
+def _is_half(cells: Sequence[str]) -> bool:
+    return len(cells) <= 2 and sum(cell not in _PADDING for cell in cells) == 1
 
 
 def _may_lack_header(rows: Sequence[Row]) -> bool:

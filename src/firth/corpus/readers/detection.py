@@ -11,7 +11,7 @@ from firth.base.files import File
 from firth.base.records import column_key
 from firth.corpus.listing import table_beside
 from firth.corpus.options import Format, Reading
-from firth.corpus.readers.lines import DATED, TIMING
+from firth.corpus.readers.lines import DATE, DATED, TIMING
 from firth.corpus.readers.table import TABLE_SUFFIXES, TEXT_NAMES
 from firth.corpus.readers.tagged import TEXT_MARK, tag_mark
 from firth.corpus.readers.vertical import STRUCTURE
@@ -217,8 +217,10 @@ def _is_grid(rows: list[list[str]]) -> bool:
 
 def _is_dated(lines: list[str], fewest: int = 2) -> bool:
     """It takes many lines to tell years with a space after them from prose."""
-    gaps = [found["gap"] for line in lines if (found := DATED.fullmatch(line)) and found["text"].strip()]
-    return gaps.count("\t") >= max(fewest, 0.8 * len(lines)) or len(gaps) >= max(20, 0.9 * len(lines))
+    rows = [line.strip().split("\t") for line in lines]
+    in_a_column = sum(len(cells) > 1 and any(map(DATE.fullmatch, cells)) for cells in rows)
+    in_front = sum(bool(found["text"].strip()) for line in lines if (found := DATED.fullmatch(line)))
+    return in_a_column >= max(fewest, 0.8 * len(lines)) or in_front >= max(20, 0.9 * len(lines))
 
 
 def _is_leipzig(lines: list[str], name: str) -> bool:

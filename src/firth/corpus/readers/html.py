@@ -21,7 +21,7 @@ from firth.base.errors import InputError, warn
 from firth.corpus.options import Document, Item, Reading
 from firth.corpus.readers.tagged import missing_extra
 from firth.corpus.readers.text import LINE_END, join_broken_words, without_boilerplate
-from firth.corpus.repair import RAISED
+from firth.corpus.repair import raised
 from firth.corpus.sentences import paragraph
 
 _NO_TEXT = (
@@ -135,7 +135,7 @@ def blocks(root: Any) -> Iterator[Block]:
             parts.append(LINE_END if element.get("class") in _OCR_LINES else " " * ("word" in element.get("class")))
         if text := element.text if event == "start" else element.tail:
             if event == "start" and "sup" in (element.tag, getattr(element.getparent(), "tag", "")):
-                text = text.translate(RAISED)
+                text = raised(text, "".join(parts[-3:]))
             parts.append(text if preformatted else text.replace("\n", " "))
             linked += _letters(text) if links else 0
 

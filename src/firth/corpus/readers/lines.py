@@ -25,14 +25,15 @@ def read_leipzig(reading: Reading) -> Iterator[Item]:
                 raise bad_line(reading, number, line, "a number, a tab and a sentence")
 
 
-DATED = re.compile(r"(?P<date>(?:1\d|20)\d\d(?:-\d\d){0,2})(?P<gap>\t| |$)(?P<text>.*)")
+DATE = regex.compile(r"(?:1\d|20)\d\d(?:-\d\d){0,2}")
+DATED = regex.compile(rf"(?P<text>[^\t]+)\t+(?P<date>{DATE.pattern})|(?P<date>{DATE.pattern})(?:\s+|$)(?P<text>[^\t]*)")
 
 
 def read_dated(reading: Reading) -> Iterator[Item]:
-    """Each line is a year or a date, and the text of one document."""
+    """Each line is the text of one document, with a year or a date before it, or after it and a tab."""
     with reading.file.text(reading.options.encoding) as stream:
         for number, line in enumerate(map(str.strip, stream), 1):
-            if (found := DATED.fullmatch(line)) and "\t" not in found["text"].strip():
+            if found := DATED.fullmatch(line):
                 date = found["date"]
                 yield Document({"year": date[:4]} | ({"date": date} if len(date) > 4 else {}))
                 yield from paragraph([found["text"].strip()], reading.options.language, reading.notes)
