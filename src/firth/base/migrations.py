@@ -128,3 +128,8 @@ def ledger(stored: Any) -> Any:
     if isinstance(stored, list):
         return dict.fromkeys(["study.toml", "failures.log"]) | {name: [] for name in stored}
     return stored
+
+
+def regrouped(tests: Any, sizes: Any) -> NDArray[Any]:
+    """Before format 5, the sizes of a comparison's regroupings were filed with the other sizes, and not the tests."""
+    return np.asarray(tests.regrouped if len(tests.regrouped) else sizes.regrouped)

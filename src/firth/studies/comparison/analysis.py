@@ -3,13 +3,15 @@
 import dataclasses
 import itertools
 import warnings
-from collections.abc import Iterator
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from firth.base import migrations
 from firth.engine.planning import Results
 from firth.stats.change import against_chance, benjamini_hochberg, median_drift
 from firth.stats.crossed import FOR_A_VALUE, FOR_AN_INTERVAL
@@ -28,9 +30,9 @@ from firth.studies.comparison.design import (
     surely,
     with_q_values,
 )
-from firth.studies.comparison.evidence import BANDS, SHARES, Asked, Planting, Shifts
+from firth.studies.comparison.evidence import BANDS, SHARES, Asked, Explained, Planting, Shifts
 from firth.studies.comparison.jobs import SIZED_REGROUPINGS, Distances, Outcomes, Sizes, Tests
-from firth.studies.comparison.trained import Evidence, Words, groupings, stacked
+from firth.studies.comparison.trained import Evidence, WordByWord, Words, groupings, stacked
 
 FURTHER_ROUNDS, FOUND = 2, 0.8
 _COLUMNS = [*(name for name in COLUMNS if not name.startswith("chance_")), "part"]
@@ -57,15 +59,64 @@ _LINE_COLUMNS = "series part word first slice change low high general uses group
 _POWER_COLUMNS = "method first second uses_from uses_to words trials share found_alone flagged"
 
 
-class ContextResults:
-    """A part is a contrast, or after those a line in time."""
+class ComparisonResults(ABC):
+    """What the report reads under either measure. A part is a contrast, or after those a line in time."""
+
+    evidence: list[Explained]
+    is_finished: bool
 
     def __init__(self, results: Results[Design]) -> None:
         self.method, self.design, self._results = results.method, results.design, results
+
+    @cached_property
+    @abstractmethod
+    def table(self) -> pd.DataFrame:
+        """A row for each word and contrast, the clearest first."""
+
+    @cached_property
+    @abstractmethod
+    def drift(self) -> pd.DataFrame: ...
+
+    @abstractmethod
+    def files(self) -> dict[str, pd.DataFrame]: ...
+
+    @abstractmethod
+    def neighbours(self, explained: Explained) -> list[tuple[Sequence[str], list[list[str]]]]:
+        """The names of two sides, and the word's neighbours on each."""
+
+    @cached_property
+    def ranked(self) -> pd.DataFrame:
+        """The words that were tested."""
+        return self.table.dropna(subset="p_value").reset_index(drop=True)
+
+    @cached_property
+    def turns(self) -> pd.DataFrame:
+        return pd.DataFrame(columns=[*TURN_COLUMNS, "part", "cut", "p_value", "q_value"], dtype=float)
+
+    @cached_property
+    def power(self) -> pd.DataFrame:
+        return pd.DataFrame()
+
+
+class ContextResults(ComparisonResults):
+    def __init__(self, results: Results[Design]) -> None:
+        super().__init__(results)
         self.evidence = results.get(Shifts, step="evidence") or []
         self.is_finished = results.get(Shifts, step="evidence") is not None
         self.at_large = not (self.design.words and encoders.encoded(results))
         """Whether the text at large was read. An encoder reads only the sentences of the words that were chosen."""
+
+    def files(self) -> dict[str, pd.DataFrame]:
+        found = {"results": self.table.drop(columns="part"), "power": self.power}
+        if not self.design.comparable:
+            found["drift"] = self.drift
+        if self.design.series:
+            found |= {"timeline": self.timeline.drop(columns="part"), "turns": self.turns[TURN_COLUMNS]}
+        return found
+
+    def neighbours(self, explained: Explained) -> list[tuple[Sequence[str], list[list[str]]]]:
+        shift = explained.shift
+        return [(explained.asked.names, shift.neighbours)] if shift and any(shift.neighbours) else []
 
     def _batches(self, part: int, round_: int = 0) -> Iterator[tuple[Outcomes, Distances | None]]:
         for job in self._results.entry.jobs:
@@ -114,11 +165,6 @@ class ContextResults:
         return _ordered(table)[_COLUMNS]
 
     @cached_property
-    def ranked(self) -> pd.DataFrame:
-        """The words that were tested."""
-        return self.table.dropna(subset="p_value").reset_index(drop=True)
-
-    @cached_property
     def drift(self) -> pd.DataFrame:
         rows = []
         for table, regrouped in self._contrasts:
@@ -161,7 +207,7 @@ class ContextResults:
                 sizes = pd.DataFrame(tests.across or np.nan, range(len(tests.words)), _ACROSS, float)
                 found.append(sizes.assign(method=self.method, series=line.name, part=part, word=tests.words))
         if not found:
-            return pd.DataFrame(columns=[*TURN_COLUMNS, "part", "cut", "p_value", "q_value"], dtype=float)
+            return super().turns
         table = pd.concat(found, ignore_index=True).loc[lambda rows: self.design.ranks(rows.word)]
         alike = rarer_side(table), ["part"], self.design.like
         table = beside_like(table, *alike).assign(surely=surely(table, *alike))
@@ -265,7 +311,7 @@ def _sized(words: list[str], sizes: Distances, at_large: bool) -> pd.DataFrame:
 
 
 def _regrouped(tests: Outcomes, sizes: Distances) -> np.ndarray:
-    stored, shape = max(tests.regrouped, sizes.regrouped, key=len), (1 + SIZED_REGROUPINGS, len(tests.words))
+    stored, shape = migrations.regrouped(tests, sizes), (1 + SIZED_REGROUPINGS, len(tests.words))
     return stored.reshape(shape) if len(stored) else np.full(shape, np.nan)
 
 
@@ -292,39 +338,44 @@ _OF_CONTEXTS = ("low", "high", "general", "groups_first", "groups_second", "reas
 _TRAINED_COLUMNS = [name for name in COLUMNS if name not in _OF_CONTEXTS]
 
 
-class TrainedResults:
-    """Over the regroupings that are done.
-
-    `table` has a row for each word and contrast, highest score first.
-    """
+class TrainedResults(ComparisonResults):
+    """Over the regroupings that are done."""
 
     def __init__(self, results: Results[Design]) -> None:
-        self.method, self.design = results.method, results.design
-        self.evidence = results.get(Evidence, step="evidence")
-        tables, drifts = [], []
+        super().__init__(results)
+        self._found = results.get(Evidence, step="evidence") or WordByWord([], [], [])
+        shown = zip(self._found.words, self._found.uses, strict=True)
+        self.evidence = [Explained(Asked(word, (), ()), None, uses) for word, uses in shown]
+        self._tables, self._drifts = [], []
         for index, (first, second) in enumerate(self.design.contrasts, 1):
             done, compared = groupings(results, index), results.get(Words, contrast=index, regrouping=0)
             if not done or compared is None:
                 continue
             changes, counts = stacked(done)
-            table = pd.DataFrame(dataclasses.asdict(against_chance(changes, counts))).assign(
-                method=self.method,
-                measure="vectors",
-                first=first,
-                second=second,
-                word=compared.words,
-                count_first=compared.counts[0],
-                count_second=compared.counts[1],
-                neighbour_overlap=compared.overlap,
-            )
+            table = pd.DataFrame(dataclasses.asdict(against_chance(changes, counts)))
+            table = table.assign(first=first, second=second, word=compared.words, neighbour_overlap=compared.overlap)
+            table = table.assign(count_first=compared.counts[0], count_second=compared.counts[1])
             tested = np.isfinite(changes[0])
-            tables.append(table[tested & self.design.ranks(compared.words)])
-            drifts.append([self.method, first, second, tested.sum(), len(changes) - 1, *median_drift(changes)])
-        self.drift = pd.DataFrame(drifts, columns=DRIFT_COLUMNS)
-        self.regroupings = int(self.drift.regroupings.min()) if drifts else 0
-        self.table = pd.DataFrame(columns=_TRAINED_COLUMNS)
-        if tables:
-            table = pd.concat(tables).sort_values("score", ascending=False, kind="stable", ignore_index=True)
-            table = beside_like(table, rarer_side(table), ["first", "second"], self.design.like)
-            table = with_q_values(table.assign(kind="change"), self.design)
-            self.table = table.assign(finding=passes_both(table.q_value, table))[_TRAINED_COLUMNS]
+            self._tables.append(table[tested & self.design.ranks(compared.words)])
+            self._drifts.append([self.method, first, second, tested.sum(), len(changes) - 1, *median_drift(changes)])
+        self.is_finished = bool(self.drift.regroupings.min() >= self.design.permutations)
+
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        if not self._tables:
+            return pd.DataFrame(columns=_TRAINED_COLUMNS)
+        table = pd.concat(self._tables).sort_values("score", ascending=False, kind="stable", ignore_index=True)
+        table = beside_like(table, rarer_side(table), ["first", "second"], self.design.like)
+        table = with_q_values(table.assign(kind="change", method=self.method, measure="vectors"), self.design)
+        return table.assign(finding=passes_both(table.q_value, table))[_TRAINED_COLUMNS]
+
+    @cached_property
+    def drift(self) -> pd.DataFrame:
+        return pd.DataFrame(self._drifts, columns=DRIFT_COLUMNS)
+
+    def files(self) -> dict[str, pd.DataFrame]:
+        return {"results": self.table, "drift": self.drift}
+
+    def neighbours(self, explained: Explained) -> list[tuple[Sequence[str], list[list[str]]]]:
+        word, found = explained.asked.word, zip(self.design.contrasts, self._found.neighbours, strict=True)
+        return [(sides, near[word]) for sides, near in found if word in near]

@@ -11,16 +11,33 @@ from firth.base.wording import counted, level, number, of_all
 from firth.report.blocks import Block, Column, Heading, Table, labels
 from firth.report.estimates import in_sentence
 from firth.stats.intervals import ALPHA, Estimate
-from firth.studies.comparison.analysis import FOUND, ContextResults
+from firth.studies.comparison.analysis import FOUND, ComparisonResults
 from firth.studies.comparison.design import Design
 
 
-def between_pairs(design: Design, table: pd.DataFrame, finished: bool) -> str:
+def findings(results: ComparisonResults) -> Iterator[str]:
+    """The strongest test that the slices allow comes first."""
+    design, turns = results.design, results.turns.dropna(subset="p_value")
+    pairs = _between_pairs(design, results.ranked, results.is_finished)
+    yield _of_many(design, turns, "over all the slices in order", results.is_finished) if len(turns) else pairs
+    yield from _of_named(design, results.table, results.turns)
+    if len(turns):
+        yield pairs
+    yield from _of_power(results)
+    if design.measure == "vectors" and len(design.contrasts) == 1:
+        drift = next(results.drift.itertuples())
+        yield (
+            f"The median word {design.changed} by {drift.median_change:.3f}, against {drift.null_mean:.3f} when the "
+            f"documents are regrouped at random (p = {drift.p_value:.2g})."
+        )
+
+
+def _between_pairs(design: Design, table: pd.DataFrame, finished: bool) -> str:
     """From the tested rows."""
     if not design.series:
         (first, second), count = design.contrasts[0], len(design.contrasts)
         where = f"between “{first}” and “{second}”" if count == 1 else f"in {count} pairs of slices"
-        return of_many(design, table, where, finished)
+        return _of_many(design, table, where, finished)
     others = table if design.comparable else table[~table.word.isin(design.words)]
     sure, found = _sure_and_found(others)
     words = counted(others.word.nunique(), "other word" if design.words and not design.comparable else "word")
@@ -33,7 +50,7 @@ def _sure_and_found(table: pd.DataFrame) -> list[list[str]]:
     return [list(table.word[rows].unique()) for rows in (table.q_value < ALPHA, table.finding)]
 
 
-def of_many(design: Design, table: pd.DataFrame, where: str, finished: bool) -> str:
+def _of_many(design: Design, table: pd.DataFrame, where: str, finished: bool) -> str:
     text = f"Of {counted(table.word.nunique(), 'word')} compared {where}, "
     sure, found = _sure_and_found(table)
     apart = ", with the words asked for tested apart" if 0 < len(design.words) < table.word.nunique() else ""
@@ -52,10 +69,10 @@ def of_many(design: Design, table: pd.DataFrame, where: str, finished: bool) -> 
     return f"{text}{len(sure):,} {chance}, but no more than comparable words."
 
 
-def of_named(design: Design, pairs: pd.DataFrame, lines: pd.DataFrame | None = None) -> Iterator[str]:
+def _of_named(design: Design, pairs: pd.DataFrame, lines: pd.DataFrame) -> Iterator[str]:
     """Each word that was asked for, by its best test. Those over all the slices in order come first."""
     for word in design.words:
-        rows = [row for table in (lines, pairs) if table is not None for row in table[table.word == word].itertuples()]
+        rows = [row for table in (lines, pairs) for row in table[table.word == word].itertuples()]
         if tested := [row for row in rows if np.isfinite(row.p_value)]:
             best, found = min(tested, key=_strength), [row for row in tested if row.finding]
             yield _of_word(design, best) + "".join(
@@ -124,7 +141,7 @@ def _least(band: pd.DataFrame, found: str) -> float | None:
     return float(band.share[enough[::-1]].min()) if enough.any() else None
 
 
-def of_power(results: ContextResults) -> Iterator[str]:
+def _of_power(results: ComparisonResults) -> Iterator[str]:
     if results.power.empty:
         return
     first, second = results.ranked.loc[0, ["first", "second"]]
@@ -145,7 +162,7 @@ def of_power(results: ContextResults) -> Iterator[str]:
         )
 
 
-def power_section(results: ContextResults) -> Iterator[Block]:
+def power_section(results: ComparisonResults) -> Iterator[Block]:
     if results.power.empty:
         return
     several, rows = len(results.design.contrasts) > 1, []

@@ -101,12 +101,12 @@ class Distances:
     """These two have a row for each side."""
     sizes: Packed
     """For each side against the word's first: the value, its interval, and its `general`."""
-    regrouped: Packed
-    """Empty, but where an earlier release stored `Outcomes.regrouped` here."""
     overlap: Packed
     """For a contrast alone: the share of neighbours kept."""
     firsts: list[int] | None = None
     """Each word's first side: the earliest that allows an interval, or else a value."""
+    regrouped: Packed = field(default_factory=lambda: np.empty(0))
+    """See `migrations.regrouped`."""
 
 
 @dataclass(frozen=True)
@@ -135,7 +135,7 @@ class Sizes(OfWords[Distances]):
             before, after = nearest(space, labels, self.min_count, self.words, means)
             kept = (before[:, :, None] == after[:, None]).sum(axis=(1, 2)) / max(before.shape[1], 1)
             overlap = np.where(means.any(axis=2).all(axis=0) & isinstance(space, WordSpace), kept, np.nan)
-        return Distances(tallies[:, 0].T, tallies[:, 1].T, sizes.T, np.empty(0), overlap, firsts)
+        return Distances(tallies[:, 0].T, tallies[:, 1].T, sizes.T, overlap, firsts)
 
 
 def side_counts(text: View, labels: Ints, side: int) -> Ints:

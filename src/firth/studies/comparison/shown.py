@@ -1,4 +1,4 @@
-"""The parts of the report that both measures share."""
+"""The report's figures, and its tables of a word's neighbours, sources and course over time."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
@@ -7,15 +7,14 @@ import numpy as np
 import pandas as pd
 
 from firth.base.wording import NO_VALUE, chance, number, of_all, span
-from firth.report.blocks import Block, Canvas, Column, Figure, Heading, Table, Text, folded, labels
+from firth.report.blocks import Block, Canvas, Column, Figure, Heading, Table, Text, labels
 from firth.report.figures import BAND, COLOURS, GREY, MARKERS, short
 from firth.stats.intervals import ALPHA
-from firth.studies.comparison.analysis import TURN_COLUMNS, ContextResults
+from firth.studies.comparison.analysis import ComparisonResults, ContextResults
 from firth.studies.comparison.design import Design, Occurrence
-from firth.studies.comparison.findings import of_many
 from firth.studies.shown import quote_table
 
-RANKED, LABELLED, OPEN_WORDS = 25, 8, 3
+RANKED, LABELLED = 25, 8
 ONE_SOURCE, FEWEST_USES = 0.5, 3
 """A word with this share of a slice's uses in one document, and at least so many, gets a warning."""
 
@@ -82,9 +81,7 @@ def against_frequency(method: str, design: Design, table: pd.DataFrame) -> Figur
     return Figure(f"{by}s-{method}", caption, (7, 3.4), draw)
 
 
-def neighbours(
-    design: Design, word: str, found: Iterable[tuple[Sequence[str], list[list[str]]]], caption: str
-) -> Table:
+def neighbours(design: Design, word: str, found: Iterable[tuple[Sequence[str], list[list[str]]]]) -> Table:
     """From the names of two sides, and the neighbours on each."""
     rows = []
     for sides, (before, after) in found:
@@ -92,6 +89,9 @@ def neighbours(
         kept = [each for each in after if each in before]
         rows.append([*sides, *(", ".join(words) or NO_VALUE for words in (lost, kept, gained))])
     heads = ("Lost", "Kept", "Gained") if design.over_time else ("Only in the first", "In both", "Only in the second")
+    caption = f"The {design.top} words nearest to the contexts of “{word}”, among those of each side."
+    if design.measure == "vectors":
+        caption = f"The {design.top} nearest neighbours of “{word}” among the words compared."
     return Table(f"neighbours-{word}", caption, labels(*design.first_and_second, *heads), rows)
 
 
@@ -138,20 +138,7 @@ def where_it_occurs(design: Design, word: str, uses: list[Occurrence]) -> Iterat
         yield quote_table("Examples, drawn at random.", "Slice", [part.name for part in design.slices], examples)
 
 
-def word_by_word(sections: Sequence[tuple[str, Iterable[Block]]]) -> list[Block]:
-    return [Heading("Word by word"), *folded(sections, OPEN_WORDS)] if sections else []
-
-
-def time_tables(results: ContextResults) -> dict[str, pd.DataFrame]:
-    return {"timeline": results.timeline.drop(columns="part"), "turns": results.turns[TURN_COLUMNS]}
-
-
-def over_time(results: ContextResults) -> Iterator[str]:
-    if len(turns := results.turns.dropna(subset="p_value")):
-        yield of_many(results.design, turns, "over all the slices in order", results.is_finished)
-
-
-def time_ranking(results: ContextResults) -> Iterator[Block]:
+def time_ranking(results: ComparisonResults) -> Iterator[Block]:
     if len(results.turns):
         yield Heading("When" if results.design.over_time else "Over all the slices in order")
         caption = (
@@ -233,3 +220,24 @@ def time_line(results: ContextResults, word: str) -> Iterator[Block]:
     )
     yield Figure(f"time-line-{word}", caption, (7, 3), draw)
     yield _turns(results.design, turns, "", f"“{word}” over all the slices in order.")
+
+
+def step_by_step(results: ComparisonResults, word: str, rows: pd.DataFrame) -> Figure:
+    contrasts = results.design.contrasts
+    steps = rows.set_index("first").reindex([first for first, _ in contrasts])
+
+    def draw(canvas: Canvas) -> None:
+        axes, places = canvas.subplots(), np.arange(len(contrasts))
+        axes.bar(places, steps.chance_high, 1, color="#dde3e8", label="Chance, 19 in 20")
+        axes.plot(places, steps.reference_high, "_", color=GREY, markersize=24, label="Top of comparable words")
+        axes.plot(places, steps.change, color=COLOURS[0], marker="o", label="Observed")
+        axes.plot(places, steps.change.where(steps.q_value < ALPHA), "o", color=COLOURS[1], label=f"q < {ALPHA}")
+        names = [f"{short(first, 22)}\n→ {short(second, 22)}" for first, second in contrasts]
+        axes.set_xticks(places, names, rotation=90 if len(names) > 4 else 0)
+        axes.set(
+            ylabel="1 - cosine", ylim=(0, 1.08 * steps[["change", "chance_high", "reference_high"]].max(axis=None))
+        )
+        canvas.legend(loc="outside right upper")
+
+    caption = f"The {results.design.change} of “{word}” from each slice to the next, and what chance gives."
+    return Figure(f"time-line-{word}", caption, (7, 3.8 if len(contrasts) > 4 else 2.6), draw)
