@@ -94,11 +94,13 @@ class CountModel(Method):
     add_context: AddContext
 
     def _counts(self, training: Training) -> sparse.csr_array:
-        """The view's counts in float64, each times s(w) s(c), with s(x) = min(1, sqrt(t N / count(x)))."""
+        """The view's counts, each times s(w) s(c), with s(x) = min(1, sqrt(t N / count(x)))."""
         weights = window_weights(self.window, self.weighting)
         counts = view_counts(training, weights)
         if not counts.nnz:
             raise SettingsError("No sentence holds two words of the vocabulary. Use more text or a lower --min-count.")
+        if weights[0] == 1 and not self.sample:
+            return counts
         values = counts.data / weights[0]
         if self.sample:
             kept = self._kept(training)

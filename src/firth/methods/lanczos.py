@@ -170,7 +170,7 @@ RANK_TOLERANCE = 1e-3
 _ROUNDING = 1e-7
 _WELL_CONDITIONED = 0.01
 """A block whose squared lengths lie within this ratio is normalised in single precision."""
-_BLOCKS_PER_TEST = 6
+_BLOCKS_PER_TEST, _ROWS_AT_ONCE = 6, 2000
 
 
 @dataclass(frozen=True)
@@ -184,7 +184,7 @@ class Decomposition:
 
 
 def basis_size(rank: int) -> int:
-    return BLOCK * max(-(-4 * rank // BLOCK), rank // BLOCK + 16)
+    return BLOCK * max(-(-3 * rank // BLOCK), rank // BLOCK + 16)
 
 
 def truncated_svd(
@@ -197,18 +197,21 @@ def truncated_svd(
     """At most `rank` triplets, from a start drawn with `rng`. `report` hears the share that has converged."""
     size = matrix.shape[0]
     forward, backward = Multiplier(matrix, pool), Multiplier(matrix.T.tocsr(), pool)
+    if np.array_equal(backward.matrix.indices, matrix.indices):  # As for PPMI. It saves a quarter of their memory.
+        backward.matrix.indices = matrix.indices
     if size <= basis_size(rank) + 4 * BLOCK:  # The basis would span everything, so take a random one that does.
         basis = linalg.qr(rng.standard_normal((size, size)))[0]
         left, converged = (basis @ linalg.svd(basis.T @ matrix.toarray(), full_matrices=False)[0][:, :rank], True)
     else:
         left, converged = _leading_eigenvectors(lambda block: forward(backward(block)), size, rank, rng, report)
-    left = left.astype(np.float32) * np.sign(left[abs(left).argmax(axis=0), np.arange(left.shape[1])]).astype(
-        np.float32
-    )
+    left = left.astype(np.float32, copy=False)
+    left *= np.sign(left[abs(left).argmax(axis=0), np.arange(left.shape[1])])
     scaled = backward(left)
     values = np.sqrt(np.einsum("ij,ij->j", scaled, scaled, dtype=float))
     order = np.argsort(-values, kind="stable")[: np.count_nonzero(values > RANK_TOLERANCE * values.max())]
-    return Decomposition(left[:, order], values[order], scaled[:, order] / values[order].astype(np.float32), converged)
+    scaled = scaled[:, order]
+    scaled /= values[order].astype(np.float32)
+    return Decomposition(left[:, order], values[order], scaled, converged)
 
 
 def _leading_eigenvectors(
@@ -234,14 +237,24 @@ def _leading_eigenvectors(
         residuals = np.linalg.norm(remainder @ vectors[start:end, :rank], axis=0)
         share = float(np.mean(residuals <= TOLERANCE * values[:rank] + _ROUNDING * values[0]))
         if share == 1 or (end == most and restarts == MOST_RESTARTS):
-            return np.hstack(list(_combined(filled, vectors, rank)))[:, :rank], share == 1
+            return np.hstack(list(_rotated(filled, vectors, rank)))[:, :rank], share == 1
         if end == most:
             kept = BLOCK * ((3 * rank + most) // (4 * BLOCK) + 1)
-            basis[: kept // BLOCK] = _combined(filled, vectors, kept)
+            _rotated(filled, vectors, kept)
             basis[kept // BLOCK] = basis[-1]
             small[:] = 0
             small[:kept, :kept] = np.diag(values[:kept])
             end, coupled, restarts = kept, 0, restarts + 1
+
+
+def _rotated(blocks: Matrix, factors: NDArray[np.floating], columns: int) -> Matrix:
+    """`_combined` in the place of the first blocks. A few rows at a time, since the basis may fill the memory."""
+    result = blocks[: -(-columns // BLOCK)]
+    for first in range(0, blocks.shape[1], _ROWS_AT_ONCE):
+        part = empty_blocks(len(blocks), min(_ROWS_AT_ONCE, blocks.shape[1] - first))
+        part[:] = blocks[:, first : first + _ROWS_AT_ONCE]
+        result[:, first : first + _ROWS_AT_ONCE] = _combined(part, factors, columns)
+    return result
 
 
 def _combined(blocks: Matrix, factors: NDArray[np.floating], columns: int) -> Matrix:

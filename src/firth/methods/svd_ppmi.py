@@ -27,24 +27,26 @@ from firth.methods.training import Arrays, Floats, Influence, Model, Response, T
 from firth.views.uses import Uses
 from firth.views.view import View
 
-_ROUNDING, _CELLS_AT_ONCE = 1e-12, 1 << 20
+_ROUNDING, _CELLS_AT_ONCE = 1e-12, 1 << 18
 
 
 def ppmi(counts: sparse.csr_array, context_smoothing: float, shift: float) -> sparse.csr_array:
-    """In float32, with only the positive cells stored. `counts` is symmetric."""
-    totals = counts.sum(axis=1)
+    """In float32. `counts` is symmetric, and a cell is stored if it or its mirror image is positive."""
+    totals = counts.sum(axis=1).astype(float)
     contexts = np.where(totals > 0, totals**context_smoothing, 0)
-    values, pointers = np.empty(counts.nnz, np.float32), counts.indptr
+    pointers, ends = counts.indptr, np.zeros_like(counts.indptr)
+    values, columns = np.empty(counts.nnz, np.float32), np.empty_like(counts.indices)  # Unfilled room takes no memory.
     bounds = np.unique([*np.searchsorted(pointers, np.arange(0, counts.nnz, _CELLS_AT_ONCE)), len(totals)])
     for first, last in itertools.pairwise(bounds):
         cells = slice(pointers[first], pointers[last])
-        ratios = counts.data[cells] * (contexts.sum() / shift)
-        ratios /= np.repeat(totals[first:last], np.diff(pointers[first : last + 1]))
-        logs = np.log(ratios / contexts[counts.indices[cells]])
-        values[cells] = np.where(logs < _ROUNDING, 0, logs)
-    matrix = sparse.csr_array((values, counts.indices.copy(), pointers.copy()), counts.shape)
-    matrix.eliminate_zeros()
-    return matrix
+        words = np.repeat(np.arange(first, last), np.diff(pointers[first : last + 1]))
+        ratios, others = counts.data[cells] * (contexts.sum() / shift), counts.indices[cells]
+        logs = np.log(ratios / totals[words] / contexts[others])
+        logs[logs < _ROUNDING] = 0
+        kept = np.flatnonzero((logs > 0) | (np.log(ratios / totals[others] / contexts[words]) >= _ROUNDING))
+        ends[first : last + 1] = ends[first] + np.searchsorted(kept, pointers[first : last + 1] - pointers[first])
+        values[ends[first] : ends[last]], columns[ends[first] : ends[last]] = logs[kept], others[kept]
+    return sparse.csr_array((values[: ends[-1]], columns[: ends[-1]], ends), counts.shape)
 
 
 class Projection:
@@ -107,7 +109,7 @@ class SvdPpmi(CountModel):
     def fit(self, training: Training) -> Model:
         tell("Counting co-occurrences")
         counts = self._counts(training)
-        matrix, totals = self._ppmi(counts), counts.sum(axis=1)
+        matrix, totals = self._ppmi(counts), counts.sum(axis=1).astype(float)
         del counts
         found = self._decompose(matrix, training)
         left, right = _without_noise(found.left, found, matrix), _without_noise(found.right, found, matrix.T)
@@ -164,7 +166,7 @@ class SvdPpmi(CountModel):
         return {"singular_values": values.tolist(), "converged": converged, "warnings": warnings, "repeatable": True}
 
     def _fitting_bytes(self, words: int, cells: int) -> int:
-        return 16 * cells + 4 * (basis_size(self.dim) + 3 * self.dim) * words
+        return 12 * cells + 4 * (basis_size(self.dim) + 3 * self.dim) * words
 
 
 class Projected(SvdPpmi):
@@ -203,6 +205,6 @@ class Projected(SvdPpmi):
 
 def _without_noise(vectors: Matrix, found: Decomposition, matrix: sparse.sparray) -> Matrix:
     """A row that the kept directions miss altogether is rounding error, and would get arbitrary neighbours."""
-    lengths = np.sqrt(matrix.power(2).sum(axis=1))
+    lengths = np.sqrt(type(matrix)((matrix.data**2, matrix.indices, matrix.indptr), matrix.shape).sum(axis=1))
     captured = np.linalg.norm(vectors * found.values.astype(np.float32), axis=1)
     return np.where(((captured > _NOTHING_CAPTURED * lengths) & (lengths > 0))[:, None], vectors, np.float32(0))
