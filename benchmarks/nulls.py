@@ -50,7 +50,10 @@ class Trial:
 
 
 def random_probes(trial: Trial, split: str, axis: str, sets: int) -> None:
-    """Each set is 100 probes, with a median for each two periods. A list is a random word and its seven neighbours."""
+    """Each set is 100 probes, with a median for each two periods. A list is a random word and its seven neighbours.
+
+    Where the median of all sets is taken off too, only the luck of drawing 100 probes is left.
+    """
     space = firth.load_vectors(trial.space)
 
     def themed() -> dict[str, object]:
@@ -66,14 +69,18 @@ def random_probes(trial: Trial, split: str, axis: str, sets: int) -> None:
         found = []
         for number in range(2 if kind == "lists" else sets):
             found.append(trial.associate(by="year", split=split, **probes()).assign(set=number))
-        tests = pd.concat(found)
+        tests = pd.concat(found, ignore_index=True)
         headlined = tests.groupby(["set", "probe"]).finding.any().groupby("set").mean()
-        medians = tests.groupby(["set", "first", "second"]).difference.median().abs()
+        of_all = tests.groupby(["first", "second"]).difference.transform("median")
+        sets_of = tests.assign(luck=tests.difference - of_all).groupby(["set", "first", "second"])
+        medians, luck = sets_of.difference.median().abs(), sets_of.luck.median().abs()
         show(
             random=kind,
             sets=len(found),
-            largest_median_of_all=tests.groupby(["first", "second"]).difference.median().abs().max(),
+            largest_median_of_all=of_all.abs().max(),
             medians_of_a_set_within_3_hundredths=(medians <= 0.03).mean(),
+            the_same_by_luck_alone=(luck <= 0.03).mean(),
+            standard_deviation=tests.difference.std(),
             largest_median_of_a_set=medians.max(),
             p_under_5_percent=(tests.p_value.dropna() < 0.05).mean(),
             headlined=headlined.mean(),
