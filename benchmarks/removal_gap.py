@@ -15,7 +15,8 @@ from firth.engine.folder import StudyFolder
 from firth.engine.planning import Results
 from firth.probes.analogy import UNKNOWN
 from firth.report.blocks import Canvas, Figure
-from firth.report.figures import COLOURS, GREY, render
+from firth.report.estimates import COLOURS, GREY
+from firth.report.writing import render
 from firth.studies.ablation.analysis import AblationResults
 from firth.studies.ablation.design import Design
 

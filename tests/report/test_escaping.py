@@ -7,7 +7,8 @@ import pandas as pd
 import pytest
 
 import firth
-from firth.report.blocks import latex, printable, write_csv
+from firth.report.blocks import printable
+from firth.report.writing import latex, write_csv
 from tests.support import REPORTED, corpus_of, random_sentences
 
 AWKWARD = {"w1": "<b>x</b>", "w2": "=1+1", "w3": "$a_b$", "w4": "50%", "w5": "[red]null", "w6": "\x1b[2j$\\nope{$"}

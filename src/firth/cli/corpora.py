@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 
 import firth
-from firth.base.cache import cache_folder, entries
 from firth.base.errors import some
 from firth.base.output import check_writable, lies_in
 from firth.base.settings import take_options
+from firth.base.temporary import cache_folder, entries
 from firth.cli.arguments import Handler, Options, add_corpus, add_json, add_output, add_settings
 from firth.cli.parser import Parser
 from firth.cli.terminal import Terminal

@@ -14,9 +14,8 @@ from firth.base.progress import counting, tell
 from firth.base.wording import counted, number
 from firth.base.workers import memory_limit, one_thread, workers_for
 from firth.engine.folder import StudyFolder
-from firth.engine.inputs import Inputs
 from firth.engine.jobs import Job
-from firth.engine.planning import Plan
+from firth.engine.planning import Inputs, Plan
 from firth.engine.session import check_names
 from firth.engine.settings import Execution, StudySettings
 from firth.engine.study import Study

@@ -10,11 +10,11 @@ from typing import Any, ClassVar, Generic, TypeVar, get_type_hints
 
 from pydantic import BaseModel
 
-from firth.base.cache import cached
 from firth.base.errors import FirthError, InputError
-from firth.base.keys import filed_as, fingerprint
-from firth.base.pinned import Pinned, is_users
+from firth.base.keys import filed_as, fingerprint, is_users
+from firth.base.pinned import Pinned
 from firth.base.settings import to_plain
+from firth.base.temporary import cached
 from firth.base.workers import one_thread
 from firth.corpus.manifest import Checked
 from firth.corpus.store import Corpus

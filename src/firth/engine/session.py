@@ -20,8 +20,7 @@ from firth.base.temporary import remove
 from firth.base.workers import memory_limit, workers_for
 from firth.engine import cluster
 from firth.engine.folder import FAILURES, OWN_NAMES, RESOLVED, Manifest, StudyFolder, versions
-from firth.engine.inputs import Inputs
-from firth.engine.planning import Plan, uncollected
+from firth.engine.planning import Inputs, Plan, uncollected
 from firth.engine.runner import Failure, Runner
 from firth.engine.settings import Execution, StudySettings
 from firth.engine.study import Study

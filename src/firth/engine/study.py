@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from typing import Any, cast
 
 from firth.base.errors import SettingsError, warn
-from firth.base.pinned import Pinned, is_users
+from firth.base.keys import is_users
+from firth.base.pinned import Pinned
 from firth.base.progress import tell
-from firth.engine.inputs import Inputs
-from firth.engine.planning import Plan, Results
+from firth.engine.planning import Inputs, Plan, Results
 from firth.engine.settings import StudySettings
 from firth.methods.listed import METHODS, Trainer
 from firth.methods.method import Method

@@ -1,4 +1,4 @@
-"""An estimate with its interval, as every report gives it: in a sentence, in a table and in a figure."""
+"""How every report shows an estimate, in a sentence, a table or a figure; and the colours and labels of figures."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -6,9 +6,13 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from firth.base.wording import NO_VALUE, number, span
-from firth.report.blocks import Canvas, Figure
-from firth.report.figures import COLOURS, GREY, MARKERS, short
+from firth.report.blocks import Canvas, Figure, printable
 from firth.stats.intervals import Estimate
+
+COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
+"""Okabe and Ito's palette, which colour-blind readers can tell apart."""
+MARKERS = "osD^vP"
+GREY, BAND = "#777777", "#e3e3e3"
 
 
 def in_sentence(estimate: Estimate, form: str = ".2f") -> str:
@@ -30,6 +34,12 @@ def bracketed(estimate: Estimate | None, form: str) -> str:
 
 def in_points(share: Estimate | None, form: str = "+.1f") -> str:
     return bracketed(share and share.times(100), form)
+
+
+def short(text: str, most: int = 32) -> str:
+    """A user's text, fit to be a label."""
+    text = printable(text)
+    return text if len(text) <= most else text[: most - 1] + "…"
 
 
 def dots(name: str, caption: str, axis: str, rows: Sequence[str], series: Mapping[str, Sequence[Estimate]]) -> Figure:

@@ -1,16 +1,20 @@
-"""Blocks as the files of a report, LaTeX included, and as what a study returns.
+"""Blocks as the files of a report, and as what a study returns.
 
 In LaTeX, long cells are wrapped. A table that is still too wide or too long is cut into parts, each with its header and
 its first columns, and a part is shrunk if the page is narrower than was reckoned with.
 """
 
 import base64
-import dataclasses
+import csv
+import io
+import itertools
 import re
 import textwrap
+import warnings
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -19,27 +23,159 @@ import markupsafe
 import pandas as pd
 
 from firth.base.progress import counting
-from firth.report.blocks import (
-    Block,
-    Definitions,
-    Figure,
-    Fold,
-    Heading,
-    Link,
-    Table,
-    Text,
-    column_groups,
-    latex,
-    printable,
-    walk,
-)
-from firth.report.figures import render
+from firth.report.blocks import Block, Figure, Fold, Table, Text, printable, walk
+
+
+@dataclass(frozen=True, repr=False)
+class StudyResult:
+    """A study's outcome. In a notebook it shows as its findings and summary tables."""
+
+    path: Path
+    findings: tuple[str, ...]
+    tables: dict[str, pd.DataFrame]
+    """The folder's CSV files by name, without their suffix."""
+    summary: tuple[Block, ...]
+    """What the terminal and a notebook show."""
+    warnings: tuple[str, ...] = ()
+    """Those of planning and of the results, as the report gives them."""
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """The contents of results.csv."""
+        return self.tables["results"]
+
+    @property
+    def report(self) -> Path:
+        return self.path / "report.html"
+
+    def __repr__(self) -> str:
+        return "\n".join(printable(block.text) for block in self.summary if isinstance(block, Text))
+
+    def _repr_html_(self) -> str:
+        show = _template().make_module({"blocks": [], "title": ""}).__dict__["show"]
+        return "".join(show(block) for block in self.summary)
+
+
+def report_files(title: str, blocks: Sequence[Block]) -> dict[str, bytes]:
+    """The page, each figure's PDF and each named table's LaTeX, by their paths in the study folder."""
+    files: dict[str, bytes] = {}
+    blocks, images = _named(blocks, Counter()), {}
+    for block in counting(list(walk(blocks)), "Writing the report"):
+        if isinstance(block, Figure):
+            svg, files[f"figures/{block.name}.pdf"] = render(block)
+            images[block.name] = base64.b64encode(svg).decode()
+        elif isinstance(block, Table) and block.name:
+            files[f"tables/{block.name}.tex"] = latex_table(block).encode()
+    return files | {"report.html": _template().render(title=title, blocks=blocks, images=images).encode()}
+
+
+def _named(blocks: Sequence[Block], taken: Counter[str]) -> list[Block]:
+    """The same blocks, with names that are safe and distinct as file names."""
+    named: list[Block] = []
+    for block in blocks:
+        if isinstance(block, Fold):
+            block = Fold(block.summary, _named(block.blocks, taken))
+        elif isinstance(block, Table | Figure) and block.name:
+            name = re.sub(r"[\W_]+", "-", block.name.lower().replace("+", "-plus"))[:60].strip("-")
+            taken[key := type(block).__name__ + name] += 1
+            block = replace(block, name=name if taken[key] == 1 else f"{name}_{taken[key]}")
+        named.append(block)
+    return named
+
+
+def _template() -> jinja2.Template:
+    def finalize(value: Any) -> Any:
+        return value if isinstance(value, markupsafe.Markup) else printable(value)
+
+    loader = jinja2.PackageLoader("firth.report")
+    environment = jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True, finalize=finalize)
+    return environment.get_template("report.html", globals={"column_groups": column_groups})
+
+
+def _inert(value: object) -> object:
+    """Some spreadsheets trim a cell before they look at it."""
+    if isinstance(value, str) and (value.lstrip().startswith(("=", "+", "-", "@")) or value.startswith(("\t", "\r"))):
+        return f"'{value}"
+    return value
+
+
+def write_csv(table: pd.DataFrame, path: Path) -> None:
+    """Text that a spreadsheet would run as a formula gets a leading apostrophe, in the header too."""
+    safe, texts = table.rename(columns=_inert), list(table.columns)
+    for place, kind in enumerate(table.dtypes):
+        if kind.kind in "OU":  # Objects, strings and categories.
+            cells = table.iloc[:, place].tolist()
+            distinct = {cell for cell in cells if isinstance(cell, str)}
+            if any(_inert(text) != text for text in distinct):
+                safe.isetitem(place, list(map(_inert, cells)))
+            texts += distinct
+    # Before Python 3.13 a carriage return gets no quotes, and what follows it would start a row.
+    quoting = csv.QUOTE_ALL if any("\r" in str(text) for text in texts) else csv.QUOTE_MINIMAL
+    safe.to_csv(path, index=False, lineterminator="\n", float_format="%.10g", quoting=quoting)
+
+
+@cache
+def _style() -> Any:
+    """PDFs draw other scripts from whichever of these fonts are installed; browsers use their own."""
+    from matplotlib.font_manager import fontManager
+
+    wanted = ("Noto Sans CJK JP", "Noto Sans Devanagari", "Noto Sans Thai", "Arial Unicode MS", "Microsoft YaHei")
+    installed = {font.name for font in fontManager.ttflist}
+    return {
+        "font.family": ["DejaVu Sans", *(name for name in wanted if name in installed), "sans-serif"],
+        "font.size": 9,
+        "figure.autolayout": False,
+        "figure.constrained_layout.use": False,
+        "text.parse_math": False,
+        "text.usetex": False,
+        "axes.spines.top": False,
+        "axes.spines.right": False,
+        "axes.axisbelow": True,
+        "axes.titlesize": 10,
+        "grid.color": "#e6e6e6",
+        "legend.frameon": False,
+        "svg.fonttype": "none",
+        "svg.hashsalt": "firth",
+        "pdf.fonttype": 42,
+    }
+
+
+def render(figure: Figure) -> tuple[bytes, bytes]:
+    """The SVG and the PDF, without dates, so that equal results give equal files."""
+    import matplotlib.figure  # It is slow to import.
+
+    svg, pdf = io.BytesIO(), io.BytesIO()
+    with matplotlib.rc_context(_style()), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+        canvas = matplotlib.figure.Figure(figure.size, layout="constrained")
+        figure.draw(canvas)
+        canvas.savefig(svg, format="svg", dpi=200, metadata={"Date": None})
+        canvas.set_layout_engine(None)  # Keeps the layout. So does "none", but it costs another pass of drawing.
+        canvas.savefig(pdf, format="pdf", dpi=300, metadata={"CreationDate": None})
+    return svg.getvalue(), pdf.getvalue()
+
 
 WIDTH, HEIGHT = 116, 46
 """In characters and lines. In LaTeX's article class, so wide a table is shrunk to about 6 points."""
 _GAP, _NARROWEST, _ANCHORED = 2, 24, 45
 """Characters between columns, in a text column that is wrapped, and in the first columns that every part repeats."""
 _FITTED = r"\noindent\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%"
+_LATEX = str.maketrans(
+    {character: f"\\{character}" for character in "&%$#_{}"}
+    | {character: f"{{{character}}}" for character in "[]*-`'"}  # Else arguments of \\, or ligatures.
+    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"}
+    | {"<": r"\textless{}", ">": r"\textgreater{}", "–": "--", "→": r"$\rightarrow$", "±": r"$\pm$"}
+)
+
+
+def latex(text: str) -> str:
+    return printable(text).translate(_LATEX)
+
+
+def column_groups(table: Table) -> list[tuple[str, int]]:
+    """The upper header row as labels and spans, or nothing if no column has a group."""
+    groups = [(name, len(list(span))) for name, span in itertools.groupby(column.group for column in table.columns)]
+    return groups if any(name for name, _ in groups) else []
 
 
 def latex_table(table: Table) -> str:
@@ -124,75 +260,3 @@ def _cell(text: str, width: int, side: str, level: str) -> str:
     if len(lines) < 2:
         return latex(text)
     return rf"\begin{{tabular}}[{level}]{{@{{}}{side}@{{}}}}" + r"\\".join(map(latex, lines)) + r"\end{tabular}"
-
-
-@dataclasses.dataclass(frozen=True, repr=False)
-class StudyResult:
-    """A study's outcome. In a notebook it shows as its findings and summary tables."""
-
-    path: Path
-    findings: tuple[str, ...]
-    tables: dict[str, pd.DataFrame]
-    """The folder's CSV files by name, without their suffix."""
-    summary: tuple[Block, ...]
-    """What the terminal and a notebook show."""
-    warnings: tuple[str, ...] = ()
-    """Those of planning and of the results, as the report gives them."""
-
-    @property
-    def table(self) -> pd.DataFrame:
-        """The contents of results.csv."""
-        return self.tables["results"]
-
-    @property
-    def report(self) -> Path:
-        return self.path / "report.html"
-
-    def __repr__(self) -> str:
-        return "\n".join(printable(block.text) for block in self.summary if isinstance(block, Text))
-
-    def _repr_html_(self) -> str:
-        show = _template().make_module({"blocks": [], "title": ""}).__dict__["show"]
-        return "".join(show(block) for block in self.summary)
-
-
-def report_files(title: str, blocks: Sequence[Block]) -> dict[str, bytes]:
-    """The page, each figure's PDF and each named table's LaTeX, by their paths in the study folder."""
-    files: dict[str, bytes] = {}
-    blocks, images = _named(blocks, Counter()), {}
-    for block in counting(list(walk(blocks)), "Writing the report"):
-        if isinstance(block, Figure):
-            svg, files[f"figures/{block.name}.pdf"] = render(block)
-            images[block.name] = base64.b64encode(svg).decode()
-        elif isinstance(block, Table) and block.name:
-            files[f"tables/{block.name}.tex"] = latex_table(block).encode()
-    return files | {"report.html": _template().render(title=title, blocks=blocks, images=images).encode()}
-
-
-def _named(blocks: Sequence[Block], taken: Counter[str]) -> list[Block]:
-    """The same blocks, with names that are safe and distinct as file names."""
-    named: list[Block] = []
-    for block in blocks:
-        if isinstance(block, Fold):
-            block = Fold(block.summary, _named(block.blocks, taken))
-        elif isinstance(block, Table | Figure) and block.name:
-            name = re.sub(r"[\W_]+", "-", block.name.lower().replace("+", "-plus"))[:60].strip("-")
-            taken[key := type(block).__name__ + name] += 1
-            block = dataclasses.replace(block, name=name if taken[key] == 1 else f"{name}_{taken[key]}")
-        named.append(block)
-    return named
-
-
-def _template() -> jinja2.Template:
-    def finalize(value: Any) -> Any:
-        return value if isinstance(value, markupsafe.Markup) else printable(value)
-
-    loader = jinja2.PackageLoader("firth.report")
-    environment = jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True, finalize=finalize)
-    for kind in (Heading, Text, Definitions, Link, Figure, Table):
-        environment.tests[kind.__name__] = _is(kind)
-    return environment.get_template("report.html", globals={"column_groups": column_groups})
-
-
-def _is(kind: type) -> Callable[[object], bool]:
-    return lambda block: isinstance(block, kind)

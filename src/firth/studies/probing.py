@@ -10,8 +10,8 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, Field, PlainValidator, model_validator
 
 from firth.base.errors import SettingsError, some, suggest
-from firth.base.records import column_key
 from firth.base.settings import InFile, PythonOnly, Repeated
+from firth.base.wording import column_key
 from firth.corpus.tokens import WILDCARD
 from firth.engine.settings import StudySettings
 from firth.engine.study_file import located, names

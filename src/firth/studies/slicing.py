@@ -9,13 +9,11 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from firth.base.errors import SettingsError, some
 from firth.base.keys import fingerprint
-from firth.base.records import column_key
 from firth.base.settings import as_list
-from firth.base.tables import cell_text
-from firth.base.wording import counted
+from firth.base.wording import cell_text, column_key, counted
 from firth.corpus.options import JOINED_BY
 from firth.corpus.store import is_store
-from firth.engine.inputs import Inputs
+from firth.engine.planning import Inputs
 from firth.engine.settings import StudySettings
 from firth.studies.witnesses import choose_witnesses, lone_source
 from firth.views.copies import copies

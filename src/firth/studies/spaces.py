@@ -11,9 +11,8 @@ from pydantic import Field, model_validator
 from firth.base.errors import SettingsError
 from firth.base.settings import InFile
 from firth.contexts.space import WINDOW, Space, WordSpace
-from firth.engine.inputs import Inputs
 from firth.engine.jobs import Evaluation, Job, Setup, TrainingRecord, Workspace
-from firth.engine.planning import Results
+from firth.engine.planning import Inputs, Results
 from firth.engine.settings import Methods, StudySettings
 from firth.engine.study_file import located
 from firth.engine.vector_files import VectorFiles

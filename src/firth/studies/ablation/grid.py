@@ -8,8 +8,8 @@ import numpy as np
 
 from firth.base.draws import draws, key_of
 from firth.base.progress import counting
-from firth.engine.inputs import Inputs
 from firth.engine.jobs import Difference, Evaluation, Job, Probed, Setup, TrainingRecord
+from firth.engine.planning import Inputs
 from firth.methods.lm import LanguageModel
 from firth.probes.association import OfCosines
 from firth.relations.relation import Relation

@@ -11,8 +11,7 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from firth.base.errors import InputError, SettingsError, some
 from firth.base.settings import Choices, Repeated, Several
-from firth.engine.inputs import Inputs
-from firth.engine.planning import Plan
+from firth.engine.planning import Inputs, Plan
 from firth.engine.settings import Methods
 from firth.methods.lm import LanguageModel
 from firth.methods.method import Method

@@ -24,8 +24,7 @@ from firth.report.blocks import (
     joined,
     labels,
 )
-from firth.report.estimates import in_cells
-from firth.report.figures import BAND, COLOURS, GREY, MARKERS, short
+from firth.report.estimates import BAND, COLOURS, GREY, MARKERS, in_cells, short
 from firth.stats.crossed import FEW_GROUPS
 from firth.stats.intervals import Estimate
 from firth.studies import encoders, spaces

@@ -9,9 +9,8 @@ from pydantic import Field
 
 from firth.base.errors import SettingsError, some
 from firth.base.keys import filed_as
-from firth.engine.inputs import Inputs
 from firth.engine.jobs import Evaluation, Job, Setup, TrainingRecord
-from firth.engine.planning import Plan, Results, Round
+from firth.engine.planning import Inputs, Plan, Results, Round
 from firth.engine.vector_files import VectorFiles
 from firth.methods.method import Method, Supplier
 from firth.probes.association import OfCosines

@@ -13,7 +13,7 @@ from firth.base.wording import NO_VALUE, number
 from firth.engine.planning import Results
 from firth.engine.study import Study
 from firth.report.blocks import Block, Canvas, Chapter, Column, Figure, Fold, Heading, Table, Text, joined, labels
-from firth.report.figures import COLOURS, GREY, short
+from firth.report.estimates import COLOURS, GREY, short
 from firth.studies.attribution import findings
 from firth.studies.attribution.analysis import (
     FACTOR,

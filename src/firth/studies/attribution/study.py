@@ -13,9 +13,8 @@ from firth.base.errors import SettingsError
 from firth.base.keys import filed_as
 from firth.base.settings import Choices, Several
 from firth.base.wording import counted
-from firth.engine.inputs import Inputs
 from firth.engine.jobs import Job, Probed, Setup, TrainingRecord
-from firth.engine.planning import Plan, Results, Round
+from firth.engine.planning import Inputs, Plan, Results, Round
 from firth.engine.settings import Methods
 from firth.methods.listed import METHODS
 from firth.methods.method import Method

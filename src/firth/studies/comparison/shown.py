@@ -8,7 +8,7 @@ import pandas as pd
 
 from firth.base.wording import NO_VALUE, chance, number, of_all, span
 from firth.report.blocks import Block, Canvas, Column, Figure, Heading, Table, Text, labels
-from firth.report.figures import BAND, COLOURS, GREY, MARKERS, short
+from firth.report.estimates import BAND, COLOURS, GREY, MARKERS, short
 from firth.stats.intervals import ALPHA
 from firth.studies.comparison.analysis import ComparisonResults, ContextResults
 from firth.studies.comparison.design import Design, Occurrence

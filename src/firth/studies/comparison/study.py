@@ -15,9 +15,8 @@ from firth.base.errors import SettingsError, some
 from firth.base.pipes import is_pipe
 from firth.base.settings import InFile, Several, as_list
 from firth.corpus.options import JOINED_BY
-from firth.engine.inputs import Inputs
 from firth.engine.jobs import Job
-from firth.engine.planning import Plan, Results, Round
+from firth.engine.planning import Inputs, Plan, Results, Round
 from firth.engine.study_file import located, names
 from firth.methods.method import Method, Supplier
 from firth.probes.comparable import COMPARABLE

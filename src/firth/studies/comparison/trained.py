@@ -12,9 +12,8 @@ from firth.base.errors import SettingsError, some
 from firth.base.progress import counting
 from firth.base.settings import Ints, Packed
 from firth.base.workers import memory_limit
-from firth.engine.inputs import Inputs
 from firth.engine.jobs import Evaluation, Job, TrainingRecord, Workspace
-from firth.engine.planning import Plan, Results, uncollected
+from firth.engine.planning import Inputs, Plan, Results, uncollected
 from firth.methods.method import Method
 from firth.methods.svd_ppmi import Projected, SvdPpmi
 from firth.methods.training import gigabytes

@@ -10,11 +10,10 @@ from firth.base.wording import chance, number, percent
 from firth.engine.planning import Results
 from firth.engine.study import Study
 from firth.report.blocks import Block, Canvas, Chapter, Column, Figure, Heading, Table, folded, labels
-from firth.report.estimates import in_cells, in_points, in_sentence
-from firth.report.figures import COLOURS, MARKERS
+from firth.report.estimates import COLOURS, MARKERS, in_cells, in_points, in_sentence
 from firth.stats.intervals import Estimate
-from firth.studies.reliability.analysis import ReliabilityResults, differences
-from firth.studies.reliability.study import Design, Reliability, plan
+from firth.studies.reliability.analysis import Design, ReliabilityResults, differences
+from firth.studies.reliability.study import Reliability, plan
 
 Methods = Sequence[ReliabilityResults]
 _RESAMPLING = {

@@ -3,7 +3,7 @@
 import itertools
 import os
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -14,9 +14,8 @@ from firth.base.errors import SettingsError, some, suggest
 from firth.base.pipes import full_path, is_pipe
 from firth.base.settings import InFile, Several, as_list
 from firth.corpus.store import Corpus
-from firth.engine.inputs import Inputs
 from firth.engine.jobs import Evaluation, Job, Setup, TrainingRecord
-from firth.engine.planning import Plan
+from firth.engine.planning import Inputs, Plan
 from firth.engine.settings import Methods, StudySettings
 from firth.engine.study_file import located, names
 from firth.engine.vector_files import VectorFiles
@@ -28,7 +27,7 @@ from firth.methods.word2vec.method import Sgns
 from firth.relations.lists import read_words
 from firth.relations.loading import load_relations
 from firth.studies.probing import RelationSources
-from firth.studies.reliability.jobs import Accuracy, Consensus, Neighbours
+from firth.studies.reliability.analysis import Accuracy, Consensus, Design, Neighbours
 from firth.studies.witnesses import choose_witnesses
 from firth.views.lexicon import Lexicon
 from firth.views.recipes import Baseline, Bootstrap, Recipe
@@ -118,23 +117,6 @@ SPREAD_WORDS = 1000
 SHOWN_WORDS = 3
 Drawn = tuple[Literal["none", "documents", "sentences"], str | None]
 """What each run draws anew, and the column whose documents go together."""
-
-
-@dataclass(frozen=True)
-class Design:
-    words: list[str]
-    counts: list[int | None]
-    anchors: int
-    """The first so many of the words."""
-    shown: list[str]
-    listed: bool
-    runs: int
-    resample: str
-    pos: str | None
-    top: int
-    files: dict[str, str] | None = None
-    """The digest of each vector file."""
-    group: str | None = None
 
 
 def plan(study: Reliability, inputs: Inputs) -> Iterator[Plan]:

@@ -14,27 +14,24 @@ from firth.probes.analogy import SCORES, scores
 from firth.relations.relation import Relation
 from firth.report.blocks import Block, Chapter, Column, Fold, Heading, Table, folded, labels
 from firth.report.estimates import in_points
-from firth.studies.ablation import study
-from firth.studies.ablation import tables as tidy
+from firth.studies.ablation import study, tables
 from firth.studies.ablation.analysis import SCORE, AblationResults, PromptResults
 from firth.studies.ablation.design import BASELINE, Design, Prompted, Ranks, Untrained
 from firth.studies.ablation.probes import ProbeResults
-from firth.studies.ablation.report import controls, figures, probes, tables
-from firth.studies.ablation.report.controls import closeness_table, holdout_table
+from firth.studies.ablation.report import controls, paper, probes
 from firth.studies.ablation.report.findings import conditions, findings, methods
-from firth.studies.ablation.report.tables import evidence
 from firth.studies.ablation.verdicts import Holdout, Verdict, verdicts
 
 _TIDY = (
-    tidy.intervals,
-    tidy.ranks,
-    tidy.pairs,
-    tidy.examples,
-    tidy.shortfall,
-    tidy.placebo,
-    tidy.spillover,
-    tidy.curves,
-    tidy.packs,
+    tables.intervals,
+    tables.ranks,
+    tables.pairs,
+    tables.examples,
+    tables.shortfall,
+    tables.placebo,
+    tables.spillover,
+    tables.curves,
+    tables.packs,
 )
 
 
@@ -51,15 +48,15 @@ def chapter(plans: Sequence[Results[Design]]) -> Chapter:
             ways.append((results, judged))
             frames = {
                 "results": results.table,
-                "verdicts": tidy.verdict_table(results, judged),
+                "verdicts": tables.verdict_table(results, judged),
                 "holdout": holdout.table(),
             }
             files.append(frames | {make.__name__: make(results) for make in _TIDY})
             whole.findings += [prefix + finding for finding in findings(results, judged)]
             whole.conditions += conditions(results)
-            whole.summaries.append(tables.summary_table(results))
+            whole.summaries.append(paper.summary_table(results))
             whole.blocks += [*controls.effect_figure(results), controls.verdict_table(results, judged)]
-            learned = [*holdout_table(results, holdout), *closeness_table(results, judged)]
+            learned = [*controls.holdout_table(results, holdout), *controls.closeness_table(results, judged)]
             for title, blocks in [("A relation, or pairs of close words?", learned), *_sections(results, files[-1])]:
                 if content := list(blocks):
                     detail += [Heading(prefix + title), *content]
@@ -97,29 +94,32 @@ def _sections(results: AblationResults, files: dict[str, pd.DataFrame]) -> Itera
 
 
 def _strategies(results: AblationResults, files: dict[str, pd.DataFrame]) -> Iterator[Block]:
-    yield tables.recall_table(results)
-    yield from folded([("Which relations shared a model", tables.pack_table(results))])
+    yield paper.recall_table(results)
+    yield from folded([("Which relations shared a model", paper.pack_table(results))])
     yield Fold("Intervals for every change", [controls.interval_table(results, files["intervals"])])
     yield from folded([("How well the placebo matched", controls.match_table(results, files["placebo"]))])
     yield Fold(
-        "Sentences removed and added, and the pool's shortfall", [tables.change_table(results, files["shortfall"])]
+        "Sentences removed and added, and the pool's shortfall", [paper.change_table(results, files["shortfall"])]
     )
     for strategy in results.strategies:
-        yield from folded([(f"The relative drop under {strategy}", figures.drop_figure(results, strategy))])
+        yield from folded([(f"The relative drop under {strategy}", paper.drop_figure(results, strategy))])
 
 
 def _frequency(results: AblationResults) -> Iterator[Block]:
     first = "replace" if "replace" in results.strategies else results.main_strategy
-    yield tables.frequency_table(results, first)
+    yield paper.frequency_table(results, first)
     for strategy in results.strategies:
         if strategy != first:
-            yield Fold(f"The same under {strategy}", [tables.frequency_table(results, strategy)])
+            yield Fold(f"The same under {strategy}", [paper.frequency_table(results, strategy)])
 
 
 def _relations(results: AblationResults, files: dict[str, pd.DataFrame]) -> Iterator[Block]:
-    yield tables.relation_table(results)
+    yield paper.relation_table(results)
     for relation in results.answerable:
-        blocks = [*figures.plane_figure(results, relation), *evidence(relation.name, files["pairs"], files["examples"])]
+        blocks = [
+            *paper.plane_figure(results, relation),
+            *paper.evidence(relation.name, files["pairs"], files["examples"]),
+        ]
         yield from folded([(relation.name, blocks)])
 
 

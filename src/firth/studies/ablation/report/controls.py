@@ -11,12 +11,11 @@ from firth.base.wording import chance, number, percent
 from firth.probes.analogy import CUTOFFS
 from firth.relations.relation import Relation
 from firth.report.blocks import Block, Canvas, Column, Figure, Fold, Table, Text, labels
-from firth.report.estimates import dots, in_points
-from firth.report.figures import COLOURS, GREY, short
+from firth.report.estimates import COLOURS, GREY, dots, in_points, short
 from firth.stats.intervals import Estimate
 from firth.studies.ablation.analysis import SCORE, AblationResults
 from firth.studies.ablation.design import BASELINE
-from firth.studies.ablation.report.tables import pack_note
+from firth.studies.ablation.report.paper import pack_note
 from firth.studies.ablation.tables import placebo_facts
 from firth.studies.ablation.verdicts import REMOVED, SMALL_SHARE, WEAK_MATCH, Holdout, Verdict
 from firth.views.strategies import STRATEGIES
