@@ -53,6 +53,8 @@ ALTO = (
             ["the tax fell", "ye govt"],
         ),
         ("a.csv", "text\nThe tax<sup>a</sup> of y<sup>e</sup> 2<sup>d</sup> lawᵇ.", ["the tax of ye 2d law"]),
+        ("a.html", "<p>Au XIX<sup>e</sup>, xviii<sup>e</sup> Mad<sup>a</sup>m", ["au xixe xviiie madam"]),
+        ("a.csv", "text\nRec<sup>d</sup> the duties<sup>d</sup> of Mad<sup>a</sup>m", ["recd the duties of madam"]),
         ("a.hocr", f"<html><p>{ocr_line('The re-')}{ocr_line('form won.')}</p></html>", ["the reform won"]),
         (
             "a.html",
@@ -71,7 +73,7 @@ ALTO = (
         ("a.csv", "text\n" + r"Take $a\times b$ and \nu \alpha", ["take a times b and nu alpha"]),
         ("a.csv", "text,tokens\nIt ran.,2", ["it ran"]),
     ],
-    ids=range(22),
+    ids=range(24),
 )
 def test_only_the_words_are_read(tmp_path, name, content, expected):
     assert read_sentences(content, tmp_path, name) == expected
@@ -85,6 +87,7 @@ def test_only_the_words_are_read(tmp_path, name, content, expected):
         ("grams", "the dog\t77\n" * 3, "n-grams"),
         ("a.txt", "1900\tid\tIt ran.\n1901\tid\tIt fell.\n", "one tab"),
         ("a.txt", "Eliot\t1900\tIt ran.\nWoolf\t1901\tIt fell.\n", "one tab"),
+        ("a.txt", "The old mill ran all day.\t1920\n" * 9 + "1914 has no year.\t\n", "line 10: expected a text, one"),
         ("a.txt", "1900,it ran\n1901,it fell\n" * 10, "saved again"),
         ("a.txt", "The/DT/the mills/NNS/mill ran/VBD/run", "a tag and a lemma"),
         ("X-ana-meta.tsv", "ID\tWords\tTokens\nu1\t4\t5\nu2\t-\t-\n", "any of the columns"),
@@ -93,7 +96,7 @@ def test_only_the_words_are_read(tmp_path, name, content, expected):
         ("a.sav", "$FL2", "SPSS"),
         ("a.dta", "no such thing", "as a Stata file"),
     ],
-    ids=range(12),
+    ids=range(13),
 )
 def test_what_is_not_read_is_named(tmp_path, name, content, message):
     with pytest.raises(firth.InputError, match=message):
@@ -107,6 +110,15 @@ def test_lines_of_year_and_sentence(tmp_path, line):
         corpus = firth.ingest(tmp_path / "a.txt", tmp_path / "store")
     assert sentences_of(corpus) == ["yes", "the mill ran"] * 10
     assert corpus.metadata().year.tolist() == ["1806", "1790"] * 10
+
+
+@pytest.mark.parametrize("line", ["{0}\t{1}\n", "{1}\t{0}\n"])
+def test_a_text_that_is_a_year_is_not_its_date(tmp_path, line):
+    texts = ["1790", "the old mill ran all day", "1791 was dry"]
+    (tmp_path / "a.txt").write_text("".join(line.format(1806, text) for text in texts))
+    corpus = firth.ingest(tmp_path / "a.txt", tmp_path / "store")
+    assert sentences_of(corpus) == texts
+    assert set(corpus.metadata().year) == {"1806"}
 
 
 @pytest.mark.parametrize("column", [None, "extended_tweet.full_text"])

@@ -8,8 +8,10 @@ from hypothesis import strategies as st
 from firth.corpus.encoding import Batch, encode
 from firth.corpus.options import IngestOptions, Sentence
 from firth.corpus.repair import repair
-from firth.corpus.tokens import tokenize
+from firth.corpus.tokens import TokenRule
 from tests.support import corpus_of, read_sentences
+
+tokenize = TokenRule().tokenize
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 
 import firth
-from firth.base import cache
+from firth.base import temporary as cache
 from firth.views import index
 from firth.views.uses import find_uses
 from firth.views.view import View

@@ -60,14 +60,11 @@ def writing(path: str | os.PathLike[str]) -> Iterator[None]:
         yield
     except OSError as error:
         cut_short = error.errno is None and "requested and" in str(error)  # NumPy's tofile drops the number.
-        if not (cut_short or error.errno in _NO_ROOM) or (isinstance(error, NoRoom) and _is_lasting(error.filename)):
+        is_named = isinstance(error, NoRoom) and ".partial-" not in error.filename
+        if is_named or not (cut_short or error.errno in _NO_ROOM):
             raise
         number = error.errno or errno.ENOSPC
         raise NoRoom(number, os.strerror(number), os.fspath(path)) from error
-
-
-def _is_lasting(path: str) -> bool:
-    return ".partial-" not in path
 
 
 class FirthWarning(UserWarning):

@@ -28,6 +28,11 @@ def filed_as(kind: type) -> str:
     return str(attrs["filed_as"] if kind.__module__.startswith("firth.") else attrs.get("filed_as", kind.__name__))
 
 
+def is_users(value: object) -> bool:
+    """Whether its class was written outside Firth."""
+    return type(value).__module__.partition(".")[0] != "firth"
+
+
 def _parts(value: Any) -> tuple[str, dict[str, Any]]:
     if isinstance(value, Settings):
         names = [name for name in type(value).model_fields if name not in value.unfiled]

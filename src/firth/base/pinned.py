@@ -283,8 +283,3 @@ def _packed(value: object, modules: Collection[ModuleType]) -> bytes:
 
 def _unpacked(packed: bytes, digest: str) -> Pinned:
     return _HERE.get(digest) or Pinned(cloudpickle.loads(packed), digest, packed=packed)
-
-
-def is_users(value: object) -> bool:
-    """Whether its class was written outside Firth."""
-    return type(value).__module__.partition(".")[0] != "firth"

@@ -11,7 +11,8 @@ from typing import IO, Any, Literal, NamedTuple
 
 from firth.base.errors import InputError, some, warn
 from firth.base.files import ENCODING_REMEDY, File
-from firth.base.tables import HEAD_ROWS, Cells, Layout, Row, metadata_text, sheet_rows
+from firth.base.tables import HEAD_ROWS, Cells, Layout, Row, sheet_rows
+from firth.base.wording import cell_text, column_key
 
 PART = 1 << 20
 """Characters read at a time, so that no array has to fit in memory."""
@@ -111,21 +112,22 @@ class Record(NamedTuple):
     values: dict[str, Any]
 
 
-def column_key(name: str) -> str:
-    """Names that differ only in letter case, spaces or underscores are the same column."""
-    return "".join(unicodedata.normalize("NFC", name.lower()).replace("_", " ").split())
-
-
 def metadata_row(
     values: Mapping[str, Any], notes: Counter[str], keep_na: bool, missing: Collection[str] = MISSING
 ) -> dict[str, str]:
-    row = {name: metadata_text(value) for name, value in values.items()}
+    row = {name: _metadata_text(value) for name, value in values.items()}
     if not keep_na:
         for name, text in row.items():
             if text in missing:
                 notes[missing_note(name, text)] += 1
                 row[name] = ""
     return row
+
+
+def _metadata_text(value: Any) -> str:
+    """`cell_text` in NFC, also for a year that was saved as the text 1885.0 because its column has gaps."""
+    text = unicodedata.normalize("NFC", cell_text(value))
+    return text[:-2] if text.endswith(".0") and text[:-2].removeprefix("-").isdecimal() else text
 
 
 def missing_note(column: str, text: str) -> str:

@@ -1,19 +1,17 @@
 """Tables as people save them: their rows with every cell as text, their delimiter, their titles and their header."""
 
 import csv
-import datetime
 import itertools
-import json
 import re
-import unicodedata
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from firth.base.errors import InputError, warn
 from firth.base.files import File
+from firth.base.wording import cell_text
 
 LONGEST_CELL = 2**31 - 1
 _SELDOM_QUOTED = "\t|"
@@ -32,29 +30,6 @@ class Row(NamedTuple):
         while stripped and not stripped[-1]:
             stripped.pop()
         return cls(place, stripped)
-
-
-def cell_text(value: Any) -> str:
-    """A typed value as people write it: 1885 and not 1885.0, ISO dates, and nothing for a missing one."""
-    if isinstance(value, str):
-        return value.strip()
-    if isinstance(value, list | tuple | dict):
-        return json.dumps(value, ensure_ascii=False, default=cell_text)
-    if value is None or value != value:
-        return ""
-    if isinstance(value, bool):
-        return str(value).lower()
-    if isinstance(value, float) and value.is_integer():
-        return str(int(value))
-    if isinstance(value, datetime.date | datetime.time):
-        return value.isoformat().removesuffix("T00:00:00")
-    return str(value)
-
-
-def metadata_text(value: Any) -> str:
-    """`cell_text` in NFC, also for a year that was saved as the text 1885.0 because its column has gaps."""
-    text = unicodedata.normalize("NFC", cell_text(value))
-    return text[:-2] if text.endswith(".0") and text[:-2].removeprefix("-").isdecimal() else text
 
 
 def delimited_cells(file: File, lines: Iterable[str], delimiter: str, first: int = 1) -> Iterator[Cells]:
@@ -130,7 +105,8 @@ def sheet_rows(file: File) -> Iterator[Row]:
                     continue
                 sheet.reset_dimensions()  # Some programs state a wrong size, which would cut the table.
                 for number, values in enumerate(sheet.iter_rows(values_only=True), 1):
-                    row = Row.of(f"row {number}", (_unescape(cell_text(value)) for value in values))
+                    # openpyxl leaves Excel's spelling of a carriage return in the text.
+                    row = Row.of(f"row {number}", (cell_text(value).replace("_x000D_", "\r") for value in values))
                     if row.cells and title not in (None, sheet.title):
                         warn(f"{file}: only the sheet {title!r} is read, and not {sheet.title!r}.")
                         break
@@ -141,11 +117,6 @@ def sheet_rows(file: File) -> Iterator[Row]:
             raise
         except Exception as error:  # The zip, XML and workbook layers have no exception in common.
             raise InputError(f"{file} is not a whole xlsx workbook: {error}. Save it again.") from None
-
-
-def _unescape(text: str) -> str:
-    """Excel spells a carriage return in a way that openpyxl leaves in the text."""
-    return text.replace("_x000D_", "\r")
 
 
 HEAD_ROWS, HEAD_LINES = 20, 200

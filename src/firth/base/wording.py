@@ -1,6 +1,9 @@
-"""Numbers and lists as sentences and tables give them."""
+"""Numbers, lists and names as sentences and tables give them."""
 
+import datetime
+import json
 import math
+import unicodedata
 from collections.abc import Iterable
 from typing import Any
 
@@ -45,3 +48,25 @@ def counted(count: float, noun: str) -> str:
 def listed(items: Iterable[str]) -> str:
     *first, last = list(items) or [""]
     return f"{', '.join(first)} and {last}" if first else last
+
+
+def cell_text(value: Any) -> str:
+    """A typed value as people write it: 1885 and not 1885.0, ISO dates, and nothing for a missing one."""
+    if isinstance(value, str):
+        return value.strip()
+    if isinstance(value, list | tuple | dict):
+        return json.dumps(value, ensure_ascii=False, default=cell_text)
+    if value is None or value != value:
+        return ""
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    if isinstance(value, datetime.date | datetime.time):
+        return value.isoformat().removesuffix("T00:00:00")
+    return str(value)
+
+
+def column_key(name: str) -> str:
+    """Names that differ only in letter case, spaces or underscores are the same column."""
+    return "".join(unicodedata.normalize("NFC", name.lower()).replace("_", " ").split())

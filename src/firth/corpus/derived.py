@@ -63,9 +63,8 @@ def _occurrences(corpus: Corpus, first: int, last: int, phrases: Phrases) -> Ite
     opening_words, used = tokens[openings], np.zeros(len(tokens), np.bool_)
     for name, ids in phrases.items():
         starts = openings[opening_words == ids[0]]
-        spans = starts[starts + len(ids) <= offsets[np.searchsorted(offsets, starts, "right")], None] + np.arange(
-            len(ids)
-        )
+        fits = starts + len(ids) <= offsets[np.searchsorted(offsets, starts, "right")]
+        spans = starts[fits, None] + np.arange(len(ids))
         kept = []
         for span in spans[(tokens[spans] == ids).all(axis=1)]:
             if not used[span].any():
@@ -119,10 +118,8 @@ def joined(corpora: Mapping[str, Corpus], folder: Path) -> Corpus:
         if len({each["options"][option] for each in described}) > 1:
             values = (f"{name} with {corpus.description['options'][option]}" for name, corpus in corpora.items())
             raise SettingsError(f"The corpora differ in {option}: {', '.join(values)}. Ingest them alike.")
-    if (
-        len({(each["raw_text"], each["options"]["lemmatize"] and each["options"]["language"]) for each in described})
-        > 1
-    ):
+    ways = {(each["raw_text"], each["options"]["lemmatize"] and each["options"]["language"]) for each in described}
+    if len(ways) > 1:
         warn(
             "The corpora were not split into words by one rule: some came as tokens, or are lemmatised in another "
             "language. That can pass for change. Ingest them alike if you can."

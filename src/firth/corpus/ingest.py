@@ -79,13 +79,10 @@ def write_store(
                 raise InputError("There is no word in the source. If it is a generator, it may be used up.")
             raise InputError(f"There is no word in {some(given)}: it is empty. Give files that hold text.")
         metadata.finish()
-        if writer.raw_text:
-            notes["characters of unspaced scripts, each taken as a word (segment first; --format tokens)"] += _unspaced(
-                writer
-            )
+        unspaced = _unspaced(writer) if writer.raw_text else 0
+        notes["characters of unspaced scripts, each taken as a word (segment first; --format tokens)"] += unspaced
         tell(TASK, 1)
-        sources = listing.digests
-        writer.finish({"firth": __version__, "options": settings.model_dump(mode="json"), "sources": sources})
+        writer.finish({"firth": __version__, "options": settings.model_dump(mode="json"), "sources": listing.digests})
     return just_written(target)
 
 

@@ -1,14 +1,13 @@
 """Joining metadata from tables and from files' names to the documents as they are read."""
 
-import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from pathlib import Path, PurePath
 
 from firth.base.errors import InputError, some, warn
 from firth.base.files import COMPRESSED, File, readable_path, shallow
-from firth.base.records import SUFFIXES, column_key, metadata_row, read_records
-from firth.base.wording import listed
+from firth.base.records import SUFFIXES, metadata_row, read_records
+from firth.base.wording import column_key, listed
 from firth.corpus.listing import Listing, missing_in
 from firth.corpus.options import IngestOptions, NamePattern
 
@@ -61,7 +60,7 @@ class Metadata:
             is_key = column_key(key) in KEYS if key in shared else names_files  # A first column is unique by luck.
             if not is_key or keys.total() > len(keys):
                 return ByColumns(parts, shared, self.notes, which)
-        return ByKey(parts, self._files, self.notes, which)
+        return ByKey(parts, key, self._files, self.notes, which)
 
     def finish(self) -> None:
         for table in self._tables:
@@ -116,7 +115,7 @@ class ByColumns:
 
     def _key(self, row: Mapping[str, str]) -> tuple[str, ...]:
         """A spreadsheet drops the zero of 01."""
-        cells = {column_key(name): _composed(value).strip().casefold() for name, value in row.items()}
+        cells = {column_key(name): value.strip().casefold() for name, value in row.items()}
         values = (cells.get(column_key(name), "") for name in self.columns)
         return tuple(value.lstrip("0") or "0" if value.isdecimal() else value for value in values)
 
@@ -159,10 +158,14 @@ class ByKey:
     """
 
     def __init__(
-        self, parts: Mapping[Path, Rows], files: Sequence[tuple[str, File]], notes: Counter[str], which: str
+        self,
+        parts: Mapping[Path, Rows],
+        column: str,
+        files: Sequence[tuple[str, File]],
+        notes: Counter[str],
+        which: str,
     ) -> None:
-        self.name, self.notes, self._which = some(list(parts), 3), notes, which
-        self.key = _key_column([row for rows in parts.values() for _, row in rows])
+        self.name, self.key, self.notes, self._which = some(list(parts), 3), column, notes, which
         self.rows: dict[str, dict[str, str]] = {}
         self._places: dict[str, str] = {}
         self._by_name: defaultdict[str, list[tuple[tuple[str, ...], str]]] = defaultdict(list)
@@ -202,12 +205,12 @@ class ByKey:
         spelling = {column_key(name): name for name in document}
         column = column_key(self.key)
         if column in spelling and column != "file":
-            sought = _composed(document[spelling[column]])
+            sought = document[spelling[column]]
             key = sought if sought in self.rows else self._by_path.get(readable_path(sought))
         elif file is not None and "file" not in spelling:
             sought, key = file.plain_name.name, self._row_of(file.full_name)
         else:
-            sought = _composed(document.get(spelling.get("file", ""), ""))
+            sought = document.get(spelling.get("file", ""), "")
             key = self._row_of(readable_path(sought)) if sought else None
         if key is None:
             self.notes[f"documents with no row in the metadata table{self._which}"] += 1
@@ -260,10 +263,6 @@ def _located(key: str, folder: Path, known: Mapping[PurePath, PurePath]) -> Pure
         return named
     from_table = File(folder / named).full_name
     return known.get(from_table) or known.get(named) or readable_path("/".join(p for p in named.parts if p != ".."))
-
-
-def _composed(text: str) -> str:
-    return unicodedata.normalize("NFC", text)
 
 
 def _short_names(name: str) -> set[str]:

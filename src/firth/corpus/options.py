@@ -4,10 +4,11 @@ import os
 import re
 import string
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Literal, NamedTuple
+from typing import IO, Annotated, Literal, NamedTuple
 
 from pydantic import BeforeValidator, Field, field_validator
 
@@ -244,6 +245,29 @@ class Reading:
     options: IngestOptions
     notes: Counter[str]
     """What was assumed or skipped, and how often, for the summary."""
+
+    def text(self) -> AbstractContextManager[IO[str]]:
+        return self.file.text(self.options.encoding)
+
+    def bad_line(self, number: int, line: str, expected: str) -> InputError:
+        return InputError(
+            f"{self.file}, line {number}: expected {expected}, but found {line.strip()[:80]!r}. "
+            "Mend the line, or give another --format."
+        )
+
+    def missing_layer(self, layers: Iterable[str]) -> InputError:
+        return InputError(
+            f"{self.file} has no {self.options.layer} layer, only {' and '.join(layers)}. Choose another with --layer."
+        )
+
+    def already_annotated(self) -> InputError:
+        return InputError(
+            f"{self.file} is annotated, and --lemmatize is for untagged text. "
+            "Leave it out, and give --layer lemma if the file has lemmas."
+        )
+
+    def missing_extra(self, name: str | None) -> SettingsError:
+        return SettingsError(f'Reading {self.file} needs {name}. In a clone of Firth, run: pip install ".[documents]"')
 
 
 Reader = Callable[[Reading], Iterator[Item]]

@@ -37,13 +37,13 @@ _ADDRESS_SIGN = re.compile(r"/(?:/|(?<=\.[a-z]{2}/)|(?<=\.[a-z]{3}/))")
 _REMOVED = regex.compile(r"@(?:\s+@){2,}(?!\w)")
 
 _RAISED_DIGITS, _RAISED_LETTERS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹"), str.maketrans("abcdefgh", "ᵃᵇᶜᵈᵉᶠᵍʰ")
-_BEFORE_A_LETTER_MARK = r"(?<=\p{L}{3}|[.,;:!?)”\"])"
-"""After less, a raised letter ends an abbreviation, as in "yᵉ" and "2ᵈ". So do the later letters, as in "Govᵗ"."""
+_LETTER_MARK = regex.compile(r"[ᵃᵇᶜᵈᵉᶠᵍʰ](?<=[.,;:!?)”\"].|\p{L}{3}[^ᵈᵉ]|\p{L}{5}(?<!(?i:[ivx]{3})|\p{Lm}).)(?!\p{L})")
+"""After a short word, a raised letter ends an abbreviation or an ordinal, as in "yᵉ", "recᵈ" and "XVIIIᵉ"."""
 _SUPERSCRIPT = regex.compile(r"<sup>\s*(\d{1,3}|[a-h])\s*</sup>", regex.IGNORECASE)
 _RAISED = re.compile("[⁰¹²³⁴-⁹ᵃᵇᶜᵈᵉᶠᵍʰ]")
 _NOTE_MARK = regex.compile(
     r"[⁰¹²³⁴-⁹](?<!(?:(?<![\p{L}'’])(?:\p{L}|[kcdm]m|ft|yd)|(?<!\d)\d{1,3}|[⁰¹²³⁴-⁹⁺⁻]).)(?:[,–-]?[⁰¹²³⁴-⁹])*"
-    rf"|\[(?<=\S.)\d{{1,3}}\]|{_BEFORE_A_LETTER_MARK}[ᵃᵇᶜᵈᵉᶠᵍʰ](?!\p{{L}})"
+    rf"|\[(?<=\S.)\d{{1,3}}\]|{_LETTER_MARK.pattern}"
 )
 """A raised number after one letter, a unit or a number is a power."""
 _LATER_BYTE = f"[\x80-\xbf{bytes(range(0x80, 0xA0)).decode('cp1252', 'ignore')}]"
@@ -52,10 +52,16 @@ _CUT_QUOTE = re.compile(f"â€(?:\\?|(?!{_LATER_BYTE}))")
 _TWICE_ENCODED = re.compile(f"[Â-ô]{_LATER_BYTE}")
 
 
-def raised(text: str, before: str) -> str:
+def raised(text: str, before: str, after: str) -> str:
     """A superscript, in the characters by which `repair` knows the mark of a note."""
-    is_mark = len(text) == 1 and regex.search(f"{_BEFORE_A_LETTER_MARK}$", before[-3:])
-    return text.translate(_RAISED_LETTERS if is_mark and text.isalpha() else _RAISED_DIGITS)
+    letter = text.translate(_RAISED_LETTERS)
+    is_mark = len(text) == 1 and _LETTER_MARK.match(before + letter + after, len(before))
+    return letter if is_mark else text.translate(_RAISED_DIGITS)
+
+
+def _raised_tag(tag: regex.Match[str]) -> str:
+    start, end = tag.span()
+    return raised(tag[1], tag.string[max(start - 5, 0) : start], tag.string[end : end + 1])
 
 
 def repair(text: str, notes: Counter[str], one_sentence: bool = False) -> list[str]:
@@ -66,7 +72,7 @@ def repair(text: str, notes: Counter[str], one_sentence: bool = False) -> list[s
         given, text = text, ftfy.fix_encoding(_CUT_QUOTE.sub("â€\x9d", text))
         notes["paragraphs that were encoded twice, such as cafÃ©, mended (--verbatim overrules)"] += text != given
     if "<" in text:
-        text = _SUPERSCRIPT.sub(lambda found: raised(found[1], text[max(found.start() - 3, 0) : found.start()]), text)
+        text = _SUPERSCRIPT.sub(_raised_tag, text)
     if "[" in text or (not text.isascii() and _RAISED.search(text)):
         text, marks = _NOTE_MARK.subn(lambda mark: " " * text[mark.end() : mark.end() + 1].isalnum(), text)
         notes["marks of footnotes, dropped (--verbatim overrules)"] += marks

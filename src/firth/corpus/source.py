@@ -43,24 +43,17 @@ class Source:
     def of(cls, corpus: Paths, options: dict[str, Any], name: str = "") -> "Source":
         """Takes the options of `ingest` out of `options`."""
         reading = take_options(options, IngestOptions.model_fields)
-        paths = [corpus] if isinstance(corpus, str | os.PathLike) else corpus
-        if (
-            not isinstance(paths, list | tuple)
-            or not paths
-            or not all(isinstance(path, str | os.PathLike) for path in paths)
-        ):
+        paths: Sequence[Any] = corpus if isinstance(corpus, list | tuple) else [corpus]
+        if not paths or not all(isinstance(path, str | os.PathLike) for path in paths):
             raise SettingsError("A corpus is a store, a path or a list of paths. Pass other text to ingest first.")
         usual = name_of(full_path(Path(paths[0]))) if len(paths) == 1 else "corpus"
         return cls(name or usual, tuple(map(Path, paths)), IngestOptions(**reading))
 
+    @one_command()
     def open(self, folders: Sequence[Path], jobs: int | None = None) -> Corpus:
         """The store. Raw files are ingested under the first folder, unless one has the same bytes, read alike."""
-        with one_command():
-            if len(self.paths) == 1 and is_store(self.paths[0]):
-                return self._existing_store()
-            return self._own_store(folders, jobs)
-
-    def _own_store(self, folders: Sequence[Path], jobs: int | None) -> Corpus:
+        if len(self.paths) == 1 and is_store(self.paths[0]):
+            return self._existing_store()
         listing = list_files(self.paths, self.options.metadata)
         name = self._store_name(listing)
         for folder in folders:

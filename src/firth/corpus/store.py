@@ -18,7 +18,7 @@ from firth.base.files import MARKER, PathLike
 from firth.base.keys import fingerprint
 from firth.base.output import lies_in, written
 from firth.base.progress import Meter
-from firth.base.records import column_key
+from firth.base.wording import column_key
 from firth.corpus.languages import lemmatize
 from firth.corpus.manifest import (
     ARRAYS,

@@ -106,6 +106,3 @@ class TokenRule:
         found = {"ligatures and shaped letters, read as plain letters": _LIGATURES, "tatweels, dropped": _TATWEEL}
         old = "old letter forms (long s, round r, superscript e), read as modern (--verbatim overrules)"
         return found if self.old_letters else found | {old: "|".join(OLD_LETTERS)}
-
-
-tokenize = TokenRule().tokenize

@@ -1,1 +1,1 @@
-"""What language models and encoders share. Only `running` and `loading` import PyTorch, and only when needed."""
+"""What language models and encoders share. Only `running` imports PyTorch, and only when needed."""

@@ -12,8 +12,8 @@ from typing import Any
 
 from firth.base.errors import InputError, some, warn
 from firth.base.files import File
-from firth.base.records import column_key
-from firth.base.tables import HEAD_ROWS, Layout, Row, cell_text, warn_of_titles
+from firth.base.tables import HEAD_ROWS, Layout, Row, warn_of_titles
+from firth.base.wording import cell_text, column_key
 from firth.relations.readers import MOST_TITLE_ROWS
 
 Pair = tuple[str, str]

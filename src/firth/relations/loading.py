@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from firth.base.cache import cache_folder, usual_folder
 from firth.base.errors import InputError, SettingsError, some, suggest, warn
 from firth.base.files import File, PathLike, files_under
 from firth.base.pipes import is_pipe, one_command
 from firth.base.settings import as_list
+from firth.base.temporary import cache_folder, usual_folder
 from firth.relations.readers import BATS_NAME, read_relations
 from firth.relations.relation import Relation
 

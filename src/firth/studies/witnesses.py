@@ -14,7 +14,7 @@ from scipy.sparse import csr_array
 from scipy.special import entr
 
 from firth.base.draws import draws, key_of
-from firth.base.records import column_key
+from firth.base.wording import column_key
 from firth.corpus.store import Corpus
 from firth.stats.crossed import FEW_GROUPS, FOR_A_VALUE
 from firth.views.slices import Slices, Slicing

@@ -68,25 +68,6 @@ def is_binary(path: PathLike) -> bool:
     return suffix == ".bin"
 
 
-def write_vectors(path: PathLike, words: Sequence[str], matrix: NDArray[np.float32]) -> None:
-    binary = is_binary(path)
-    try:
-        encoded = [word.encode() for word in words]
-    except UnicodeEncodeError as error:
-        raise InputError(f"The word {error.object!r} is not valid Unicode. Rename or remove it.") from None
-    for word in encoded:
-        if word.split() != [word] or b"\0" in word:
-            raise InputError(
-                f"The word {word.decode()!r} is empty or holds white space or NUL, which word2vec's formats "
-                "cannot store. Replace that character with '_'."
-            )
-    numbers = b" ".join([b"%.9g"] * matrix.shape[1])  # Nine digits bring every float32 back exactly.
-    with written(path) as partial, xopen(partial, "wb", threads=0) as out:
-        out.write(b"%d %d\n" % matrix.shape)
-        for word, row in zip(encoded, matrix.astype("<f4", copy=False), strict=True):
-            out.write(b"%b %b\n" % (word, row.tobytes() if binary else numbers % tuple(row.tolist())))
-
-
 _SCORES_AT_ONCE = 1 << 24
 
 
@@ -219,10 +200,9 @@ class Vectors:
         query = self.unit[added].sum(axis=0) - self.unit[taken].sum(axis=0)
         if not query.any():
             raise SettingsError("These words give no direction. Give at least one, and none on both sides.")
-        cosines, allowed = (self.unit @ (query / np.linalg.norm(query))).clip(-1, 1), self.present.copy()
-        allowed[added + taken] = False
-        order = np.argsort(-cosines, kind="stable")
-        return [(self.words[row], float(cosines[row])) for row in order[allowed[order]][:topn]]
+        cosines = (self.unit @ (query / np.linalg.norm(query))).clip(-1, 1)
+        cosines[~self.present] = cosines[added + taken] = -np.inf
+        return [(self.words[row], float(cosines[row])) for row in highest(cosines, topn)]
 
     def nearest(
         self, rows: Sequence[int] | NDArray[np.integer], top: int
@@ -245,7 +225,22 @@ class Vectors:
 
     def save(self, path: PathLike) -> None:
         """Write word2vec's binary format to .bin, or its text to .txt or .vec; .gz or the like may follow."""
-        write_vectors(path, self.words, self.matrix)
+        binary = is_binary(path)
+        try:
+            encoded = [word.encode() for word in self.words]
+        except UnicodeEncodeError as error:
+            raise InputError(f"The word {error.object!r} is not valid Unicode. Rename or remove it.") from None
+        for word in encoded:
+            if word.split() != [word] or b"\0" in word:
+                raise InputError(
+                    f"The word {word.decode()!r} is empty or holds white space or NUL, which word2vec's formats "
+                    "cannot store. Replace that character with '_'."
+                )
+        numbers = b" ".join([b"%.9g"] * self.matrix.shape[1])  # Nine digits bring every float32 back exactly.
+        with written(path) as partial, xopen(partial, "wb", threads=0) as out:
+            out.write(b"%d %d\n" % self.matrix.shape)
+            for word, row in zip(encoded, self.matrix.astype("<f4", copy=False), strict=True):
+                out.write(b"%b %b\n" % (word, row.tobytes() if binary else numbers % tuple(row.tolist())))
 
     def to_gensim(self) -> Any:
         """A copy as gensim's KeyedVectors, without the words that have no vector: gensim gives those NaN."""

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from firth.base.errors import SettingsError, some, suggest
-from firth.base.records import column_key
+from firth.base.wording import column_key
 from firth.corpus.options import JOINED_BY
 from firth.corpus.store import Corpus
 from firth.views.scales import Dates, NoScale, Scale, calendar_places, scale_of

@@ -7,11 +7,11 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from firth.base.cache import cached
 from firth.base.errors import FirthError
 from firth.base.jit import kernel
 from firth.base.keys import fingerprint
 from firth.base.output import written
+from firth.base.temporary import cached
 from firth.corpus.store import Corpus
 
 Ints = NDArray[np.int64]

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from firth.base.errors import SettingsError
 from firth.base.files import PathLike
 from firth.base.jit import kernel
-from firth.base.records import column_key
+from firth.base.wording import column_key
 from firth.corpus.store import Corpus
 
 

@@ -3,7 +3,9 @@
 import unicodedata
 from collections.abc import Iterator
 from functools import partial
+from typing import get_args
 
+from firth.base.records import TableFormat
 from firth.corpus.options import Document, Format, IngestOptions, Item, Reader, Reading
 from firth.corpus.readers.alto import read_alto
 from firth.corpus.readers.archives import by_article
@@ -13,13 +15,13 @@ from firth.corpus.readers.html import read_docx, read_html
 from firth.corpus.readers.lines import read_dated, read_leipzig, read_subtitles, read_wikiextractor
 from firth.corpus.readers.pdf import read_pdf
 from firth.corpus.readers.table import read_table
-from firth.corpus.readers.tagged import already_annotated, missing_layer, read_umbc
+from firth.corpus.readers.tagged import read_umbc
 from firth.corpus.readers.tcf import read_tcf
 from firth.corpus.readers.tei import read_tei
 from firth.corpus.readers.text import read_text, read_tokens
 from firth.corpus.readers.vertical import read_vertical
 
-_TABLES: tuple[Format, ...] = ("csv", "tsv", "jsonl", "parquet", "xlsx", "dta")
+_TABLES: tuple[Format, ...] = get_args(TableFormat)
 READERS: dict[Format, Reader] = {
     "text": read_text,
     "tokens": read_tokens,
@@ -57,9 +59,9 @@ def read(reading: Reading) -> Iterator[Item]:
     options = reading.options
     name = options.format or detect(reading)
     if options.layer != "form" and name not in _LAYERED:
-        raise missing_layer(reading, ["form"])
+        raise reading.missing_layer(["form"])
     if options.lemmatize and name in _TAGGED:
-        raise already_annotated(reading)
+        raise reading.already_annotated()
     reading.notes[f"files read as {name}"] += 1
     for option, formats in _USED_BY.items():
         if name not in formats and getattr(options, option) != IngestOptions.model_fields[option].default:

@@ -5,15 +5,11 @@ from collections.abc import Iterator
 
 from firth.base.errors import InputError, warn
 from firth.base.files import File
-from firth.base.records import column_key, metadata_row, read_records
+from firth.base.records import metadata_row, read_records
+from firth.base.wording import column_key
 from firth.corpus.listing import missing_in, table_beside
 from firth.corpus.options import Document, Item, Reading
-from firth.corpus.readers.tagged import (
-    SentenceBuilder,
-    bad_line,
-    missing_layer,
-    token,
-)
+from firth.corpus.readers.tagged import SentenceBuilder, token
 from firth.corpus.sentences import paragraph
 
 _NOTE = re.compile(r"\[\[.*?\]\]+")
@@ -21,16 +17,16 @@ _NOTE = re.compile(r"\[\[.*?\]\]+")
 
 def read_parlamint(reading: Reading) -> Iterator[Item]:
     notes, table = reading.notes, table_beside(reading.file)
-    rows = table_rows(table, reading) if table else {}
+    rows = _rows_by_id(table, reading) if table else {}
     unused, unlisted = set(rows), 0
-    with reading.file.text(reading.options.encoding) as stream:
+    with reading.text() as stream:
         for number, line in enumerate(stream, 1):
             if line.isspace():
                 continue
             key, _, text = (part.strip() for part in line.lstrip().partition("\t"))
             key = key.strip('"')
             if " " in key or not ("\t" in line or key in rows):
-                raise bad_line(reading, number, line, "an id, a tab and an utterance")
+                raise reading.bad_line(number, line, "an id, a tab and an utterance")
             unused.discard(key)
             unlisted += key not in rows
             text, count = _NOTE.subn(" ", text)
@@ -43,7 +39,7 @@ def read_parlamint(reading: Reading) -> Iterator[Item]:
         warn(f"{table} has no row for {unlisted:,} utterance(s) of {reading.file}. Check that the two belong together.")
 
 
-def table_rows(table: File, reading: Reading) -> dict[str, dict[str, str]]:
+def _rows_by_id(table: File, reading: Reading) -> dict[str, dict[str, str]]:
     rows: dict[str, dict[str, str]] = {}
     for place, values in read_records(table, "tsv", reading.notes, ["id"], reading.options.encoding):
         row = metadata_row(values, reading.notes, reading.options.keep_na, missing_in(table))
@@ -64,11 +60,11 @@ def read_conllu(reading: Reading) -> Iterator[Item]:
     """Syntactic words: "zum" is read as "zu dem". The tag is the universal one, else the language's own."""
     layer = reading.options.layer
     if layer == "norm":
-        raise missing_layer(reading, ["form", "lemma"])
+        raise reading.missing_layer(["form", "lemma"])
     sentence, text, started = SentenceBuilder(reading), None, False
     table = table_beside(reading.file)
-    rows = table_rows(table, reading) if table else {}
-    with reading.file.text(reading.options.encoding) as stream:
+    rows = _rows_by_id(table, reading) if table else {}
+    with reading.text() as stream:
         for number, line in enumerate(stream, 1):
             # A comment or a first word also ends a sentence whose blank line was lost.
             if line.isspace() or (sentence.tokens and line.startswith(("#", "1\t", "1-"))):
@@ -84,7 +80,7 @@ def read_conllu(reading: Reading) -> Iterator[Item]:
             elif not (line.isspace() or line.startswith("#")):
                 cells = line.strip().split("\t")
                 if len(cells) != 10 or not (cells[0].isdecimal() or _NO_WORD.fullmatch(cells[0])):
-                    raise bad_line(reading, number, line, "a word's number and nine more columns, after tabs")
+                    raise reading.bad_line(number, line, "a word's number and nine more columns, after tabs")
                 if not started:
                     started = True
                     yield Document({})

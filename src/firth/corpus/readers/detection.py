@@ -8,13 +8,14 @@ from contextlib import suppress
 
 from firth.base.errors import InputError
 from firth.base.files import File
-from firth.base.records import column_key
+from firth.base.records import SUFFIXES
+from firth.base.wording import column_key
 from firth.corpus.listing import table_beside
 from firth.corpus.options import Format, Reading
-from firth.corpus.readers.lines import DATE, DATED, TIMING
-from firth.corpus.readers.table import TABLE_SUFFIXES, TEXT_NAMES
-from firth.corpus.readers.tagged import TEXT_MARK, tag_mark
-from firth.corpus.readers.vertical import STRUCTURE
+from firth.corpus.readers.lines import DATE, DATE_FIRST, TIMING
+from firth.corpus.readers.table import TEXT_NAMES
+from firth.corpus.readers.tagged import tag_mark
+from firth.corpus.readers.vertical import STRUCTURE, TEXT_MARK
 
 HEAD_BYTES = 1 << 16
 _SUFFIXES: dict[str, Format] = {
@@ -63,7 +64,7 @@ _LEIPZIG_TABLE = re.compile(r"[a-z]{3}[_-].+_\d+[KM]-(?:words|sources|co_[ns]|in
 def detect(reading: Reading) -> Format:
     file, encoding = reading.file, reading.options.encoding
     name, suffix = file.plain_name.name, file.plain_name.suffix.lower()
-    if (by_name := (_SUFFIXES | TABLE_SUFFIXES).get(suffix)) and by_name != "jsonl":
+    if (by_name := _SUFFIXES.get(suffix) or SUFFIXES.get(suffix)) and by_name != "jsonl":
         return by_name
     if _LEIPZIG_TABLE.fullmatch(name):
         raise InputError(f"{file} is an index of a Leipzig corpus. Give only the -sentences.txt file.")
@@ -219,7 +220,7 @@ def _is_dated(lines: list[str], fewest: int = 2) -> bool:
     """It takes many lines to tell years with a space after them from prose."""
     rows = [line.strip().split("\t") for line in lines]
     in_a_column = sum(len(cells) > 1 and any(map(DATE.fullmatch, cells)) for cells in rows)
-    in_front = sum(bool(found["text"].strip()) for line in lines if (found := DATED.fullmatch(line)))
+    in_front = sum(bool(found["text"].strip()) for line in lines if (found := DATE_FIRST.fullmatch(line)))
     return in_a_column >= max(fewest, 0.8 * len(lines)) or in_front >= max(20, 0.9 * len(lines))
 
 

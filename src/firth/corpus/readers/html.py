@@ -19,7 +19,6 @@ from lxml import etree
 
 from firth.base.errors import InputError, warn
 from firth.corpus.options import Document, Item, Reading
-from firth.corpus.readers.tagged import missing_extra
 from firth.corpus.readers.text import LINE_END, join_broken_words, without_boilerplate
 from firth.corpus.repair import raised
 from firth.corpus.sentences import paragraph
@@ -69,7 +68,7 @@ def read_html(reading: Reading) -> Iterator[Item]:
             import trafilatura
             from w3lib.encoding import html_body_declared_encoding, read_bom
     except ImportError as error:
-        raise missing_extra(reading, str(error.name)) from None
+        raise reading.missing_extra(error.name) from None
     with reading.file.binary() as start:
         declared = read_bom(start.peek())[0] or html_body_declared_encoding(start.peek())
     with reading.file.text(reading.options.encoding or declared) as stream:
@@ -135,7 +134,7 @@ def blocks(root: Any) -> Iterator[Block]:
             parts.append(LINE_END if element.get("class") in _OCR_LINES else " " * ("word" in element.get("class")))
         if text := element.text if event == "start" else element.tail:
             if event == "start" and "sup" in (element.tag, getattr(element.getparent(), "tag", "")):
-                text = raised(text, "".join(parts[-3:]))
+                text = raised(text, "".join(parts[-3:]), element.tail or "")
             parts.append(text if preformatted else text.replace("\n", " "))
             linked += _letters(text) if links else 0
 
@@ -208,7 +207,7 @@ def read_docx(reading: Reading) -> Iterator[Item]:
     try:
         import mammoth
     except ImportError:
-        raise missing_extra(reading, "mammoth") from None
+        raise reading.missing_extra("mammoth") from None
     with reading.file.seekable() as stream:
         if stream.read(4) == b"\xd0\xcf\x11\xe0":
             raise InputError(
@@ -228,9 +227,8 @@ def read_docx(reading: Reading) -> Iterator[Item]:
         mark.clear(keep_tail=True)
     yield Document({})
     for block in blocks(page):
-        yield from paragraph(
-            [block.text.replace("\u00ad", "").replace(LINE_END, " ")], reading.options.language, reading.notes
-        )
+        text = block.text.replace("\u00ad", "").replace(LINE_END, " ")
+        yield from paragraph([text], reading.options.language, reading.notes)
 
 
 def _unwrapped(stream: IO[bytes]) -> IO[bytes]:

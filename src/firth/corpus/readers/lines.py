@@ -1,5 +1,6 @@
 """Formats of marked lines: Leipzig's collections, dated lines, WikiExtractor's output and subtitles."""
 
+import itertools
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -8,37 +9,45 @@ from dataclasses import replace
 import regex
 
 from firth.base.errors import InputError
+from firth.base.tables import HEAD_ROWS
 from firth.corpus.options import Document, Item, Passage, Reading, Sentence
 from firth.corpus.readers.table import read_table
-from firth.corpus.readers.tagged import bad_line, unescape
+from firth.corpus.readers.tagged import unescape
 from firth.corpus.sentences import paragraph
 
 
 def read_leipzig(reading: Reading) -> Iterator[Item]:
-    with reading.file.text(reading.options.encoding) as stream:
+    with reading.text() as stream:
         yield Document({})
         for number, line in enumerate(stream, 1):
             identifier, tab, sentence = line.partition("\t")
             if tab and identifier.strip().isdecimal():
                 yield Sentence(sentence.strip())
             elif not line.isspace():
-                raise bad_line(reading, number, line, "a number, a tab and a sentence")
+                raise reading.bad_line(number, line, "a number, a tab and a sentence")
 
 
-DATE = regex.compile(r"(?:1\d|20)\d\d(?:-\d\d){0,2}")
-DATED = regex.compile(rf"(?P<text>[^\t]+)\t+(?P<date>{DATE.pattern})|(?P<date>{DATE.pattern})(?:\s+|$)(?P<text>[^\t]*)")
+DATE = re.compile(r"(?:1\d|20)\d\d(?:-\d\d){0,2}")
+DATE_FIRST = re.compile(rf"(?P<date>{DATE.pattern})(?:\s+|$)(?P<text>[^\t]*)")
+_DATE_LAST = re.compile(rf"(?P<text>[^\t]*)(?:\t+|^)(?P<date>{DATE.pattern})")
 
 
 def read_dated(reading: Reading) -> Iterator[Item]:
-    """Each line is the text of one document, with a year or a date before it, or after it and a tab."""
-    with reading.file.text(reading.options.encoding) as stream:
-        for number, line in enumerate(map(str.strip, stream), 1):
-            if found := DATED.fullmatch(line):
+    """Each line is the text of one document, with a year or a date before it, or after it and a tab.
+
+    The first lines show which for the whole file, since a text may itself start with a year, or be one.
+    """
+    with reading.text() as stream:
+        head = list(itertools.islice(stream, HEAD_ROWS))
+        form = max(DATE_FIRST, _DATE_LAST, key=lambda form: sum(bool(form.fullmatch(line.strip())) for line in head))
+        for number, line in enumerate(map(str.strip, itertools.chain(head, stream)), 1):
+            if found := form.fullmatch(line):
                 date = found["date"]
                 yield Document({"year": date[:4]} | ({"date": date} if len(date) > 4 else {}))
                 yield from paragraph([found["text"].strip()], reading.options.language, reading.notes)
             elif line:
-                raise bad_line(reading, number, line, "a year, one tab and a text (a table needs a header)")
+                order = "a year, one tab and a text" if form is DATE_FIRST else "a text, one tab and a year"
+                raise reading.bad_line(number, line, f"{order} (a table needs a header)")
 
 
 _OPENING = re.compile(r"<doc(?:\s.*)?>")
@@ -46,7 +55,7 @@ _ATTRIBUTE = re.compile(r'(\w+)="(.*?)"(?=\s+\w+="|\s*>$)')  # A title may hold 
 
 
 def read_wikiextractor(reading: Reading) -> Iterator[Item]:
-    with reading.file.text(reading.options.encoding) as stream:
+    with reading.text() as stream:
         is_json = stream.read(1000).lstrip().startswith("{")
     return _read_json(reading) if is_json else _read_docs(reading)
 
@@ -59,7 +68,7 @@ def _read_json(reading: Reading) -> Iterator[Item]:
 
 def _read_docs(reading: Reading) -> Iterator[Item]:
     opened = 0
-    with reading.file.text(reading.options.encoding) as stream:
+    with reading.text() as stream:
         for number, line in enumerate(map(str.strip, stream), 1):
             if _OPENING.fullmatch(line):
                 if opened:
@@ -67,7 +76,7 @@ def _read_docs(reading: Reading) -> Iterator[Item]:
                 opened = number
                 yield Document({name: unescape(value) for name, value in _ATTRIBUTE.findall(line)})
             elif line and not opened:
-                raise bad_line(reading, number, line, "a <doc> line")
+                raise reading.bad_line(number, line, "a <doc> line")
             elif line == "</doc>":
                 opened = 0
             elif line:
@@ -91,7 +100,7 @@ _GOES_ON = regex.compile(r"[.…\s]*\p{Ll}")
 
 def read_subtitles(reading: Reading) -> Iterator[Item]:
     """A sentence runs on into a cue that starts with a small letter, unless the file has no sentence ends at all."""
-    with reading.file.text(reading.options.encoding) as stream:
+    with reading.text() as stream:
         content = stream.read()
     if content.strip() and not (TIMING.search(content) or content.startswith("WEBVTT")):
         raise InputError(f"{reading.file} has no line of times, as SubRip and WebVTT have. Give another --format.")

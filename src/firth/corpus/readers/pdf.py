@@ -14,7 +14,6 @@ import regex
 from firth.base.errors import InputError, some, warn
 from firth.corpus.options import Document, Item, Reading
 from firth.corpus.readers.archives import is_boundary
-from firth.corpus.readers.tagged import missing_extra
 from firth.corpus.readers.text import HYPHENS, LINE_END, join_broken_words
 from firth.corpus.sentences import paragraph
 
@@ -253,7 +252,7 @@ def _pages(reading: Reading) -> list[Page]:
     try:
         import pypdfium2 as pdfium
     except ImportError:
-        raise missing_extra(reading, "pypdfium2") from None
+        raise reading.missing_extra("pypdfium2") from None
     pages = []
     with reading.file.seekable() as stream:
         try:

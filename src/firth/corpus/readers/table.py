@@ -13,13 +13,13 @@ from typing import IO, Any
 
 from firth.base.errors import InputError, some, warn
 from firth.base.files import File
-from firth.base.records import MISSING, SUFFIXES, Record, column_key, metadata_row, missing_note, read_records
-from firth.base.tables import HEAD_ROWS, cell_text
-from firth.corpus.options import Document, Format, IngestOptions, Item, Passage, Piece, Reading, Sentence, Tokens
+from firth.base.records import MISSING, Record, metadata_row, missing_note, read_records
+from firth.base.tables import HEAD_ROWS
+from firth.base.wording import cell_text, column_key
+from firth.corpus.options import Document, IngestOptions, Item, Passage, Piece, Reading, Sentence, Tokens
 from firth.corpus.readers.text import read_text, read_tokens
 from firth.corpus.sentences import LONGEST_PASSAGE
 
-TABLE_SUFFIXES: dict[str, Format] = dict(SUFFIXES.items())
 TEXT_NAMES = ("text", "texts", "content", "contents", "body", "fulltext", "sentence", "sentences", "tokens")
 MOST_WORDS_PER_TOKEN = 3
 """Strings that average more are sentences or paragraphs."""

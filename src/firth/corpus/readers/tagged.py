@@ -1,16 +1,15 @@
-"""Annotated text: what its readers share, words joined to their tags, and COHA's lines of word, lemma and tag."""
+"""Annotated text: what its readers share, and words joined to their tags."""
 
 import html
-import itertools
 import re
 import statistics
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
 import regex
 
-from firth.base.errors import InputError, SettingsError
+from firth.base.errors import InputError
 from firth.corpus.options import Document, Item, Reading, Tokens
 
 _PUNCTUATION_TAG = regex.compile(r"PUNCT|SENT|\$[.,(\[]|-[LR][RCS]B-")
@@ -44,33 +43,6 @@ def token(form: str, value: str | None = None, tag: str = "") -> Token:
         return Token(form, "", tag, tag in _FINAL_TAGS or bool(_FINAL.fullmatch(form)), False)
     unannotated = value is not None and value.strip() in _NO_LEMMA
     return Token(form, "_".join((form if value is None or unannotated else value).split()), tag, False, unannotated)
-
-
-def missing_layer(reading: Reading, layers: Iterable[str]) -> InputError:
-    return InputError(
-        f"{reading.file} has no {reading.options.layer} layer, only {' and '.join(layers)}. "
-        "Choose another with --layer."
-    )
-
-
-def already_annotated(reading: Reading) -> InputError:
-    return InputError(
-        f"{reading.file} is annotated, and --lemmatize is for untagged text. "
-        "Leave it out, and give --layer lemma if the file has lemmas."
-    )
-
-
-def missing_extra(reading: Reading, library: str) -> SettingsError:
-    return SettingsError(
-        f'Reading {reading.file} needs {library}. In a clone of Firth, run: pip install ".[documents]"'
-    )
-
-
-def bad_line(reading: Reading, number: int, line: str, expected: str) -> InputError:
-    return InputError(
-        f"{reading.file}, line {number}: expected {expected}, but found {line.strip()[:80]!r}. "
-        "Mend the line, or give another --format."
-    )
 
 
 def unescape(text: str) -> str:
@@ -112,7 +84,7 @@ class SentenceBuilder:
     def check_layer(self) -> None:
         """At the end of a file: a layer of nothing but placeholders is a missing one."""
         if self._words and self._unannotated == self._words:
-            raise missing_layer(self.reading, ["form"])
+            raise self.reading.missing_layer(["form"])
 
     def _piece(self, text: str | None) -> Iterator[Tokens]:
         tokens, self.tokens = self.tokens, []
@@ -165,20 +137,20 @@ def _has_lemmas(strings: Sequence[str], mark: str) -> bool:
 def read_umbc(reading: Reading) -> Iterator[Item]:
     """A sentence ends at a sentence-final tag, and with its line."""
     sentence = SentenceBuilder(reading)
-    with reading.file.text(reading.options.encoding) as stream:
+    with reading.text() as stream:
         head = stream.read(1 << 16)
     if _has_lemmas(head.split()[:1000], mark := tag_mark(head) or "_"):
         raise InputError(
             f"{reading.file} joins a tag and a lemma to each word with {mark}. Save it as a vertical file, with a "
             "word on each line and tabs between the three."
         )
-    with reading.file.text(reading.options.encoding) as stream:
+    with reading.text() as stream:
         yield Document({})
         for number, line in enumerate(stream, 1):
             tokens = [_parse(string, mark) for string in _STRING.findall(line)]
             if untagged := sum(bool(each.word) and not each.tag for each in tokens):
                 if 2 * untagged > len(tokens):
-                    raise bad_line(reading, number, line, "words with tags, as in dog_NN")
+                    raise reading.bad_line(number, line, "words with tags, as in dog_NN")
                 reading.notes["tokens with no tag"] += untagged
             for each in tokens:
                 yield from sentence.add(each, ends_sentences=True)
@@ -191,34 +163,3 @@ def _parse(string: str, mark: str) -> Token:
     if not (form and tag):
         form, tag = string, ""
     return token(_ESCAPE.sub(lambda escape: escape[1] or _BRACKETS[escape[0]], form), None, _IN_HEADING.sub("", tag))
-
-
-TEXT_MARK = re.compile(r"(?P<numbers>(?:\d+\t){0,2})(?:@@|##)(?P<id>\d+) *(?:[\t\r\n]|$)")
-"""Some releases put the numbers of the text and of the token before each word."""
-SHORTEST_GAP = 3
-"""Ten @ stand for ten words that were removed for copyright, and fewer at the end of a text."""
-_PARAGRAPH_MARKS = {"<p>", "<P>", "</p>", "<h>", "#", "q!"}
-Line = tuple[int, str]
-
-
-def as_vertical(lines: Iterable[Line], numbers: int, reading: Reading) -> Iterator[Line]:
-    """`numbers` columns come before the word. They are dropped, unless --columns names them."""
-
-    def word(line: Line) -> str:
-        return line[1].split("\t", numbers + 1)[: numbers + 1][-1].strip()
-
-    for form, same in itertools.groupby(lines, word):
-        run = list(same)
-        if mark := TEXT_MARK.match(form):
-            reading.notes["@@ or ## ids, each taken as the start of a document"] += 1
-            yield run[0][0], f'<text id="{mark["id"]}">'
-        elif form == "@" and len(run) >= SHORTEST_GAP:
-            reading.notes["runs of @ for removed text, each taken as a sentence end"] += 1
-            yield run[0][0], "<p>"
-        elif form in _PARAGRAPH_MARKS:
-            reading.notes["paragraph marks, dropped"] += len(run)
-            yield run[0][0], "<p>"
-        else:
-            for number, line in run:
-                cells = line if reading.options.columns else line.split("\t", numbers)[-1]
-                yield number, cells.replace("\0", "")  # A zero byte stands for a missing lemma or tag.

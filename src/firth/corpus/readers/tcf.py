@@ -6,7 +6,7 @@ from typing import NamedTuple
 from firth.base.errors import InputError
 from firth.corpus.options import Document, Item, Reading
 from firth.corpus.readers.markup import children, read_events, subtree
-from firth.corpus.readers.tagged import SentenceBuilder, missing_layer, token
+from firth.corpus.readers.tagged import SentenceBuilder, token
 from firth.corpus.readers.tei import header_metadata
 
 _LAYERS = {"form": "tokens", "norm": "orthography", "lemma": "lemmas"}
@@ -25,7 +25,7 @@ def read_tcf(reading: Reading) -> Iterator[Item]:
     if "tokens" not in layers:
         raise InputError(f"{reading.file} has no <tokens> layer of TCF. Tokenise it, or give another --format.")
     if _LAYERS[layer] not in layers:
-        raise missing_layer(reading, [name for name, element in _LAYERS.items() if element in layers])
+        raise reading.missing_layer([name for name, element in _LAYERS.items() if element in layers])
     forms = {name: entry.text for entry in layers.pop("tokens") for name in entry.ids}
     for element, entries in layers.items():
         if unknown := next((name for entry in entries for name in entry.ids if name not in forms), None):

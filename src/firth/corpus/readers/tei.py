@@ -12,7 +12,7 @@ import regex
 from firth.base.errors import InputError
 from firth.corpus.options import Document, Item, Reading
 from firth.corpus.readers.markup import Event, read_events, replay, subtree
-from firth.corpus.readers.tagged import LONGEST_PIECE, SentenceBuilder, already_annotated, missing_layer, token
+from firth.corpus.readers.tagged import LONGEST_PIECE, SentenceBuilder, token
 from firth.corpus.readers.text import BLOCK_END, HYPHENS, INSIDE_WORD, LINE_END, join_broken_words, modernize
 from firth.corpus.sentences import paragraph
 from firth.corpus.tokens import TOKEN
@@ -137,7 +137,7 @@ def read_tei(reading: Reading) -> Iterator[Item]:
     if not found:
         raise InputError(f"{reading.file} has no <text> element of TEI. Leave it out, or give another --format.")
     if reading.options.layer not in text.layers:
-        raise missing_layer(reading, sorted(text.layers))
+        raise reading.missing_layer(sorted(text.layers))
 
 
 def _documents(blocks: Iterator[Item | Event], metadata: dict[str, str], notes: Counter[str]) -> Iterator[Item]:
@@ -284,7 +284,7 @@ class _Text:
             outside = sum(len(TOKEN.findall(part)) for part in parts if isinstance(part, str))
             self.annotated = sum(word.tag != "PUNCT" for word in words) > outside
         if self.annotated and self.reading.options.lemmatize:
-            raise already_annotated(self.reading)
+            raise self.reading.already_annotated()
         return self._tokens(parts) if self.annotated else self._passages(parts)
 
     def _tokens(self, parts: list[str | _Word]) -> Iterator[Item]:

@@ -131,7 +131,7 @@ _ID_HEADER = regex.compile(r"textID\s+text\s*")
 
 def read_text(reading: Reading) -> Iterator[Item]:
     options = reading.options
-    with reading.file.text(options.encoding) as stream:
+    with reading.text() as stream:
         parts = _parts(stream, reading)
         parts = without_boilerplate(list(_head(parts)), parts, reading.notes)
         head = list(_head(parts))
@@ -160,7 +160,7 @@ def read_text(reading: Reading) -> Iterator[Item]:
 
 def read_tokens(reading: Reading) -> Iterator[Item]:
     """One sentence a line, already split into words."""
-    with reading.file.text(reading.options.encoding) as stream:
+    with reading.text() as stream:
         for starts_document, line in _units(_parts(stream, reading), reading.options.documents, wrapped=False):
             if starts_document:
                 yield Document({})

@@ -2,21 +2,12 @@
 
 import itertools
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache, partial
 
 from firth.base.errors import InputError
 from firth.corpus.options import Document, Item, Reading
-from firth.corpus.readers.tagged import (
-    TEXT_MARK,
-    Line,
-    SentenceBuilder,
-    Token,
-    as_vertical,
-    missing_layer,
-    token,
-    unescape,
-)
+from firth.corpus.readers.tagged import SentenceBuilder, Token, token, unescape
 
 STRUCTURE = re.compile(r"""\s*<(/?)([?!\w][\w:.-]*)(\s(?:="[^"]*"|='[^']*'|[^<>])*+|/)?>\s*$""")
 _ATTRIBUTE = re.compile(r"""([\w:.-]+)\s*=\s*(?:"([^"]*)"|'([^']*)')""")
@@ -26,17 +17,23 @@ _SENTENCES = {"s", "sentence"}
 _HEAD_LINES = 3000
 _COMMENT = re.compile(r"(?:#+|%%) +\S")
 _BARE_COMMENT = re.compile(r"(?!##\d+$)(?:#|%%)[^\t]*")
+TEXT_MARK = re.compile(r"(?P<numbers>(?:\d+\t){0,2})(?:@@|##)(?P<id>\d+) *(?:[\t\r\n]|$)")
+"""How COHA starts a text. Some releases put the numbers of the text and of the token before each word."""
+SHORTEST_GAP = 3
+"""Ten @ stand for ten words that were removed for copyright, and fewer at the end of a text."""
+_PARAGRAPH_MARKS = {"<p>", "<P>", "</p>", "<h>", "#", "q!"}
+Line = tuple[int, str]
 
 
 def read_vertical(reading: Reading) -> Iterator[Item]:
     """Outside <s>, sentences end at final punctuation and blocks."""
-    with reading.file.text(reading.options.encoding) as stream:
+    with reading.text() as stream:
         head, lines = _peek(_without_comments(stream, reading))
         if (mark := next(filter(None, map(TEXT_MARK.match, head)), None)) and not any(map(_is_closing, head)):
-            head, lines = _peek(as_vertical(lines, mark["numbers"].count("\t"), reading))
+            head, lines = _peek(_without_coha_marks(lines, mark["numbers"].count("\t"), reading))
         columns = reading.options.columns or _guess_columns(head, reading)
         if reading.options.layer not in columns:
-            raise missing_layer(reading, [name for name in columns if name in ("form", "norm", "lemma")])
+            raise reading.missing_layer([name for name in columns if name in ("form", "norm", "lemma")])
         reading.notes[f"files with the columns {', '.join(columns)} (--columns overrules)"] += 1
 
         parse = _line_parser(columns, reading.options.layer)
@@ -89,6 +86,29 @@ def _without_comments(lines: Iterator[str], reading: Reading) -> Iterator[Line]:
             notes["comment lines, skipped"] += 1
         else:
             yield each
+
+
+def _without_coha_marks(lines: Iterable[Line], numbers: int, reading: Reading) -> Iterator[Line]:
+    """They become tags. `numbers` columns come before the word, and are dropped unless --columns names them."""
+
+    def word(line: Line) -> str:
+        return line[1].split("\t", numbers + 1)[: numbers + 1][-1].strip()
+
+    for form, same in itertools.groupby(lines, word):
+        run = list(same)
+        if mark := TEXT_MARK.match(form):
+            reading.notes["@@ or ## ids, each taken as the start of a document"] += 1
+            yield run[0][0], f'<text id="{mark["id"]}">'
+        elif form == "@" and len(run) >= SHORTEST_GAP:
+            reading.notes["runs of @ for removed text, each taken as a sentence end"] += 1
+            yield run[0][0], "<p>"
+        elif form in _PARAGRAPH_MARKS:
+            reading.notes["paragraph marks, dropped"] += len(run)
+            yield run[0][0], "<p>"
+        else:
+            for number, line in run:
+                cells = line if reading.options.columns else line.split("\t", numbers)[-1]
+                yield number, cells.replace("\0", "")  # A zero byte stands for a missing lemma or tag.
 
 
 def _peek(lines: Iterator[Line]) -> tuple[list[str], Iterator[Line]]:
