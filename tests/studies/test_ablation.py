@@ -8,8 +8,10 @@ import pytest
 import firth
 from firth.engine.folder import StudyFolder
 from firth.engine.planning import Results
+from firth.probes.analogy import PAPER
 from firth.studies.ablation.analysis import AblationResults
 from firth.studies.ablation.design import Design
+from firth.studies.ablation.report.findings import methods
 from firth.views.recipes import Baseline
 from firth.views.strategies import STRATEGIES, Ablated
 from tests.support import QUICK, REPORTED, corpus_of, neighbour_overlap, random_sentences
@@ -39,6 +41,12 @@ def test_the_pool_is_held_out_only_when_needed_and_the_report_says_so(planted, t
     assert "A pool of 20%" in pooled.report.read_text().split("<figure>")[0]
     with pytest.raises(firth.SettingsError, match="pool=0 leaves no sentence"):
         firth.Ablation(strategies="replace", pool=0)
+
+
+@pytest.mark.parametrize(("pool", "said"), [(0.2, "20%"), (0.125, "12.5%"), (0.004, "0.4%")])
+def test_the_methods_paragraph_gives_the_pool_unrounded(pool, said):
+    design = Design([], [], ["replace"], 1, pool, PAPER, [], [], probes=["war:peace"])
+    assert f"A pool of {said} of the sentences was held out from the baseline." in methods(design)
 
 
 def test_the_window_is_10_here_and_5_elsewhere():

@@ -50,15 +50,26 @@ def run(
     `where` adds to the study's own conditions. Raises `JobsFailed` after writing the report if some jobs failed.
     """
     with one_command(progress):
-        return _run(study, output, corpus, options)
+        settings, execution = _settings(study, corpus, options)
+        kind, path = study_named(settings.command), Path(output)
+        if execution.dry_run:
+            return dry_run(kind, settings, path, execution)
+        tell("Opening the study folder")
+        with claimed(path, settings.command) as (folder, manifest):
+            failures = run_jobs(kind, settings, folder, manifest, execution)
+            result = reporting.write_report(kind, folder, folder.manifest(), tables_only=not execution.report)
+    if failures:
+        label, first = next(iter(failures.items()))
+        raise JobsFailed(
+            f"{len(failures)} job(s) failed, the first ({label}) with: {first.cause} {folder.path} holds the others' "
+            f"results, and the tracebacks in {FAILURES}. Running the study again does only what is missing."
+        )
+    return result
 
 
-def _run(
-    study: StudySettings | PathLike,
-    output: PathLike,
-    corpus: Corpora | None,
-    options: dict[str, Any],
-) -> StudyResult:
+def _settings(
+    study: StudySettings | PathLike, corpus: Corpora | None, options: dict[str, Any]
+) -> tuple[StudySettings, Execution]:
     if isinstance(study, StudySettings):
         settings = study.on_corpora(_sources(corpus, take_options(options, IngestOptions.model_fields)))
     elif corpus is None:
@@ -72,21 +83,7 @@ def _run(
     given = selection.model_dump(exclude_defaults=True) | {"where": settings.where + selection.where}
     if selection.where and not settings.corpora:
         raise SettingsError("where selects documents of a corpus, and this study has none. Leave it out.")
-    settings = settings.model_copy(update=given)
-    kind, execution, path = study_named(settings.command), Execution(**options), Path(output)
-    if execution.dry_run:
-        return dry_run(kind, settings, path, execution)
-    tell("Opening the study folder")
-    with claimed(path, settings.command) as (folder, manifest):
-        failures = run_jobs(kind, settings, folder, manifest, execution)
-        result = reporting.write_report(kind, folder, folder.manifest(), tables_only=not execution.report)
-    if failures:
-        label, first = next(iter(failures.items()))
-        raise JobsFailed(
-            f"{len(failures)} job(s) failed, the first ({label}) with: {first.cause} {folder.path} holds the others' "
-            f"results, and the tracebacks in {FAILURES}. Running the study again does only what is missing."
-        )
-    return result
+    return settings.model_copy(update=given), Execution(**options)
 
 
 def _sources(corpus: Corpora | None, reading: dict[str, Any]) -> list[Source]:

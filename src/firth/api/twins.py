@@ -1,7 +1,5 @@
 """The views of an ablation, and setting a view against its twin."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 
@@ -36,8 +34,7 @@ def strategy_view(
     The pool is 0.2 for the replacing strategies and else 0, so give a study's own to get its views. Only this
     relation's phrases are joined, as in a study of it alone.
     """
-    options: dict[str, Any] = {"strategies": ["remove" if strategy == BASELINE else strategy], "pool": pool}
-    study = Ablation(**options)
+    study = Ablation(strategies=("remove" if strategy == BASELINE else strategy,), pool=pool)
     start, baseline = as_view(corpus), Baseline(pool=study.pool_share)
     corpus, twin = start.corpus, baseline.expand(start)[0]
     if strategy == BASELINE:
@@ -45,10 +42,9 @@ def strategy_view(
     if len(found := load_relations(relation)) > 1:
         raise SettingsError(f"A strategy ablates one relation. Choose among: {some([each.name for each in found])}.")
     pairs = found[0].respelled(corpus.normalize).banned_pairs(any_answer)
+    recipe = Ablated(parent=baseline, pairs=pairs, strategy=strategy_named(strategy), seed=seed)
     with phrased_store(corpus, [word for pair in pairs for word in pair]) as phrased:
-        view, facts = Ablated(parent=baseline, pairs=pairs, strategy=strategy_named(strategy), seed=seed).expand(
-            View(phrased, start.repeats)
-        )
+        view, facts = recipe.expand(View(phrased, start.repeats))
     if short := facts.shortfall:
         warn(f"The pool is short of sentences for: {some([f'{word} ({count:,})' for word, count in short.items()])}.")
     if np.array_equal(view.repeats, twin.repeats):

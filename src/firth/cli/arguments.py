@@ -40,10 +40,9 @@ def _add_flags(parser: Parser, title: str, options: Iterable[Option]) -> None:
     group = parser.add_argument_group(title)
     for option in [option for option in options if PythonOnly not in option.field.metadata]:
         flag, field, text = "--" + option.name.replace("_", "-"), option.field, option.meaning.replace("%", "%%")
-        hidden = parser.shown and option.name not in parser.shown
-        text = (
-            argparse.SUPPRESS if hidden else text + (f" (alone: {shown(field.examples[0])})" if field.examples else "")
-        )
+        text += f" (alone: {shown(field.examples[0])})" if field.examples else ""
+        if parser.shown and option.name not in parser.shown:
+            text = argparse.SUPPRESS
         action: Any = AddingUp if get_origin(field.annotation) is tuple else None
         if field.annotation is bool:
             group.add_argument(flag, action=argparse.BooleanOptionalAction if option.shown else "store_true", help=text)

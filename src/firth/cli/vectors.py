@@ -142,15 +142,8 @@ def similarity(parser: Parser) -> Handler:
             terminal.json_rows(table)
             return
         rows = [
-            [
-                row.dataset,
-                number(row.pairs),
-                number(row.covered),
-                percent(row.coverage),
-                number(row.spearman, ".3f"),
-                number(row.pearson, ".3f"),
-            ]
-            for row in table.itertuples()
+            [name, number(pairs), number(covered), percent(coverage), *(number(each, ".3f") for each in correlations)]
+            for name, pairs, covered, coverage, *correlations in table.itertuples(index=False)
         ]
         columns = [*labels("dataset"), *map(Column, ("pairs", "covered", "coverage %", "Spearman", "Pearson"))]
         terminal.table(Table("", "Correlation of cosine and rating, over the covered pairs", columns, rows))

@@ -90,7 +90,7 @@ def _work(plan: Plan, folder: StudyFolder, execution: Execution) -> Work:
     memory = plan.memory(limit) if due else 0
     if plan.baseline is None:
         return Work([], len(due), memory=memory)
-    method, training = plan.baseline
+    method, training = plan.setup.method, plan.baseline
     tell("Timing a few seconds of training")
     seconds = method.seconds(training) if due else 0
     pace, models, kept_models = seconds / training.view.word_counts.sum(), list[Model](), 0

@@ -98,11 +98,8 @@ class Setup:
         return fingerprint(self.filed_under, recipe, recipes.VERSION, self.method, self.method.version, seed)
 
     def file_name(self, evaluation: Evaluation[Any]) -> str:
-        return (
-            f"{evaluation.name}-{self.digest}"
-            if evaluation.quotes and self.digest != self.filed_under
-            else evaluation.name
-        )
+        own_text = evaluation.quotes and self.digest != self.filed_under
+        return f"{evaluation.name}-{self.digest}" if own_text else evaluation.name
 
 
 @dataclass(frozen=True)
@@ -257,9 +254,7 @@ class Workspace:
             if is_this_job and self.job.from_cache and isinstance(setup.method, Method):
                 return self._cached_vectors()
             return (self.model if is_this_job else self._train(recipe, seed)).vectors
-        return (
-            kept.over(self.job.setup.method.vocabulary(self.expanded(recipe)[0]).words) if recipe.stands_alone else kept
-        )
+        return kept.over(setup.method.vocabulary(self.expanded(recipe)[0]).words) if recipe.stands_alone else kept
 
     def _cached_vectors(self) -> Vectors:
         """Other versions or another CPU would give other last digits, so they do not share an entry."""

@@ -232,20 +232,18 @@ class Plan:
             self.later_models = max(0, self.later_models - sum(len(job.recipes) for job in added)) * bool(self.later)
 
     @cached_property
-    def baseline(self) -> tuple[Supplier, Training] | None:
+    def baseline(self) -> Training | None:
         """The training that costs are estimated from; None if the jobs only read vector files."""
-        method = self.setup.method
         if self.setup.store is None:
             return None
         view = self.jobs[0].recipe.expand(self.setup.start())[0].reference
-        return method, Training(view, method.vocabulary(view), 1)
+        return Training(view, self.setup.method.vocabulary(view), 1)
 
     @cached_property
     def _training_bytes(self) -> int:
         """Of the baseline. Every round asks, and the estimate takes a pass over the corpus."""
         assert self.baseline is not None
-        method, training = self.baseline
-        return method.memory(training.view, training.vocabulary)
+        return self.setup.method.memory(self.baseline.view, self.baseline.vocabulary)
 
     def memory(self, limit: float) -> int:
         """The bytes that its largest job takes. One that does not fit in `limit` is refused."""
@@ -254,10 +252,9 @@ class Plan:
         def measuring(floats: int) -> int:
             return int(PROCESS_BYTES + 4 * floats * (MODEL_COPIES + others) + self.measuring)
 
-        if self.baseline is None:
-            files = cast(VectorFiles, self.setup.method)
-            return measuring(files.dim * len(files.words))
-        method, training = self.baseline
+        method, training = self.setup.method, self.baseline
+        if training is None:
+            return measuring(method.dim * len(cast(VectorFiles, method).words))
 
         def whole(words: Vocabulary) -> int:
             floats = method.dim * len(words)

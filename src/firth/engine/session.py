@@ -5,7 +5,7 @@ import math
 import os
 import warnings
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import ExitStack, closing, contextmanager, nullcontext, suppress
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, nullcontext, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -60,18 +60,12 @@ def keeps_study_file(settings: StudySettings, folder: StudyFolder) -> bool:
 _LOCK = ".lock"
 
 
-@contextmanager
-def locked(path: Path) -> Iterator[None]:
+def locked(path: Path) -> AbstractContextManager[object]:
     """The operating system holds the lock, so it ends with the process however that ends."""
-    lock = filelock.FileLock(path / _LOCK, blocking=False)
     try:
-        lock.acquire()
+        return filelock.FileLock(path / _LOCK, blocking=False).acquire()
     except filelock.Timeout:
         raise SettingsError(f"Another run is using {path}. Wait for it, or choose another folder.") from None
-    try:
-        yield
-    finally:
-        lock.release()
 
 
 @contextmanager

@@ -39,9 +39,8 @@ def with_pinned_code(settings: StudySettings) -> tuple[StudySettings, list[str]]
 def _pinned(given: Any) -> tuple[Any, str]:
     if isinstance(given, Method) and is_users(given) and type(given) not in METHODS.values():
         pinned = {"function": Pinned.of(given.function)} if isinstance(given, Trainer) else {}
-        return given.model_copy(
-            update={"version": uuid.uuid4().hex} | pinned
-        ), "a class that extends one of Firth's methods"
+        unique = given.model_copy(update={"version": uuid.uuid4().hex} | pinned)
+        return unique, "a class that extends one of Firth's methods"
     if isinstance(given, Trainer):
         code = Pinned.of(given.function)
         return given.model_copy(update={"function": code}), code.doubt

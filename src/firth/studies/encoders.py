@@ -250,11 +250,8 @@ def encoded(results: Results[Any]) -> bool:
 
 def conditions(results: Results[Any]) -> Iterator[str]:
     if records := _records(results):
-        first, uses, sentences = (
-            records[0],
-            sum(record.uses for record in records),
-            sum(record.sentences for record in records),
-        )
+        first = records[0]
+        uses, sentences = sum(record.uses for record in records), sum(record.sentences for record in records)
         yield (
             f"Each use of a word has its own vector, from layer {first.layer} of the encoder {first.model}, in the "
             f"place of the words around it. It read {counted(uses, 'use')} in {counted(sentences, 'sentence')}, on "

@@ -176,7 +176,7 @@ class ProbeSettings(StudySettings):
             paired.update(zip(pairs[0], zip(*whole, strict=True), strict=True))
             if halves := [":".join(pair) for pair in pairs if pair not in whole]:
                 notes.append(f"These opposites are left out, since they lack {problem}: {some(halves, 50)}.")
-        return respelled(self.all_probes(paired, lexicon.expanded), lexicon.spell), [*lexicon.notes(), *notes]
+        return _respelled(self.all_probes(paired, lexicon.expanded), lexicon.spell), [*lexicon.notes(), *notes]
 
     def all_probes(self, lists: Lists, expanded: Callable[[Iterable[str]], list[str]] = list) -> list[OfCosines]:
         """With the lists' names looked up, and each word on an axis as a probe of its own."""
@@ -213,7 +213,7 @@ def _apart(probe: OfCosines, looked_up: Callable[[WordList], WordList]) -> Itera
         yield probe if isinstance(probe, CustomProbe) else probe.over(map(looked_up, probe.lists))
 
 
-def respelled(probes: Sequence[OfCosines], spell: Callable[[Sequence[str]], list[str]]) -> list[OfCosines]:
+def _respelled(probes: Sequence[OfCosines], spell: Callable[[Sequence[str]], list[str]]) -> list[OfCosines]:
     """On the words as a corpus or vectors spell them. Their names stay as they were typed."""
     typed = list(dict.fromkeys(word for probe in probes for word in probe.words))
     spelled = dict(zip(typed, spell(typed), strict=True))

@@ -73,7 +73,8 @@ COLUMNS = [
 ]
 
 
-def _finished(by_seed: list[list[NDArray[np.int64] | None]]) -> NDArray[np.int64] | None:
+def finished(by_seed: list[list[NDArray[np.int64] | None]]) -> NDArray[np.int64] | None:
+    """Of the shape (models, seeds, questions), over the seeds that have every model's ranks."""
     complete = [each for each in by_seed if all(ranks is not None for ranks in each)]
     return np.array(complete).swapaxes(0, 1) if complete else None
 
@@ -83,13 +84,9 @@ class AblationResults:
 
     def __init__(self, results: Results[Design]) -> None:
         self._results, self.method, self.design = results, results.method, results.design
-        self.relations, self.strategies, self.scoring = (
-            self.design.relations,
-            self.design.strategies,
-            self.design.scoring,
-        )
+        self.relations, self.strategies = self.design.relations, self.design.strategies
+        self.scoring, self.seeds = self.design.scoring, self.design.each_seed
         self.text = "all the selected text" if results.entry.selection else "the whole corpus"
-        self.seeds = self.design.each_seed
         self.answerable = [relation for relation in self.relations if relation.name in self.design.answerable]
         self.controls = {name: strategy.control for name, strategy in STRATEGIES.items() if strategy.control}
         chosen = {strategy_named(name).name for name in self.strategies}
@@ -116,11 +113,11 @@ class AblationResults:
 
     def paired(self, relation: Relation, *strategies: str) -> NDArray[np.int64] | None:
         """Ranks of shape (strategies, seeds, questions), over the seeds that all these strategies have finished."""
-        return _finished([[self.ranks(relation, strategy, seed) for strategy in strategies] for seed in self.seeds])
+        return finished([[self.ranks(relation, strategy, seed) for strategy in strategies] for seed in self.seeds])
 
     def without_and_with_offset(self, relation: Relation) -> NDArray[np.int64] | None:
         """The same for the baseline, by nearness to c and by the solver."""
-        return _finished([[self.nearest(relation, BASELINE, s), self.ranks(relation, BASELINE, s)] for s in self.seeds])
+        return finished([[self.nearest(relation, BASELINE, s), self.ranks(relation, BASELINE, s)] for s in self.seeds])
 
     def change(self, relation: Relation, score: str, before: str, after: str) -> Estimate | None:
         """From one strategy to another, paired by seed and by question."""
@@ -156,9 +153,6 @@ class AblationResults:
         words = {word for pair in relation.banned_pairs(self.scoring.any_answer) for word in pair}
         short = {word: count for word, count in (found.shortfall or {}).items() if word in words}
         return replace(found, shortfall=short, placebo=found.placebo.of(words) if found.placebo else None)
-
-    def is_packed(self, relation: Relation, strategy: str) -> bool:
-        return any(len(self.design.group_of(relation.name, strategy, seed)) > 1 for seed in self.seeds)
 
     def frequencies(self, relation: Relation) -> Counts | None:
         return self.get(Frequencies, relation.name, relation, BASELINE)

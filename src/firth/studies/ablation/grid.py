@@ -71,10 +71,8 @@ class _Overlaps:
             taken = counts - baseline.changed(banned).word_counts
             self.sentences.append(int(banned.sum()))
             for bearer, rows in enumerate(ids):
-                self._taken[:, bearer, cause] = (
-                    taken[rows].sum() / counts[rows].sum(),
-                    np.mean(taken[rows] / counts[rows]),
-                )
+                self._taken[0, bearer, cause] = taken[rows].sum() / counts[rows].sum()
+                self._taken[1, bearer, cause] = np.mean(taken[rows] / counts[rows])
         for table in (self._shared, *self._taken):
             np.fill_diagonal(table, 0)
 
@@ -205,11 +203,5 @@ class Grid:
         if not point and len(group) == 1:
             extras += self._ranks(name for name in self.ranks if name not in group)
         recipe = self._recipe([self.pairs[name] for name in group], strategy, seed, point)
-        return Job(
-            self.setup,
-            recipe,
-            seed,
-            tags_of(group) | {"strategy": strategy, "seed": seed, **point},
-            evaluations,
-            extras,
-        )
+        tags: dict[str, str | float] = {"strategy": strategy, "seed": seed, **point}
+        return Job(self.setup, recipe, seed, tags_of(group) | tags, evaluations, extras)

@@ -179,7 +179,7 @@ def plan(study: Ablation, inputs: Inputs) -> Iterator[Plan]:
         if isinstance(method, LanguageModel):
             alone, unread = with_prompts(alone, study.prompts, text.corpus, known, any_words=bool(method.checkpoint))
             warnings += unread
-        packed = partial(_packed, alone, baseline, method, inputs)
+        packed = partial(_packed, alone, baseline, method)
         design = packed() if study.pack else alone
         grid = Grid(design, probes, measurable, inputs.setup(name, method, metadata=()), inputs)
         jobs = [job for seed in design.each_seed for job in grid.jobs(seed)]
@@ -187,7 +187,7 @@ def plan(study: Ablation, inputs: Inputs) -> Iterator[Plan]:
         yield Plan(design, jobs, warnings, remarks=partial(_savings, design, packed))
 
 
-def _packed(design: Design, baseline: View, method: Method, inputs: Inputs) -> Design:
+def _packed(design: Design, baseline: View, method: Method) -> Design:
     any_answer, answerable = design.scoring.any_answer, design.answerable
     pairs = {
         relation.name: relation.banned_pairs(any_answer) for relation in design.relations if relation.name in answerable

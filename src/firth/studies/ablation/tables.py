@@ -1,9 +1,9 @@
 """An ablation's tidy tables beside results.csv."""
 
-import dataclasses
 import itertools
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from dataclasses import astuple
 from typing import Any
 
 import numpy as np
@@ -13,9 +13,9 @@ from firth.engine.jobs import Changes
 from firth.probes.analogy import SCORES, STATUS, UNKNOWN, credit
 from firth.relations.relation import Relation
 from firth.stats.intervals import Estimate, over_pairs_and_seeds
-from firth.studies.ablation.analysis import SCORE, AblationResults
+from firth.studies.ablation.analysis import SCORE, AblationResults, finished
 from firth.studies.ablation.design import BASELINE
-from firth.studies.ablation.verdicts import Verdict
+from firth.studies.ablation.verdicts import REMOVED, Holdout, Verdict
 
 _ESTIMATE = ["change", "low", "high", "p_value"]
 
@@ -72,7 +72,7 @@ def intervals(results: AblationResults) -> pd.DataFrame:
     """Each strategy against the baseline, and each removal against its placebo."""
     contrasts = [(each, BASELINE) for each in results.strategies] + list(results.controls.items())
     rows = (
-        (relation.name, strategy, against, score, *dataclasses.astuple(change))
+        (relation.name, strategy, against, score, *astuple(change))
         for relation in results.relations
         for strategy, against in contrasts
         for score in SCORES
@@ -102,7 +102,7 @@ def verdict_table(results: AblationResults, verdicts: Mapping[Relation, Verdict]
         evidence = verdict.evidence
         offset, kept = evidence.offset or blank, evidence.carried.kept if evidence.carried else blank
         row = [relation.name, "; ".join(verdict.parts), verdict.text, verdict.reason, evidence.baseline]
-        row += [*dataclasses.astuple(evidence.effect or blank), verdict.p_holm]
+        row += [*astuple(evidence.effect or blank), verdict.p_holm]
         row.append(results.mean(relation, BASELINE, f"nearest_{SCORE}"))
         row += [end for estimate in (offset, kept) for end in (estimate.value, estimate.low, estimate.high)]
         rows.append([*row, evidence.match, *placebo_facts(results, relation, results.contrast[1])])
@@ -110,6 +110,15 @@ def verdict_table(results: AblationResults, verdicts: Mapping[Relation, Verdict]
     ranges = [f"{name}{end}" for name in ("offset_adds", "carried") for end in ("", "_low", "_high")]
     facts = ["placebo_match", "placebo_sentence_ratio", "shared_before", "shared_after_placebo"]
     return _table(results, rows, *judged, *ranges, *facts)
+
+
+def holdout_table(results: AblationResults, holdout: Holdout) -> pd.DataFrame:
+    rows = []
+    for (relation, halves), kind in itertools.product(holdout.halves.items(), REMOVED):
+        if change := holdout.changes[kind].get(relation):
+            means = [halves.mean(values, kind) for values in (halves.before, halves.after, halves.nearest)]
+            rows.append((relation.name, kind, halves.among(kind).sum() / len(halves.before), *means, *astuple(change)))
+    return _table(results, rows, "removed", "questions", "before", "after", "nearest", *_ESTIMATE)
 
 
 def packs(results: AblationResults) -> pd.DataFrame:
@@ -171,31 +180,18 @@ _Point = tuple[float, str, dict[str, float]]
 
 def _curve(results: AblationResults, relation: Relation, name: str, points: list[_Point]) -> Iterator[tuple[Any, ...]]:
     """Each point is compared with the last baseline listed before it."""
-    by_seed = [
-        [results.ranks(relation, strategy, seed, **tags) for _, strategy, tags in points] for seed in results.seeds
-    ]
-    found = np.array([each for each in by_seed if all(ranks is not None for ranks in each)])
-    answered = (found != UNKNOWN).all(axis=(0, 1)) if len(found) else np.zeros(0, bool)
-    if not answered.any():
+    found = finished(
+        [[results.ranks(relation, strategy, seed, **tags) for _, strategy, tags in points] for seed in results.seeds]
+    )
+    if found is None or not (answered := (found != UNKNOWN).all(axis=(0, 1))).any():
         return
-    for score, values in credit(found[:, :, answered].swapaxes(0, 1)).items():
+    questions, sizes = results.questions(relation)[answered], (int(answered.sum()), found.shape[1])
+    for score, values in credit(found[:, :, answered]).items():
         for (at, strategy, _), scores in zip(points, values, strict=True):
             if strategy == BASELINE:
                 baseline = scores
-            questions = results.questions(relation)[answered]
             change = Estimate(0) if strategy == BASELINE else over_pairs_and_seeds(scores - baseline, questions)
-            sizes = int(answered.sum()), len(found)
-            yield (
-                relation.name,
-                name,
-                at,
-                strategy,
-                *sizes,
-                score,
-                scores.mean(),
-                baseline.mean(),
-                *dataclasses.astuple(change),
-            )
+            yield relation.name, name, at, strategy, *sizes, score, scores.mean(), baseline.mean(), *astuple(change)
 
 
 def pairs(results: AblationResults) -> pd.DataFrame:
@@ -228,10 +224,17 @@ def pairs(results: AblationResults) -> pd.DataFrame:
 def examples(results: AblationResults) -> pd.DataFrame:
     """A few of each pair's shared sentences."""
     rows = (
-        (relation.name, *pair, *dataclasses.astuple(quote))
+        (relation.name, *pair, *astuple(quote))
         for relation in results.answerable
         if (found := results.frequencies(relation))
         for pair, quotes in zip(relation.pairs, found.examples, strict=True)
         for quote in quotes
     )
     return _table(results, rows, "first", "second", "sentence", "text", "document", "source")
+
+
+def tidy(results: AblationResults, holdout: Holdout, verdicts: Mapping[Relation, Verdict]) -> dict[str, pd.DataFrame]:
+    """All of them, by file name."""
+    judged = {"verdicts": verdict_table(results, verdicts), "holdout": holdout_table(results, holdout)}
+    others = intervals, ranks, pairs, examples, shortfall, placebo, spillover, curves, packs
+    return {"results": results.table} | judged | {make.__name__: make(results) for make in others}

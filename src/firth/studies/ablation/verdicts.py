@@ -4,11 +4,9 @@ A verdict has up to three parts: whether the relation depends on its shared sent
 that lost theirs, and whether the offset does anything at all.
 """
 
-import itertools
 from dataclasses import astuple, dataclass, replace
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
 from firth.probes.analogy import UNKNOWN, credit
@@ -97,29 +95,18 @@ class Carried:
 class Holdout:
     def __init__(self, results: AblationResults) -> None:
         relations = results.answerable if HOLDOUT in results.strategies else []
-        self._halves = {relation: halves for relation in relations if (halves := _halves(results, relation))}
-        self._method = results.method
+        self.halves = {relation: halves for relation in relations if (halves := _halves(results, relation))}
         self.changes = {kind: self._estimates(kind, "before") for kind in REMOVED}
         self.carried: dict[Relation, Carried] = {}
         for relation, lead in self._estimates(ASKED, "guessed").items():
-            halves = self._halves[relation]
+            halves = self.halves[relation]
             before, guessed = (halves.mean(values, ASKED) for values in (halves.before, halves.guessed))
             self.carried[relation] = Carried(before, guessed, self.changes[ASKED][relation], lead)
 
     def _estimates(self, kind: str, against: str) -> dict[Relation, Estimate]:
-        halves = {relation: half for relation, half in self._halves.items() if half.among(kind).any()}
+        halves = {relation: half for relation, half in self.halves.items() if half.among(kind).any()}
         scored = [half.scored(half.after - getattr(half, against), kind) for half in halves.values()]
         return dict(zip(halves, over_relations(scored), strict=True))
-
-    def table(self) -> pd.DataFrame:
-        rows = []
-        for (relation, halves), kind in itertools.product(self._halves.items(), REMOVED):
-            if change := self.changes[kind].get(relation):
-                means = [halves.mean(values, kind) for values in (halves.before, halves.after, halves.nearest)]
-                questions = halves.among(kind).sum() / len(halves.before)
-                rows.append((self._method, relation.name, kind, questions, *means, *astuple(change)))
-        columns = "method relation removed questions before after nearest change low high p_value"
-        return pd.DataFrame(rows, columns=columns.split())
 
 
 DEPENDS, SMALL, INCONCLUSIVE = "depends on the shared sentences", "at most a small effect", "inconclusive"
@@ -257,13 +244,7 @@ def verdicts(results: AblationResults, holdout: Holdout) -> dict[Relation, Verdi
     judged = judge(evidence)
     if HOLDOUT in results.strategies:
         alone = results.strategies == [HOLDOUT]
-        judged = [
-            replace(
-                verdict,
-                carry=carry,
-                only_holdout=alone,
-                reason="" if alone and verdict.evidence.is_testable else verdict.reason,
-            )
-            for verdict, carry in zip(judged, judge_carrying(evidence), strict=True)
-        ]
+        for index, carry in enumerate(judge_carrying(evidence)):
+            reason = "" if alone and evidence[index].is_testable else judged[index].reason
+            judged[index] = replace(judged[index], carry=carry, only_holdout=alone, reason=reason)
     return dict(zip(results.relations, judged, strict=True))

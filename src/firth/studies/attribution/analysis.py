@@ -12,7 +12,7 @@ from firth.engine.jobs import Probed
 from firth.engine.planning import Results
 from firth.probes.association import Floats
 from firth.stats.intervals import Estimate, over_seeds
-from firth.studies.attribution.design import BOTTOM, DOCUMENTS, RANDOM, SENTENCES, TOP, Asked, Design
+from firth.studies.attribution.design import BOTTOM, RANDOM, SENTENCES, TOP, Asked, Design
 from firth.studies.attribution.jobs import Catalogue, Detail, Details, Effects, Predicted, Quoted, Removed
 from firth.studies.quotes import Quote, source_of
 from firth.views.uses import Ints
@@ -285,7 +285,7 @@ class AttributionResults:
     def unit_metadata(self) -> pd.DataFrame:
         """The same for each unit of documents. A value that its documents do not share is blank."""
         assert self.sources is not None
-        if self.design.unit in (DOCUMENTS, SENTENCES):
+        if not self.design.grouped:
             return self.metadata
         groups = self.metadata.groupby(self.sources.units)
         return groups.first().where(groups.nunique() == 1, "")
@@ -301,13 +301,13 @@ class AttributionResults:
 
     def name(self, unit: int) -> int | str:
         """As all the CSV files have it."""
-        if self.design.unit in (DOCUMENTS, SENTENCES):
+        if not self.design.grouped:
             return unit
         return str(self.unit_metadata.at[unit, self.design.unit]) or f"document {unit}"
 
     def label(self, unit: int) -> str:
         metadata = self.described(unit)
-        if self.design.unit not in (DOCUMENTS, SENTENCES) and (value := metadata[self.design.unit]):
+        if self.design.grouped and (value := metadata[self.design.unit]):
             return value
         source = source_of({name: value for name, value in metadata.items() if name in self.varying})
         return f"{'sentence' if self.design.unit == SENTENCES else 'document'} {unit}" + (source and f" ({source})")

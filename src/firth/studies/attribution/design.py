@@ -74,14 +74,17 @@ class Design:
     check: bool
 
     @property
+    def grouped(self) -> bool:
+        """Whether the units are the values of a metadata column."""
+        return self.unit not in (DOCUMENTS, SENTENCES)
+
+    @property
     def noun(self) -> str:
         """In the plural."""
-        return self.unit if self.unit in (DOCUMENTS, SENTENCES) else f"values of {self.unit}"
+        return f"values of {self.unit}" if self.grouped else self.unit
 
     def counted(self, count: int) -> str:
-        if self.unit in (DOCUMENTS, SENTENCES):
-            return counted(count, self.unit[:-1])
-        return f"{counted(count, 'value')} of {self.unit}"
+        return f"{counted(count, 'value')} of {self.unit}" if self.grouped else counted(count, self.unit[:-1])
 
 
 TOP, BOTTOM, RANDOM = "top", "bottom", "random"

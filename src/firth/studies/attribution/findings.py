@@ -20,7 +20,7 @@ from firth.studies.attribution.analysis import (
     Explained,
     Fit,
 )
-from firth.studies.attribution.design import BOTTOM, DOCUMENTS, RANDOM, SENTENCES, TOP
+from firth.studies.attribution.design import BOTTOM, RANDOM, TOP
 
 _QUANTITIES = {"pair": "The cosine", "lean": "The lean of", "weat": "The effect size of", "margin": "The margin of"}
 LOW_AGREEMENT = 0.5
@@ -69,7 +69,7 @@ def _named(explained: Explained, check: Check) -> str:
     design, kind = explained.design, check.removed.kind
     units = design.counted(check.size)
     text = f"a random set of {units}" if kind == RANDOM else f"the {kind} {units.removeprefix('1 ')}"
-    several = design.unit not in (DOCUMENTS, SENTENCES) and check.removed.documents > check.size
+    several = design.grouped and check.removed.documents > check.size
     return text + (f" ({check.removed.documents:,} documents)" if several else "")
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -164,41 +163,30 @@ class Details(Evaluation[dict[str, Detail]]):
     def take(self, work: Workspace) -> dict[str, Detail]:
         units, sentences = Units(work.view, self.unit), Units(work.view, SENTENCES)
         predictor = _predictor(work, [question.probe for question in self.questions])
-        return {each.number: _Answering(each, predictor, units).detail(sentences) for each in self.questions}
+        return {each.number: _detail(each, predictor, units, sentences) for each in self.questions}
 
 
-@dataclass(frozen=True)
-class _Answering:
-    question: Question
-    predictor: Predictor
-    units: Units
-
-    @cached_property
-    def uses(self) -> dict[str, Uses]:
-        return {word: self.predictor.uses[word] for word in self.question.probe.words}
-
-    def inside(self, word: str, sets: Sequence[Sequence[int]]) -> tuple[Uses, Ints]:
+def _detail(question: Question, predictor: Predictor, units: Units, sentences: Units) -> Detail:
+    def inside(word: str, sets: Sequence[Sequence[int]]) -> tuple[Uses, Ints]:
         """The word's uses in each set in turn, and the set's place for each."""
-        units = self.units.of(self.uses[word])
-        parts = [np.flatnonzero(np.isin(units, each)) for each in sets]
+        holders = units.of(predictor.uses[word])
+        parts = [np.flatnonzero(np.isin(holders, each)) for each in sets]
         chosen = np.concatenate([np.empty(0, np.int64), *parts])
-        return self.uses[word][chosen], np.repeat(np.arange(len(sets)), list(map(len, parts)))
+        return predictor.uses[word][chosen], np.repeat(np.arange(len(sets)), list(map(len, parts)))
 
-    def changes(self, removals: Removals, count: int) -> Packed:
-        found = self.predictor.changes(self.question.probe, removals, count)
-        return found.get(self.question.number, np.full(count, np.nan))
+    def changes(removals: Removals, count: int) -> Packed:
+        return predictor.changes(question.probe, removals, count).get(question.number, np.full(count, np.nan))
 
-    def detail(self, sentences: Units) -> Detail:
-        sets, listed, words = self.question.sets, self.question.listed, list(self.uses)
-        together = {word: self.inside(word, [each.units for each in sets]) for word in words}
-        alone = {word: self.inside(word, [[unit] for unit in listed]) for word in words}
-        apart = {word: (uses, places * len(words) + words.index(word)) for word, (uses, places) in alone.items()}
-        numbers, removals = each_alone({word: uses for word, (uses, _) in alone.items()}, sentences)
-        owners = np.empty_like(numbers)
-        for uses, places in removals.values():
-            owners[places] = self.units.of(uses)
-        predicted, by_word = self.changes(together, len(sets)).tolist(), self.changes(apart, len(listed) * len(words))
-        return Detail(list(sets), predicted, by_word, numbers, owners, self.changes(removals, len(numbers)))
+    sets, listed, words = question.sets, question.listed, list(dict.fromkeys(question.probe.words))
+    together = {word: inside(word, [each.units for each in sets]) for word in words}
+    alone = {word: inside(word, [[unit] for unit in listed]) for word in words}
+    apart = {word: (uses, places * len(words) + words.index(word)) for word, (uses, places) in alone.items()}
+    numbers, removals = each_alone({word: uses for word, (uses, _) in alone.items()}, sentences)
+    owners = np.empty_like(numbers)
+    for uses, places in removals.values():
+        owners[places] = units.of(uses)
+    predicted, by_word = changes(together, len(sets)).tolist(), changes(apart, len(listed) * len(words))
+    return Detail(list(sets), predicted, by_word, numbers, owners, changes(removals, len(numbers)))
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import astuple
 from typing import Any
 
 import numpy as np
@@ -26,7 +27,7 @@ from firth.studies.attribution.analysis import (
     Explained,
     Fit,
 )
-from firth.studies.attribution.design import BOTTOM, DOCUMENTS, SENTENCES, TOP, Design
+from firth.studies.attribution.design import BOTTOM, SENTENCES, TOP, Design
 from firth.studies.attribution.findings import change
 from firth.studies.attribution.study import Attribution, plan
 from firth.studies.attribution.tables import sums, tables
@@ -73,13 +74,9 @@ def _check(axes: Any, probe: Explained) -> None:
         axes.fill_between(list(probe.band), low, high, color=GREY, alpha=0.25, linewidth=0, label="random sets")
         axes.vlines(list(probe.band), low, high, color=GREY, linewidth=1)
     for kind, colour in _COLOURS.items():
-        rows = [
-            (c.size, c.predicted, c.measured.value, c.measured.low, c.measured.high)
-            for c in probe.chosen
-            if c.removed.kind == kind
-        ]
-        if rows:
-            size, predicted, measured, low, high = np.array(rows).T
+        if checks := [each for each in probe.chosen if each.removed.kind == kind]:
+            size, predicted = [each.size for each in checks], [each.predicted for each in checks]
+            measured, low, high, _ = np.array([astuple(each.measured) for each in checks]).T
             axes.plot(size, measured, "o-", color=colour, markersize=5, label=f"{kind}, retrained")
             axes.vlines(size, low, high, color=colour, linewidth=1)
             axes.plot(
@@ -104,11 +101,12 @@ OPEN, DETAILED, WORDS, COLUMNS, LONGEST_VALUE, SUMS = 3, 20, 3, 8, 60, 40
 def chapter(plans: Sequence[Results[Design]]) -> Chapter:
     methods = list(map(AttributionResults, plans))
     whole = joined({results.method: _chapter(results) for results in methods})
-    doubts = {
-        found.method: Chapter(list(findings.doubts(found))) for found in methods if found.sources and found.numbers
-    }
-    whole.findings[:0] = joined({method.method: Chapter() for method in methods} | doubts).findings
+    whole.findings[:0] = joined({results.method: _doubts(results) for results in methods}).findings
     return whole
+
+
+def _doubts(results: AttributionResults) -> Chapter:
+    return Chapter(list(findings.doubts(results)) if results.sources and results.numbers else [])
 
 
 def _chapter(results: AttributionResults) -> Chapter:
@@ -157,18 +155,14 @@ def _probes(results: AttributionResults, table: pd.DataFrame) -> Iterator[Block]
     for index, probe in enumerate(results.numbers[:DETAILED]):
         blocks: list[Block] = [Text(text, "finding") for text in findings.findings(results, probe) if index >= OPEN]
         blocks += [overview(results, probe)] if index else []
-        blocks += [
-            *_notes(probe),
-            *_end(results, probe, "raise", probe.raising),
-            *_end(results, probe, "lower", probe.lowering),
-        ]
-        blocks += [*_sums(results, probe), *_checks(probe)]
+        blocks += [_note(probe), *_end(results, probe, "raise", probe.raising)]
+        blocks += [*_end(results, probe, "lower", probe.lowering), *_sums(results, probe), *_checks(probe)]
         yield from [Heading(probe.name), *blocks] if index < OPEN else [Fold(probe.name, blocks)]
     if len(results.numbers) > DETAILED:
         yield Text(f"The other {len(results.numbers) - DETAILED:,} are in the CSV files.", "note")
 
 
-def _notes(probe: Explained) -> Iterator[Text]:
+def _note(probe: Explained) -> Text:
     text = f"Of {probe.design.counted(probe.design.units)}, {len(probe.units):,} hold a word of this probe."
     if probe.asked.left_out:
         text += f" These words are left out of it: {some(probe.asked.left_out, 20)}."
@@ -179,7 +173,7 @@ def _notes(probe: Explained) -> Iterator[Text]:
             f"effects under two seeds correlate at {number(correlation, '.2f')} on average, and two seeds share "
             f"{shared:.0%} of the {LISTED} units at each end."
         )
-    yield Text(text)
+    return Text(text)
 
 
 def _end(results: AttributionResults, probe: Explained, verb: str, places: Ints) -> Iterator[Block]:
@@ -193,7 +187,7 @@ def _end(results: AttributionResults, probe: Explained, verb: str, places: Ints)
         rows.append([results.label(unit), change(effect), *seeds, through or NO_VALUE, _metadata(results, unit)])
         for sentence, weight in probe.weightiest.get(unit, ()):
             if quote := results.quotes.get(sentence):
-                source = [] if design.unit in (DOCUMENTS, SENTENCES) else [quote.source or f"document {quote.document}"]
+                source = [quote.source or f"document {quote.document}"] if design.grouped else []
                 quoted.append([results.label(unit), change(weight), _excerpt(quote.text, words), *source])
     if not rows:
         yield Text(f"No unit is predicted to {verb} it.")

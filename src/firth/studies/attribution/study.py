@@ -120,20 +120,16 @@ def plan(study: Attribution, inputs: Inputs) -> Iterator[Plan]:
             warnings.append(
                 f"{units.unit} is blank for {counted(units.blank, 'document')}, and each is a unit of its own."
             )
-        asked = [
-            Asked(
-                kept.name,
-                filed_as(type(kept)).lower(),
-                list(kept.words),
-                [w for w in probe.words if w not in kept.words],
-            )
-            for probe in probes
-            if (kept := held.get(probe.name))
-        ]
+        asked = [_asked(probe, held[probe.name]) for probe in probes if probe.name in held]
         noisy = method.has_seed_noise
         design = Design(asked, units.unit, units.count, by, study.seeds if noisy else 1, noisy, study.check)
         setup = inputs.setup(name, method, metadata=())
         yield _Planner(study, method, setup, design, held, uses, units).plan([*notes, *warnings])
+
+
+def _asked(probe: OfCosines, held: OfCosines) -> Asked:
+    left_out = [word for word in probe.words if word not in held.words]
+    return Asked(held.name, filed_as(type(held)).lower(), list(held.words), left_out)
 
 
 def _units(text: View, unit: str) -> Units:

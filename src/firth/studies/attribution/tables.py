@@ -19,20 +19,7 @@ _COLUMNS = {
     "words": "probe unit word effect",
     "sentences": "probe unit sentence document effect text",
 }
-_RESERVED = [
-    "method",
-    "corpus",
-    "probe",
-    "unit",
-    "sentence",
-    "document",
-    "documents",
-    "effect",
-    "low",
-    "high",
-    "seeds_agreeing",
-    "remark",
-]
+_RESERVED = "method corpus probe unit sentence document documents effect low high seeds_agreeing remark"
 
 
 def tables(results: AttributionResults) -> dict[str, pd.DataFrame]:
@@ -58,7 +45,7 @@ def tables(results: AttributionResults) -> dict[str, pd.DataFrame]:
     found = {name: pd.DataFrame(rows[name], columns=columns.split()) for name, columns in _COLUMNS.items()}
     if numbers:
         found["results"] = pd.concat([effects(results, number) for number in numbers], ignore_index=True)
-        if results.design.unit not in (DOCUMENTS, SENTENCES):
+        if results.design.grouped:
             found["members"] = _members(results)
         if results.design.by:
             found["sums"] = pd.concat([sums(results, number) for number in numbers], ignore_index=True)
@@ -109,7 +96,7 @@ def effects(results: AttributionResults, explained: Explained) -> pd.DataFrame:
 def _free(name: str, columns: list[str]) -> str:
     """A metadata column's name, changed if the table has one like it."""
     free = name
-    while free in _RESERVED or (free != name and free in columns):
+    while free in _RESERVED.split() or (free != name and free in columns):
         free = f"metadata_{free}"
     return free
 

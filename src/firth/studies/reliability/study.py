@@ -189,14 +189,8 @@ def plan(study: Reliability, inputs: Inputs) -> Iterator[Plan]:
             raise SettingsError("Vector files need no corpus. Leave it out.")
         files = VectorFiles.of(study.vectors, study.limit)
         digests = dict(zip(map(str, map(full_path, study.vectors)), files.digest.split(), strict=True))
-        yield plan_runs(
-            Setup(files),
-            dict.fromkeys(files.words),
-            list(files.words),
-            files.lexicon(),
-            _check_files(files),
-            files=digests,
-        )
+        counts = dict.fromkeys(files.words)
+        yield plan_runs(Setup(files), counts, list(counts), files.lexicon(), _check_files(files), files=digests)
     phrases = [*(() if isinstance(wanted, int) else wanted), *study.words, *(w for r in relations for w in r.words)]
     for (name, text), method in itertools.product(inputs.open(study.corpora, phrases).items(), study.trainers):
         corpus, method = text.corpus, method.trained_enough(text)

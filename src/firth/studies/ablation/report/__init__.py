@@ -16,23 +16,11 @@ from firth.report.blocks import Block, Chapter, Column, Fold, Heading, Table, fo
 from firth.report.estimates import in_points
 from firth.studies.ablation import study, tables
 from firth.studies.ablation.analysis import SCORE, AblationResults, PromptResults
-from firth.studies.ablation.design import BASELINE, Design, Prompted, Ranks, Untrained
+from firth.studies.ablation.design import BASELINE, Before, Design, Prompted, Ranks, Untrained
 from firth.studies.ablation.probes import ProbeResults
 from firth.studies.ablation.report import controls, paper, probes
 from firth.studies.ablation.report.findings import conditions, findings, methods
 from firth.studies.ablation.verdicts import Holdout, Verdict, verdicts
-
-_TIDY = (
-    tables.intervals,
-    tables.ranks,
-    tables.pairs,
-    tables.examples,
-    tables.shortfall,
-    tables.placebo,
-    tables.spillover,
-    tables.curves,
-    tables.packs,
-)
 
 
 def chapter(plans: Sequence[Results[Design]]) -> Chapter:
@@ -46,12 +34,7 @@ def chapter(plans: Sequence[Results[Design]]) -> Chapter:
             holdout = Holdout(results)
             judged = verdicts(results, holdout)
             ways.append((results, judged))
-            frames = {
-                "results": results.table,
-                "verdicts": tables.verdict_table(results, judged),
-                "holdout": holdout.table(),
-            }
-            files.append(frames | {make.__name__: make(results) for make in _TIDY})
+            files.append(tables.tidy(results, holdout, judged))
             whole.findings += [prefix + finding for finding in findings(results, judged)]
             whole.conditions += conditions(results)
             whole.summaries.append(paper.summary_table(results))
@@ -127,7 +110,8 @@ Judged = Sequence[tuple[AblationResults, Mapping[Relation, Verdict]]]
 
 
 def of_language_model(plan: Results[Design], ways: Judged) -> Chapter:
-    before = _before(plan, ways)
+    found = plan.get(Untrained, strategy=BASELINE, seed=plan.design.seed)
+    before = _before(found, ways)
     whole = Chapter(files={"untrained": before})
     if ways:
         whole.conditions.append(
@@ -137,7 +121,7 @@ def of_language_model(plan: Results[Design], ways: Judged) -> Chapter:
             "all words. So chance is far higher by prompts, and the two scores cannot be set against each other."
         )
         whole.blocks += _tables(ways, before)
-    if found := plan.get(Untrained, strategy=BASELINE, seed=plan.design.seed):
+    if found:
         prompted = before[before.method != plan.method]
         scored = zip(prompted.relation, map(percent, prompted.recall_at_1), strict=True)
         known = [f"a recall@1 by prompts of {recall}% on {name}" for name, recall in scored]
@@ -149,14 +133,14 @@ def of_language_model(plan: Results[Design], ways: Judged) -> Chapter:
     return whole
 
 
-def _before(plan: Results[Design], ways: Judged) -> pd.DataFrame:
+def _before(found: Before | None, ways: Judged) -> pd.DataFrame:
     rows = []
-    if found := plan.get(Untrained, strategy=BASELINE, seed=plan.design.seed):
+    if found:
         for results, _ in ways:
             answered = found.by_prompts if results.answers is Prompted else found.by_analogies
             rows += [
                 [results.method, relation.name, *map(scores(answers.ranks).get, ("answered", *SCORES))]
-                for relation, answers in zip(plan.design.relations, answered, strict=True)
+                for relation, answers in zip(results.design.relations, answered, strict=True)
                 if relation in results.answerable
             ]
     return pd.DataFrame(rows, columns=["method", "relation", "answered", *SCORES]).astype({"method": str})

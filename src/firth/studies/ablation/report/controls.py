@@ -92,28 +92,16 @@ def interval_table(results: AblationResults, intervals: pd.DataFrame) -> Table:
 def match_table(results: AblationResults, placebo: pd.DataFrame) -> Iterator[Table]:
     rows = []
     relations = {relation.name: relation for relation in results.relations}
-    for (name, strategy), words in placebo[placebo.seed == results.design.seed].groupby(
-        ["relation", "strategy"], sort=False
-    ):
+    first = placebo[placebo.seed == results.design.seed]
+    for (name, strategy), words in first.groupby(["relation", "strategy"], sort=False):
         matched = results.mean(relations[name], strategy, "placebo_match")
         lacking = words[words.taken < WEAK_MATCH * words.target].sort_values("target", ascending=False)
         listed = [f"{row.word} {row.taken:,}/{row.target:,}" for row in lacking.itertuples()]
         counts = map(number, (words.target.sum(), words.taken.sum()))
         ratio, *shared = placebo_facts(results, relations[name], strategy)
         verdict = "weak control" if matched < WEAK_MATCH else "good"
-        rows.append(
-            [
-                name,
-                strategy,
-                *counts,
-                percent(matched, ".0f"),
-                verdict,
-                number(ratio, ".1f"),
-                *map(percent, shared),
-                f"{len(listed)} of {len(words)}",
-                some(listed, 6),
-            ]
-        )
+        row = [name, strategy, *counts, percent(matched, ".0f"), verdict, number(ratio, ".1f"), *map(percent, shared)]
+        rows.append([*row, f"{len(listed)} of {len(words)}", some(listed, 6)])
     columns = [
         *labels("Relation", "Strategy"),
         *(Column(name, "Occurrences") for name in ("To remove", "Removed", "Match %")),
@@ -188,14 +176,8 @@ def curve_blocks(results: AblationResults, curves: pd.DataFrame, kind: str) -> I
             lines = points.assign(strategy="remove") if kind == "dose" else points
             colours = [COLOURS[1]] if kind == "dose" else [GREY, COLOURS[1], COLOURS[0], *COLOURS[2:]]
             for (strategy, line), colour in zip(lines.groupby("strategy", sort=False), itertools.cycle(colours)):
-                axes.plot(
-                    line["at"],
-                    100 * line.value,
-                    "o-",
-                    markersize=3.5,
-                    color=colour,
-                    label=strategy if index == 1 else None,
-                )
+                label = strategy if index == 1 else None
+                axes.plot(line["at"], 100 * line.value, "o-", markersize=3.5, color=colour, label=label)
                 band = (100 * (line.baseline + line[end].fillna(0)).clip(0, 1) for end in ("low", "high"))
                 axes.fill_between(line["at"], *band, color=colour, alpha=0.15, linewidth=0)
             axes.set(

@@ -57,7 +57,7 @@ def findings(results: AblationResults, verdicts: Mapping[Relation, Verdict]) -> 
 def _sentence(results: AblationResults, relation: Relation, verdict: Verdict, before: float, after: float) -> str:
     strategy, (removal, control) = results.main_strategy, results.contrast
     removed = counted(results.mean(relation, strategy, "sentences_removed"), "sentence")
-    if results.is_packed(relation, strategy):
+    if any(len(results.design.group_of(relation.name, strategy, seed)) > 1 for seed in results.seeds):
         action = f"The strategy {strategy}, in a model shared with other relations,"
     else:
         action = STRATEGIES[strategy].action.format(removed)
@@ -134,10 +134,7 @@ def conditions(results: AblationResults) -> list[str]:
         if len(results.seeds) > 1
         else "the choice of pairs only: with one seed, seed noise is not covered."
     )
-    texts = [
-        f"{baseline}{size}.",
-        f"Intervals and verdicts hold for this corpus. They cover {noise}",
-    ]
+    texts = [f"{baseline}{size}.", f"Intervals and verdicts hold for this corpus. They cover {noise}"]
     if results.design.shares_models:
         texts.append(
             "Relations were packed: several were removed from one model, and the counts of sentences removed, added "
@@ -168,7 +165,7 @@ def methods(design: Design) -> Iterator[str]:
     )
     yield from (f"Under {name}, the corpus {_STRATEGIES[name]}." for name in design.strategies if name in _STRATEGIES)
     if design.pool:
-        yield f"A pool of {design.pool:.0%} of the sentences was held out from the baseline."
+        yield f"A pool of {100 * design.pool:g}% of the sentences was held out from the baseline."
     if design.shares_models:
         yield "Relations that hardly overlap were removed from one model together."
     if design.relations:

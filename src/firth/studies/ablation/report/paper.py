@@ -48,11 +48,8 @@ def with_averages(
         complete = block[(np.isfinite(block) == np.isfinite(block).any(axis=0)).all(axis=1)]
         if len(members) > 1 and len(complete):
             totals.append(len(rows))
-            add(
-                "",
-                "Average" + (f" of {len(complete)}" if len(complete) < len(members) else ""),
-                list(complete.mean(axis=0)),
-            )
+            label = "Average" if len(complete) == len(members) else f"Average of {len(complete)}"
+            add("", label, list(complete.mean(axis=0)))
     return Table(name, caption, labels("Data set", "Relation") + [column for column, _ in columns], rows, totals)
 
 
@@ -194,11 +191,7 @@ def evidence(name: str, pairs: pd.DataFrame, examples: pd.DataFrame) -> Iterator
     shown = shown.loc[(shown.mrr_after - shown.mrr_before).sort_values(kind="stable").index]
     numbers = ["first_count", "second_count", "shared_sentences", "median_rank_before", "median_rank_after"]
     rows = [
-        [
-            f"{row['first']} → {row['second']}",
-            *(number(row[column], ",.10g") for column in numbers),
-            row["answers_instead"],
-        ]
+        [f"{row['first']} → {row['second']}", *(number(row[name], ",.10g") for name in numbers), row["answers_instead"]]
         for row in shown.to_dict("records")
     ]
     columns = [
@@ -245,9 +238,8 @@ def drop_figure(results: AblationResults, strategy: str) -> Iterator[Figure]:
         canvas.legend(loc="outside upper center", ncols=3)
 
     if drops:
-        source = {"replace": " (Chiang et al. 2020, Figure 1)", "remove": " (Chiang et al. 2020, Figure 3)"}.get(
-            strategy, ""
-        )
+        figure = {"replace": 1, "remove": 3}.get(strategy)
+        source = f" (Chiang et al. 2020, Figure {figure})" if figure else ""
         caption = (
             f"How much recall fell under {strategy}, {results.method}{source}. A negative bar is a rise; "
             "there is no bar where the baseline's score is 0."
