@@ -214,14 +214,15 @@ def test_named_words_alone_get_the_numbers_that_they_have_among_all(compare):
     assert named.regroupings["bank"] == 999
 
 
-def test_a_words_reference_does_not_depend_on_the_other_words_that_are_named(years, tmp_path):
-    options, columns = {"by": "year", "split": 1900, "dim": 12, **QUICK}, ["reference", "reference_share"]
+@pytest.mark.parametrize("split", [1900, [1895, 1905]])
+def test_a_words_reference_does_not_depend_on_the_other_words_that_are_named(years, tmp_path, split):
+    options, columns = {"by": "year", "split": split, "dim": 12, **QUICK}, ["reference", "overall_share"]
     tables = [
         firth.compare(years, tmp_path, **options | named).tables
         for named in ({"words": "former"}, {"words": "former,changed,thinned"}, {})
     ]
-    found = [each["results"].set_index("word").loc["former", columns].tolist() for each in tables]
-    assert (
-        len(tables[2]["results"]) > 250 and found[0] == pytest.approx(found[1]) and found[0] == pytest.approx(found[2])
-    )
+    assert len(tables[2]["results"]) > 250
+    for name in {"results", "turns"} & tables[2].keys():
+        found = [np.sort(each[name].query("word == 'former'")[columns], axis=None) for each in tables]
+        assert len(found[0]) and found[0] == pytest.approx(found[1]) and found[0] == pytest.approx(found[2])
     assert (tables[0]["power"].flagged <= tables[0]["power"].found_alone).all()

@@ -5,6 +5,7 @@ which the word does not differ. On one side, a share of its uses then give way t
 stay in their own documents.
 """
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
@@ -100,8 +101,9 @@ class Trial:
     """On the rarer side."""
 
 
-def trials(words: list[str], rarer: Ints, totals: Ints) -> tuple[Trial, ...]:
-    """Some of these words from each band, each with a donor that is somewhat more frequent."""
+def trials(words: list[str], counts: Ints, hosts: Collection[str]) -> tuple[Trial, ...]:
+    """Some hosts from each band, each with a donor that is somewhat more frequent. `counts` has a row for each side."""
+    rarer, totals = counts.min(axis=0) * [word in hosts for word in words], counts.sum(axis=0)
     rng, order, found = np.random.default_rng(key_of("planting")), np.argsort(totals, kind="stable"), []
     for band in range(1, len(BANDS)):
         for row in rng.permutation(np.flatnonzero(np.digitize(rarer, BANDS) == band))[:TRIALS]:

@@ -77,7 +77,7 @@ def _of_named(design: Design, pairs: pd.DataFrame, lines: pd.DataFrame) -> Itera
             best, found = min(tested, key=_strength), [row for row in tested if row.finding]
             yield _of_word(design, best) + "".join(
                 f" One step stands out, though: between “{row.first}” and “{row.second}”, "
-                f"{of_all(row.overall_share)} of them {design.changed} as much."
+                f"{of_all(row.overall_share)} of all words stand out as much at any step."
                 for row in found[: not best.finding]
                 if not hasattr(row, "cut")
             )
@@ -128,7 +128,10 @@ def _of_word(design: Design, row: Any) -> str:
     if row.overall_share < ALPHA and not row.finding:
         text += f" Over half of that would follow from the {design.change} of the text at large."
     elif np.isfinite(row.overall_share):
-        text += f" Of the words that are about as frequent, {of_all(row.overall_share)} {design.changed} as much."
+        among, where = "the words that are about as frequent", ""
+        if len(design.contrasts) > 1 and not hasattr(row, "cut"):
+            among, where = "all words", " for their frequency in some pair of slices"
+        text += f" Of {among}, {of_all(row.overall_share)} {design.changed} as much{where}."
     return text
 
 
@@ -152,8 +155,8 @@ def _of_power(results: ComparisonResults) -> Iterator[str]:
         row, share = max(reached, key=lambda band: band[0].words)
         yield (
             f"For a word with {row.uses_from:,} to {row.uses_to:,} uses on each side{where}, another sense would be "
-            f"found four times in five if it took {share:.0%} of its uses on one side. A table below has rarer and "
-            "commoner words."
+            f"found four times in five if it took {share:.0%} of its uses on one side."
+            f"{' A table below has words of other frequencies.' if bands[1:] else ''}"
         )
     elif bands:
         yield (

@@ -41,8 +41,8 @@ _UNPLANTED = (
     "are listed. A word that is not flagged may differ all the same."
 )
 _AS_MUCH = (
-    "“Comparable words” is the band that holds 95% of those of like frequency, and “as much” is the share of them that "
-    "reach the word. {} results.csv has every word that was tested."
+    "“Comparable words” is the band that holds 95% of those of like frequency, and “as much” is the share of {}. "
+    "{} results.csv has every word that was tested."
 )
 _COLUMNS_OF = {
     "contexts": "“By chance” is the score that one in twenty of the word's own regroupings passes. Sources are the "
@@ -77,7 +77,9 @@ def _of_a_method(plan: Results[Design]) -> Chapter:
     whole = _on_contexts(plan, results) if of_contexts else _on_vectors(results)
     whole.files = results.files()
     if len(results.ranked):
-        columns = _AS_MUCH.format(_COLUMNS_OF[design.measure]) + _BOUNDED * (of_contexts and not design.comparable)
+        reach = "words that stand out as much in any pair" if design.contrasts[1:] else "them that reach the word"
+        columns = _AS_MUCH.format(reach, _COLUMNS_OF[design.measure])
+        columns += _BOUNDED * (of_contexts and not design.comparable)
         words = [(found.asked.word, _word(results, found)) for found in results.evidence]
         whole.findings += findings.findings(results)
         whole.blocks += [*shown.time_ranking(results), *[Heading("Pair by pair")] * bool(design.series)]
@@ -149,6 +151,7 @@ def _on_vectors(results: ComparisonResults) -> Chapter:
 def _methods(design: Design) -> Iterator[str]:
     sources = "sources" if design.group else "documents"
     apart = ", among the words that we had named and apart from them among the rest"
+    named = f"; a named word got at least {design.permutations:,}, unless it plainly did not pass"
     apart *= bool(design.words and not design.comparable)
     yield (
         f"For words with at least {design.min_count:,} uses on both sides, the {design.change} is the distance between "
@@ -157,8 +160,8 @@ def _methods(design: Design) -> Iterator[str]:
     )
     yield (
         f"Each word was tested against random regroupings of the {sources} until it was clear whether it passed"
-        f"{f'; a named word got up to {design.permutations:,}' if design.words else ''}. The false discovery rate (q) "
-        f"was controlled by Benjamini and Hochberg's procedure{apart}."
+        f"{named * bool(design.words)}. The false discovery rate (q) was controlled by Benjamini and Hochberg's "
+        f"procedure{apart}."
     )
     if design.series:
         yield "Over all the slices in order, we also tested for a drift one way, and for a cut at any of their bounds."

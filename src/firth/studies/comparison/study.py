@@ -121,16 +121,19 @@ def plan_contexts(design: Design, inputs: Inputs, name: str, cut: Cut, method: S
     ids = np.argsort(-cut.text.word_counts, kind="stable")[: method.max_words]
     ids = ids[cut.text.word_counts[ids] >= 2 * min_count]
     encodes = isinstance(method, Encoder)
+    measured = ids
     if design.words and not all_words:
         if design.absent == design.words:
             raise SettingsError(
                 f"No word can be compared, since the slices lack {some(design.words)}. Check the spelling."
             )
         like, spare = (COMPARABLE_ENCODED, 0) if encodes else (COMPARABLE, SPARE)
-        design = replace(design, comparable=_comparable(design, cut, ids, min_count, like + spare), like=like)
-        ids = ids[np.isin(ids, cut.text.corpus.ids([*design.words, *design.comparable]))]
+        # With more slices, a word's cut and its `overall_share` may call for any other word.
+        most = like + spare if encodes or len(slices.contrasts) == 1 else len(ids)
+        design = replace(design, comparable=_comparable(design, cut, ids, min_count, most), like=like)
+        measured = ids[np.isin(ids, cut.text.corpus.ids([*design.words, *design.comparable]))]
 
-    def part(sides: Sides, places: tuple[float, ...] = ()) -> _Part:
+    def part(sides: Sides, places: tuple[float, ...] = (), ids: Ints = measured) -> _Part:
         labels = slices.labels(sides)
         counts = np.array([side_counts(cut.text, labels, side)[ids] for side in range(len(sides))])
         enough = (counts >= min_count).sum(axis=0) >= 2
@@ -166,9 +169,8 @@ def plan_contexts(design: Design, inputs: Inputs, name: str, cut: Cut, method: S
             readings.append(reading_job(setup, tests, part=number, round=1, batch=f"named {batch}"))
     # Its vector of a donor would give the donor away.
     for number, compared in enumerate([] if encodes else contrasts, 1):
-        planting = Planting(
-            *where, compared.sides, trials(compared.words, compared.counts.min(axis=0), compared.counts.sum(axis=0))
-        )
+        whole = part(compared.sides, ids=ids) if design.comparable else compared
+        planting = Planting(*where, compared.sides, trials(whole.words, whole.counts, set(compared.words)))
         readings += [reading_job(setup, planting, planting=number)] if planting.trials else []
 
     def further(round_: int, results: Results[Design]) -> list[Job]:
@@ -202,6 +204,8 @@ def _comparable(design: Design, cut: Cut, ids: Ints, min_count: int, most: int) 
     Between two slices, they are the words that a study of all would set it beside.
     """
     slices, words = cut.slices, np.array(cut.text.corpus.words(ids))
+    if most >= len(ids):
+        return [word for word in words.tolist() if word not in design.words]
     uses, groups = tally_all(cut.text, ids, slices.of_document, slices.groups, len(slices.names))
     serves, ranked, found = (uses >= min_count) & (groups >= FOR_A_VALUE), design.ranks(words), list[str]()
     for row in np.flatnonzero(np.isin(words, design.words) & serves.any(axis=0)):
