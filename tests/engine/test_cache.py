@@ -110,3 +110,13 @@ def test_the_index_gives_the_uses_of_a_pass_whatever_happens_to_its_file(tmp_pat
     monkeypatch.setattr("firth.views.uses._collect", None)
     for word, uses in find_uses(text, words).items():
         np.testing.assert_array_equal(uses.rows, passed[word].rows)
+
+
+def test_an_entry_is_listed_even_if_the_cache_was_cleared_while_it_was_made(cli):
+    def make(path):
+        cli("cache", "--clear")
+        path.parent.mkdir(exist_ok=True)
+        path.write_text("secret")
+
+    cache.cached("key", "A space", lambda path: None, make)
+    assert [entry.about for entry in cache.entries()] == ["A space"]

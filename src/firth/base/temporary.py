@@ -150,6 +150,8 @@ def cached(key: str, about: str, read: Callable[[Path], T | None], make: Callabl
             return found
         clear_leftovers(folder)
         made = make(folder / _CONTENT)
+        with suppress(OSError):  # The cache may have been cleared meanwhile, and the entry must not lie hidden.
+            (folder / _ABOUT).write_text(about, "utf-8", "backslashreplace")
     total = 0
     for entry in entries():
         if (total := total + entry.size) > MOST_BYTES and entry.path != folder:
