@@ -1,10 +1,13 @@
 """The manual's examples run, and its reference is complete."""
 
 import json
+import os
 import re
 import runpy
 import shlex
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import matplotlib
@@ -108,6 +111,9 @@ def test_the_demo_finds_what_it_planted_and_the_manuals_examples_run_on_it(cli, 
     assert names["closeness"].tables["trends"].low[0] > 0 and names["changed"] == ["mouse"]
     assert sorted(map(int, names["causes"].table.year[:3])) == [1957, 1973, 1991]
     assert probed.tables["trends"].high[0] < 0 and twins.high[0] < 0
+    if shutil.which("Rscript"):
+        path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+        subprocess.run(["Rscript", "-e", blocks("docs/r.md")[0][1]], env=os.environ | {"PATH": path}, check=True)
     assert set(own.table.method) == {"fasttext"} and own.table.reliability.between(0, 1).all()
 
 

@@ -75,6 +75,7 @@ def ablate(
     date_order: Any = None,
     dates_from: Any = None,
     where: Any = (),
+    half: Any = None,
     pairs: Any = (),
     axis: Any = (),
     words: Any = (),
@@ -147,6 +148,7 @@ def ablate(
         dates_from: years of two digits lie in the hundred years from this one
         where: keep only the documents that meet a condition, such as party=Blue,Green, genre!=poetry or year>=1900;
             several must all hold
+        half: keep one of two fixed random halves of the witnesses, to test on it what the other suggested: a, b
         pairs: measure the cosine of each pair of words or lists: A:B,C:D
         axis: measure each of --words by its cosine with A minus that with B: A:B
         words: the words or lists that are placed on the axis
@@ -229,6 +231,7 @@ def associate(
     date_order: Any = None,
     dates_from: Any = None,
     where: Any = (),
+    half: Any = None,
     pairs: Any = (),
     axis: Any = (),
     words: Any = (),
@@ -242,6 +245,8 @@ def associate(
     group: Any = None,
     keep_copies: bool = False,
     within: Any = None,
+    adjust: Any = (),
+    along: Any = None,
     measure: Any = "contexts",
     method: Any = ("svd-ppmi",),
     vectors: Any = None,
@@ -302,6 +307,7 @@ def associate(
         dates_from: years of two digits lie in the hundred years from this one
         where: keep only the documents that meet a condition, such as party=Blue,Green, genre!=poetry or year>=1900;
             several must all hold
+        half: keep one of two fixed random halves of the witnesses, to test on it what the other suggested: a, b
         pairs: measure the cosine of each pair of words or lists: A:B,C:D
         axis: measure each of --words by its cosine with A minus that with B: A:B
         words: the words or lists that are placed on the axis
@@ -316,7 +322,9 @@ def associate(
         group: documents that share this column's value count as one witness; by default the column whose documents
             resemble each other, and with none each document
         keep_copies: count every copy of a document, and not one in each slice
-        within: compare only documents that share this column's value; year:20 cuts it first
+        within: compare only documents that share this column's value, or those of several; year:20 cuts it first
+        adjust: adjust for these columns by regression; a number or a date enters as a smooth curve
+        along: follow this number or date without cutting it, in place of by
         measure: take the contexts of a word's uses in one space, or train vectors for each slice (with an
             eigenvalue exponent of 0 by default): contexts, vectors (default: contexts)
         method: how the space or the slices' vectors are trained, or several: cbow, sgns, glove, svd-ppmi, lm
@@ -387,6 +395,7 @@ def attribute(
     date_order: Any = None,
     dates_from: Any = None,
     where: Any = (),
+    half: Any = None,
     pairs: Any = (),
     axis: Any = (),
     words: Any = (),
@@ -399,6 +408,10 @@ def attribute(
     by: Any = None,
     method: Any = ("svd-ppmi",),
     seeds: Any = 3,
+    measure: Any = "vectors",
+    vectors: Any = None,
+    group: Any = None,
+    keep_copies: bool = False,
     check: bool = True,
     sizes: Any = (),
     random_sets: Any = 5,
@@ -449,6 +462,7 @@ def attribute(
         dates_from: years of two digits lie in the hundred years from this one
         where: keep only the documents that meet a condition, such as party=Blue,Green, genre!=poetry or year>=1900;
             several must all hold
+        half: keep one of two fixed random halves of the witnesses, to test on it what the other suggested: a, b
         pairs: measure the cosine of each pair of words or lists: A:B,C:D
         axis: measure each of --words by its cosine with A minus that with B: A:B
         words: the words or lists that are placed on the axis
@@ -461,6 +475,11 @@ def attribute(
         by: also sum the effects by the values of this metadata column
         method: training method, or several: cbow, sgns, glove, svd-ppmi (default: svd-ppmi)
         seeds: average over the seeds 1 to this, if the method has seed noise (default: 3)
+        measure: explain the trained model's own cosines, or those of contexts that associate gives: vectors,
+            contexts (default: vectors)
+        vectors: under --measure contexts, a file of vectors that supplies the space
+        group: under --measure contexts, the column of witnesses, as in associate
+        keep_copies: under --measure contexts, count every copy of a document
         check: retrain without the top, the bottom and random units (default: on)
         sizes: units in the sets that are checked (default: 3,10,30, or fewer of few units)
         random_sets: random sets that are checked at each size (default: 5)
@@ -518,6 +537,7 @@ def compare(
     date_order: Any = None,
     dates_from: Any = None,
     where: Any = (),
+    half: Any = None,
     by: Any = "corpus",
     split: Any = (),
     every: Any = None,
@@ -525,6 +545,8 @@ def compare(
     group: Any = None,
     keep_copies: bool = False,
     within: Any = None,
+    adjust: Any = (),
+    along: Any = None,
     measure: Any = "contexts",
     method: Any = ("svd-ppmi",),
     vectors: Any = None,
@@ -588,6 +610,7 @@ def compare(
         dates_from: years of two digits lie in the hundred years from this one
         where: keep only the documents that meet a condition, such as party=Blue,Green, genre!=poetry or year>=1900;
             several must all hold
+        half: keep one of two fixed random halves of the witnesses, to test on it what the other suggested: a, b
         by: the metadata column that makes the slices, or several to cross; year:20 cuts one; corpus for several
             corpora (default: corpus)
         split: cut numbers or dates here; a cut's own value is in the later slice
@@ -596,7 +619,9 @@ def compare(
         group: documents that share this column's value count as one witness; by default the column whose documents
             resemble each other, and with none each document
         keep_copies: count every copy of a document, and not one in each slice
-        within: compare only documents that share this column's value; year:20 cuts it first
+        within: compare only documents that share this column's value, or those of several; year:20 cuts it first
+        adjust: adjust for these columns by regression; a number or a date enters as a smooth curve
+        along: follow this number or date without cutting it, in place of by
         measure: take the contexts of a word's uses in one space, or train vectors for each slice (with an
             eigenvalue exponent of 0 by default): contexts, vectors (default: contexts)
         method: how the space or the slices' vectors are trained, or several: cbow, sgns, glove, svd-ppmi, lm
@@ -671,6 +696,7 @@ def reliability(
     date_order: Any = None,
     dates_from: Any = None,
     where: Any = (),
+    half: Any = None,
     methods: Any = ("sgns", "glove", "svd-ppmi"),
     runs: Any = 3,
     resample: Any = "both",
@@ -735,6 +761,7 @@ def reliability(
         dates_from: years of two digits lie in the hundred years from this one
         where: keep only the documents that meet a condition, such as party=Blue,Green, genre!=poetry or year>=1900;
             several must all hold
+        half: keep one of two fixed random halves of the witnesses, to test on it what the other suggested: a, b
         methods: training methods: cbow, sgns, glove, svd-ppmi, lm (default: sgns,glove,svd-ppmi)
         runs: runs of each method, with the seeds 1 to this (default: 3)
         resample: what each run draws anew, with replacement; both sets the same text beside other samples: both,
@@ -831,6 +858,7 @@ def run(
     date_order: Any = None,
     dates_from: Any = None,
     where: Any = (),
+    half: Any = None,
 ) -> StudyResult:
     """Do the missing jobs of a study or a study file in the folder `output`, and write its report.
 
@@ -868,6 +896,7 @@ def run(
         dates_from: years of two digits lie in the hundred years from this one
         where: keep only the documents that meet a condition, such as party=Blue,Green, genre!=poetry or year>=1900;
             several must all hold
+        half: keep one of two fixed random halves of the witnesses, to test on it what the other suggested: a, b
     """
 
 def ingest(

@@ -81,8 +81,9 @@ def _settings(
         raise SettingsError("A study file names its own corpus. Leave out corpus=, or edit the file.")
     selection = Selection(**take_options(options, Selection.model_fields))
     given = selection.model_dump(exclude_defaults=True) | {"where": settings.where + selection.where}
-    if selection.where and not settings.corpora:
-        raise SettingsError("where selects documents of a corpus, and this study has none. Leave it out.")
+    if (selection.selects or settings.half) and not settings.corpora:
+        option = "where" if selection.where else "half"
+        raise SettingsError(f"{option} selects documents of a corpus, and this study has none. Leave it out.")
     return settings.model_copy(update=given), Execution(**options)
 
 

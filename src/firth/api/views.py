@@ -48,8 +48,9 @@ def _holding(view: View, words: str | Sequence[str]) -> tuple[NDArray[np.bool_],
 
 def select(
     corpus: Corpus | PathLike,
-    where: str | Sequence[str],
+    where: str | Sequence[str] = (),
     *,
+    half: str | None = None,
     date_order: str | None = None,
     dates_from: int | None = None,
 ) -> View:
@@ -57,7 +58,7 @@ def select(
 
     A condition is like "party=Blue,Green", "genre!=poetry" or "year>=1900". The other options are a study's.
     """
-    options: dict[str, Any] = {"where": where, "date_order": date_order, "dates_from": dates_from}
+    options: dict[str, Any] = {"where": where, "half": half, "date_order": date_order, "dates_from": dates_from}
     corpus = Corpus(corpus)
     return Selection(**options).select(corpus).view(corpus)
 

@@ -18,10 +18,12 @@ _ADDED: dict[str, dict[str, object]] = {
     "Ablated": {"half": 0, "others": ()},
     "Baseline": {"parent": None},
     "Bootstrap": {"parent": None, "group": None},
+    "Details": {"contexts": None},
+    "Effects": {"contexts": None},
     "Part": {"parent": None},
     "Sizes": {"with_neighbours": True},
     "Slice": {"parent": None, "tokens": None},
-    "Slicing": {"dates": None, "every": None, "within": None, "copies": ()},
+    "Slicing": {"dates": None, "every": None, "within": None, "copies": (), "adjust": (), "points": 0},
     "Tests": {"level": 0},
     "Without": {"parent": None},
 }

@@ -41,7 +41,7 @@ class Text:
     def opened(self, terminal: Terminal) -> Iterator[View]:
         with self.source.opened() as corpus:
             selected = self.selection.select(corpus)
-            if self.selection.where:
+            if self.selection.selects:
                 self.summary = selected.summary
                 terminal.remark(selected.summary)
             yield selected.view(corpus)

@@ -251,10 +251,15 @@ class Parts:
         bounds = np.searchsorted(self.slices[parts], np.arange(self.count + 1))
         return [Sums(self.groups[parts[span]], vectors[span], weights[span]) for span in map(slice, bounds, bounds[1:])]
 
-    def centres(self, space: Space) -> list[Sums]:
-        """Each slice's own text, as if it were the contexts of one word."""
-        sums, weights = space.totals(self.of_document)
-        return self.by_slice(np.arange(len(weights)), sums, weights)
+    def centres(self, parts: Ints, vectors: Floats, weights: Floats) -> list[Sums]:
+        """Each slice's own text, from `all_text`."""
+        return self.by_slice(parts, vectors, weights)
+
+
+def all_text(space: Space, of_document: Ints) -> tuple[Ints, Floats, Floats]:
+    """`Space.totals`, as if all tokens were the contexts of one word."""
+    sums, weights = space.totals(of_document)
+    return np.arange(len(weights)), sums, weights
 
 
 def tally(uses: Uses, slices: Ints, groups: Ints, count: int) -> tuple[Ints, Ints]:

@@ -71,7 +71,7 @@ class Inputs:
             self.warnings[name] = [identical_warning(copies)] if copies and counts_copies else []
             if phrased is not plain:
                 self.warnings[name].append(_joined_phrases(phrased, phrases))
-            if self._selection.where:
+            if self._selection.selects:
                 self._selected[name] = self._selection.select(phrased)
         return {
             name: self._selected[name].view(corpus) if name in self._selected else View.whole(corpus)

@@ -54,6 +54,7 @@ TERMS = (
         "A measure of how alike two words are. It is near 1 for words that are used alike, and near 0 for unrelated "
         "ones.",
     ),
+    Term("covariate", r"covariate", "A column that also differs between the slices, and that a regression allows for."),
     Term("dimensions", "", "How many numbers each vector has. The option is --dim."),
     Term("document", "", "One text of the corpus, such as a speech or a novel. It is usually one file."),
     Term("drift", "", "Movement of a word one way over several slices; or the change of the vocabulary as a whole."),

@@ -15,7 +15,7 @@ from firth.base.wording import column_key
 from firth.corpus.tokens import WILDCARD
 from firth.engine.settings import StudySettings
 from firth.engine.study_file import located, names
-from firth.methods.method import Method
+from firth.methods.method import Supplier
 from firth.probes.association import Axis, Lean, Margin, OfCosines, Pair, Weat, WordList, word_list
 from firth.probes.custom import CustomProbe
 from firth.relations.lists import Lists, checked_lists, read_lists
@@ -230,7 +230,7 @@ def in_vocabulary(
     probes: Sequence[OfCosines],
     known: Container[str],
     lists: Lists,
-    method: Method,
+    method: Supplier,
     needs: str,
     usable: Callable[[OfCosines], object] = bool,
 ) -> tuple[dict[str, OfCosines], list[str]]:

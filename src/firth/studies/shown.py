@@ -19,3 +19,17 @@ def quote_table(caption: str, head: str, names: Iterable[str], quotes: Iterable[
     """With the quotations of each name."""
     rows = [[name, each.text, each.source] for name, quoted in zip(names, quotes, strict=True) for each in quoted]
     return Table("", caption, labels(head, "Sentence", "Document"), rows)
+
+
+def covariate_table(design: Described) -> list[Table]:
+    if not (adjusted := design.adjusted):
+        return []
+    rows = [[each.name, each.form, number(each.missing), f"{each.overlap:.0%}"] for each in adjusted.covariates]
+    rows += [["All together", "", "", f"{adjusted.overlap:.0%}"]] * (len(rows) > 1)
+    caption = (
+        "The covariates. A document with a missing value is left out of the unadjusted numbers too. Overlap is the "
+        f"share of the variation in {design.by} that a covariate does not foretell, and so leaves to compare."
+    )
+    return [
+        Table("covariates", caption, [*labels("Covariate", "Enters as"), *map(Column, ("Missing", "Overlap"))], rows)
+    ]

@@ -2,24 +2,26 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Annotated, Any
+from typing import Annotated, Any, ClassVar
 
 import numpy as np
+from numpy.typing import NDArray
 from pydantic import BeforeValidator, Field, model_validator
 
 from firth.base.errors import SettingsError, some
 from firth.base.keys import fingerprint
-from firth.base.settings import as_list
-from firth.base.wording import cell_text, column_key, counted
+from firth.base.settings import Several, as_list
+from firth.base.wording import cell_text, column_key, counted, listed
 from firth.corpus.options import JOINED_BY
 from firth.corpus.store import is_store
 from firth.engine.planning import Inputs
 from firth.engine.settings import StudySettings
-from firth.studies.witnesses import choose_witnesses, lone_source
+from firth.studies.adjusting import Adjustment, adjustment
 from firth.views.copies import copies
 from firth.views.cuts import BLANK, UNLISTED
 from firth.views.slices import Slices, Slicing
 from firth.views.view import View, column_named, documents_in
+from firth.views.witnesses import NO_GROUP, choose_witnesses, lone_source
 
 
 def _texts(given: Any) -> list[str]:
@@ -30,11 +32,14 @@ def _texts(given: Any) -> list[str]:
 Values = Annotated[tuple[str, ...], BeforeValidator(_texts)]
 """Metadata values. Numbers and dates stand for their text."""
 Columns = Annotated[str, BeforeValidator(lambda given: ",".join(given) if isinstance(given, list | tuple) else given)]
-MOST_STRATA, NO_GROUP = 250, "none"
+MOST_STRATA = 250
 BY = "the metadata column that makes the slices, or several to cross; year:20 cuts one; corpus for several corpora"
 
 
 class SliceSettings(StudySettings):
+    points: ClassVar[int] = 7
+    """The places at which it measures `along` a number."""
+
     by: Columns = Field(default="", description=BY)
     split: Values = Field(default=(), description="cut numbers or dates here; a cut's own value is in the later slice")
     every: float | None = Field(default=None, gt=0, description="cut numbers or years at the multiples of this")
@@ -45,14 +50,21 @@ class SliceSettings(StudySettings):
         f"documents resemble each other, and with {NO_GROUP} each document",
     )
     keep_copies: bool = Field(default=False, description="count every copy of a document, and not one in each slice")
-    within: str | None = Field(
-        default=None, description="compare only documents that share this column's value; year:20 cuts it first"
+    within: Columns | None = Field(
+        default=None,
+        description="compare only documents that share this column's value, or those of several; year:20 cuts it first",
     )
+    adjust: Several[str] = Field(
+        default=(), description="adjust for these columns by regression; a number or a date enters as a smooth curve"
+    )
+    along: str | None = Field(default=None, description="follow this number or date without cutting it, in place of by")
 
     @model_validator(mode="after")
     def _one_way_to_cut(self) -> "SliceSettings":
-        given = [name for name in ("split", "every", "slices", "within") if getattr(self, name)]
-        if given and not self.by:
+        given = [name for name in ("split", "every", "slices", "within", "adjust") if getattr(self, name)]
+        if self.along and (self.by or self.split or self.every or self.slices):
+            raise SettingsError("along follows a number without cutting it. Leave out by, split, every and slices.")
+        if given and not (self.by or self.along):
             raise SettingsError(f"{given[0]} needs a column that makes the slices. Give --by too.")
         if self.split and self.every:
             raise SettingsError("split and every both cut the column. Give one or the other.")
@@ -70,7 +82,8 @@ class SliceSettings(StudySettings):
 
     def cut(self, text: View, most: int) -> "Cut":
         corpus, among, named = text.corpus, documents_in(text), (self.group or NO_GROUP).casefold() != NO_GROUP
-        options = self.model_dump(include={"by", "split", "every", "slices", "within"})
+        options = self.model_dump(include={"by", "split", "every", "slices", "within", "adjust"})
+        options |= {"by": self.along, "points": self.points} if self.along else {}
         slicing = Slicing(**options, group=self.group if named else None, dates=self._dates())
         slices = slicing.cut(corpus, among)
         self._check(slices, most)
@@ -87,11 +100,14 @@ class SliceSettings(StudySettings):
         if not self.group and (chosen := choose_witnesses(corpus, slicing, slices)):
             slicing = slicing.model_copy(update={"group": chosen})
             slices = slicing.cut(corpus, among)
-        digest = fingerprint(
-            *(each.tolist() for each in (slices.of_document, slices.groups, slices.strata.of_document))
-        )
+        taken: list[NDArray[Any]] = [slices.of_document, slices.groups, slices.strata.of_document]
+        for each in slices.covariates.adjusted if slices.covariates else ():
+            taken += [each.of_document, np.asarray(each.numbers)]
+        if slices.covariates and slices.covariates.along is not None:
+            taken += [slices.covariates.kinds, slices.covariates.along, np.array(slices.series[0].places)]
+        digest = fingerprint(*(each.tolist() for each in taken))
         lone = None if self.group or slicing.group else lone_source(corpus, slicing, slices)
-        return Cut(text, slicing, slices, digest, not self.group, lone, self.keep_copies)
+        return Cut(text, slicing, slices, digest, not self.group, lone, self.keep_copies, adjustment(slices, slicing))
 
     def _check(self, slices: Slices, most: int) -> None:
         if self.by and not slices.series:
@@ -109,7 +125,7 @@ class SliceSettings(StudySettings):
             )
         inside = slices.of_document >= 0
         met = np.unique(slices.strata.of_document[inside] * most + slices.of_document[inside]) // most
-        if self.within and len(met) == len(set(met)):
+        if self.within and not slices.covariates and len(met) == len(set(met)):
             raise SettingsError(f"No value of {self.within} has documents in two slices, so nothing is like for like.")
 
 
@@ -133,6 +149,7 @@ class Cut:
     lone: str | None
     """See `lone_source`."""
     keeps_copies: bool
+    adjusted: Adjustment | None = None
 
     @property
     def sizes(self) -> list[SliceSize]:
@@ -158,12 +175,15 @@ class Cut:
             "blank": int((self.slices.of_document == BLANK).sum()),
             "unlisted": int((self.slices.of_document == UNLISTED).sum()),
             "note": " ".join(dict.fromkeys(scale.note for scale in self.slices.scales if scale.note)),
-            **self.slicing.model_dump(include={"by", "group", "within"}),
+            "adjusted": self.adjusted,
+            "along": bool(self.slicing.points),
+            **self.slicing.model_dump(include={"by", "group"}),
+            "within": None if self.adjusted else self.slicing.within,
         }
 
     @property
     def warnings(self) -> list[str]:
-        return [_of_lone(self.lone)] if self.lone else []
+        return [*([_of_lone(self.lone)] if self.lone else []), *(self.adjusted.warnings() if self.adjusted else ())]
 
 
 def _of_lone(column: str) -> str:
@@ -191,8 +211,22 @@ class Described:
     copies: int = 0
     keeps_copies: bool = False
     over_time: bool = False
+    adjusted: Adjustment | None = None
+    along: bool = False
+    """Whether `by` is followed without cutting it, so that the slices are places on it."""
     superseded: str = ""
     """For a study of an earlier format, which has no reference: why it should be run again."""
+
+    @property
+    def regressed(self) -> bool:
+        return bool(self.adjusted or self.along)
+
+    @property
+    def like_for_like(self) -> str:
+        """To follow a claim."""
+        if self.adjusted:
+            return f", adjusted for {listed(self.adjusted.names)}"
+        return f", within each value of {self.within}" if self.within else ""
 
     def groups(self, count: float) -> str:
         return f"{counted(count, 'value')} of {self.group}" if self.group else counted(count, "document")
@@ -216,6 +250,12 @@ class Described:
                 f"Each document counts as one witness, {why}. If some share an author or an outlet, its habits can "
                 "pass for a finding: put it in the metadata, and name that column with --group."
             )
+        if self.regressed:
+            yield (
+                "The numbers come from a regression over all the slices' documents. Context words and "
+                f"sentences are those of the documents {'nearest to each place' if self.along else 'in each slice'}, "
+                "as they are."
+            )
         if self.keeps_copies:
             yield "Every copy of a document counts, since keep_copies is set."
         if self.ungrouped:
@@ -228,13 +268,16 @@ class Described:
         if self.note:
             yield self.note
         if self.blank:
-            columns = " or ".join(filter(None, [self.by, self.within]))
+            columns = " or ".join(filter(None, [self.by, self.within, *(self.adjusted.names if self.adjusted else ())]))
             yield f"Left out: {counted(self.blank, 'document')} with no value for {columns}."
         if self.unlisted:
             yield f"Left out: {counted(self.unlisted, 'document')} whose {self.by} is not among --slices."
 
     def methods(self) -> Iterator[str]:
-        if self.by:
+        if self.along:
+            shape = "a natural cubic spline" if self.slices[2:] else "a straight line"
+            yield f"We regressed the descriptions of the uses on {shape} in {self.by}."
+        elif self.by:
             names = some([part.name for part in self.slices], 12, "; ")
             yield f"We divided the documents by {self.by} into {counted(len(self.slices), 'slice')} ({names})."
         if self.copies:
@@ -248,3 +291,5 @@ class Described:
             yield f"Documents with the same {self.group}{why} counted as one source."
         if self.within:
             yield f"Slices were compared only within each value of {self.within}."
+        if self.adjusted:
+            yield self.adjusted.methods()

@@ -33,6 +33,7 @@ SEED = 1
 SUMMING_BYTES = 4e8
 """What a job holds of its words' uses and their sums."""
 SPACE_DEFAULTS = {"eigenvalue_exponent": 0.5}
+SpaceFile = Annotated[Path | None, InFile(lambda given, base: located(str(given), base))]
 
 
 class SpaceSettings(StudySettings):
@@ -46,7 +47,7 @@ class SpaceSettings(StudySettings):
     method: Methods = Field(
         default=(SvdPpmi(),), description="how the space or the slices' vectors are trained, or several"
     )
-    vectors: Annotated[Path | None, InFile(lambda given, base: located(str(given), base))] = Field(
+    vectors: SpaceFile = Field(
         default=None, description="a file of vectors that supplies the space, so that nothing is trained"
     )
     limit: int | None = Field(default=None, ge=2, description="read only this many rows of the vector file")
@@ -75,7 +76,11 @@ class SpaceSettings(StudySettings):
         unused = [name for name in ("method", *training_names()) if name != "min_count"]
         encoding = dict.fromkeys(["encoder_layer", "max_uses"], "it is for an --encoder")
         if given.get("measure") == "vectors":
-            return encoding | dict.fromkeys(["vectors", "limit", "encoder"], "measure=vectors trains its own")
+            asked = [name for name in ("adjust", "along") if given.get(name)]
+            regressing = dict.fromkeys(asked, "trained vectors cannot be regressed, and the default measure can")
+            return (
+                encoding | dict.fromkeys(["vectors", "limit", "encoder"], "measure=vectors trains its own") | regressing
+            )
         if given.get("encoder"):
             unused = [name for name in (*unused, "vectors", "limit") if name != "max_words"]
             return dict.fromkeys(unused, "--encoder gives each use its vector, and nothing is trained")

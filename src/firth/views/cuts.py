@@ -4,7 +4,7 @@ import itertools
 import math
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 
 import numpy as np
@@ -18,7 +18,6 @@ from firth.views.scales import Dates, NoScale, Scale, calendar_places, scale_of
 
 BLANK, UNLISTED = -1, -2
 MOST_LEVELS = 10_000
-_SECONDS_A_YEAR = 365.2425 * 86400
 _LEADING_NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+)?")
 _BEFORE_CHRIST = re.compile(r"\bB\.?C\b|\bBCE\b|[0-9]BC|\bv\. ?Chr|\bav\. ?J|\ba\. ?C\b", re.IGNORECASE)
 """Such numbers run backwards, so their values are given no order."""
@@ -127,6 +126,17 @@ class Column:
         names = [_stretch(start, step, whole) for start in order]
         return self._measured(names, np.array([order[start] for start in starts]), scale)
 
+    def points(self, count: int) -> Levels:
+        """Values at even shares from 5% to 95% of the documents. A document counts toward the nearest."""
+        scale = self.scale()
+        order, shares = self.codes[self.codes >= 0], np.linspace(0.05, 0.95, count)
+        places = np.unique(np.quantile(scale.numbers[order], shares, method="nearest"))
+        if len(places) < 2:
+            raise SettingsError(f"Nearly all documents have one value of {self.name!r}, so there is none to follow.")
+        names = [f"{self.name} = {self.values[np.flatnonzero(scale.numbers == place)[0]]}" for place in places]
+        nearest = np.searchsorted((places[1:] + places[:-1]) / 2, scale.numbers)
+        return replace(self._measured(names, nearest, scale), places=places.tolist())
+
     @property
     def _unit(self) -> str:
         return "year" if column_key(self.name) == "year" else f"unit of {self.name}"
@@ -139,8 +149,7 @@ class Column:
     def _measured(self, names: list[str], of_value: NDArray[np.int64], scale: Scale) -> Levels:
         """A level lies at the mean of its documents' numbers, or of their dates in years."""
         dated, codes = scale.kind != "numbers", self.codes[self.codes >= 0]
-        numbers = 1970 + scale.values / _SECONDS_A_YEAR if dated else scale.values
-        places = np.bincount(of_value[codes], numbers[codes]) / np.bincount(of_value[codes])
+        places = np.bincount(of_value[codes], scale.numbers[codes]) / np.bincount(of_value[codes])
         of_document = np.append(of_value, BLANK)[self.codes]
         return Levels(self.name, names, of_document, places.tolist(), "year" if dated else self._unit, scale)
 

@@ -19,6 +19,7 @@ from pydantic import Field
 from firth.base.errors import SettingsError, some
 from firth.base.settings import Settings
 
+_SECONDS_A_YEAR = 365.2425 * 86400
 _ORDERS = {"day-first": "{2}-{1}-{0}", "month-first": "{2}-{0}-{1}", "year-first": "{0}-{1}-{2}"}
 _NUMBER = re.compile(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)")
 _ISO = re.compile(r"[0-9]{4}(-[0-9]{2}(-[0-9]{2}([T ].+)?)?)?")
@@ -66,6 +67,11 @@ class Scale:
     note: str = ""
     """How the column was read, unless it holds plain numbers or ISO dates without offsets."""
     kind: Literal["numbers", "iso", "dates"] = "numbers"
+
+    @property
+    def numbers(self) -> NDArray[np.float64]:
+        """The values, with dates in years."""
+        return self.values if self.kind == "numbers" else 1970 + self.values / _SECONDS_A_YEAR
 
 
 class NoScale(SettingsError):

@@ -19,6 +19,7 @@ from firth.base.errors import SettingsError, some
 from firth.base.jit import kernel
 from firth.base.settings import Settings, as_list
 from firth.corpus.store import Corpus
+from firth.views.covariates import Covariate, Covariates
 from firth.views.cuts import BLANK, UNLISTED, Column, Levels
 from firth.views.recipes import Facts, Recipe, first_tokens
 from firth.views.scales import Dates, Scale
@@ -167,6 +168,8 @@ class Slices:
     strata: Levels
     """Only documents of one level are set against each other."""
     scales: list[Scale]
+    covariates: Covariates | None = None
+    """Where the slices' contexts come from a regression."""
 
     @property
     def ordered(self) -> bool:
@@ -204,6 +207,8 @@ class Slices:
     def ways(self, contrast: Contrast) -> float:
         """How many different divisions the regroupings can reach. One and its mirror image count once."""
         units = self.exchange(contrast)
+        if self.covariates:  # Each group's sign can turn.
+            return 2.0 ** min(int(units.groups.max()), 100)
         among, chosen = np.bincount(units.blocks), np.bincount(units.blocks, units.labels)
         with np.errstate(over="ignore"):
             return float(np.prod(comb(among, chosen)).round()) / (2 if (among == 2 * chosen).all() else 1)
@@ -223,28 +228,46 @@ class Slicing(Settings):
     within: str | None = None
     copies: tuple[int, ...] = ()
     """The documents that are left out, since they repeat another of their slice."""
+    adjust: tuple[str, ...] = ()
+    points: int = 0
+    """If any, `by` is a number that is followed without cutting it, and the slices are so many places on it."""
 
     def cut(self, corpus: Corpus, among: NDArray[np.bool_] | bool = True) -> Slices:
         """Of the documents that are `among` those marked."""
         whole = Levels("", [WHOLE], np.zeros(corpus.document_count, np.int64))
         columns, strata = list(self._levels(corpus, among)), whole
         if self.within:
-            column, width = self._column(corpus, self.within, among)
-            strata = column.every(width) if width else column.as_they_are()
+            cuts = (self._column(corpus, name, among) for name in names_in(corpus, self.within))
+            strata = _crossed([column.every(width) if width else column.as_they_are() for column, width in cuts])
+        adjusted = [self._column(corpus, name, among) for name in self.adjust]
+        covariates = [
+            Covariate.of_levels(each.every(width)) if width else Covariate.of(each) for each, width in adjusted
+        ]
         levels = np.array([each.of_document for each in columns or [whole]])
         outside = [~np.broadcast_to(among, levels.shape[1]), (levels == UNLISTED).any(axis=0)]
-        outside.append((levels == BLANK).any(axis=0) | (strata.of_document == BLANK))
+        outside.append(
+            (np.array([*levels, strata.of_document, *(each.of_document for each in covariates)]) == BLANK).any(0)
+        )
         of_document = np.select(outside, [UNSELECTED, UNLISTED, BLANK], 0)
         if not (inside := of_document == 0).any():
-            raise SettingsError(f"No document has a value for all of {self.by}, {self.within or ''}".rstrip(", ") + ".")
+            raise SettingsError(f"No document has a value for all of {some(self.needed)}.")
         cells, of_document[inside] = _distinct(levels[:, inside])
         of_document[list(self.copies)] = COPY
         names = [_joined(columns or [whole], cell) for cell in cells]
         scales = [each.scale for each in [*columns, strata] if each.scale]
-        return Slices(names, list(_series(columns, cells)), of_document, groups_of(corpus, self.group), strata, scales)
+        series, groups = list(_series(columns, cells)), groups_of(corpus, self.group)
+        if not (self.adjust or self.points):
+            return Slices(names, series, of_document, groups, strata, scales)
+        covariates += [Covariate.of_levels(strata)] if self.within else []
+        along = Covariate.of(self._column(corpus, self.by, among)[0]) if self.points else None
+        scales += [scale for column, _ in adjusted if (scale := column.scale_if_any())]
+        terms = Covariates.of(covariates, along, np.flatnonzero(of_document >= 0), groups)
+        return Slices(names, series, of_document, groups, whole, scales, terms)
 
-    def column_names(self, corpus: Corpus) -> list[str]:
-        return [self.by] if _has_column(corpus, self.by) else as_list(self.by)
+    @property
+    def needed(self) -> list[str]:
+        """The columns in which a document needs a value."""
+        return list(filter(None, [self.by, self.within, *self.adjust]))
 
     def _column(self, corpus: Corpus, name: str, among: NDArray[np.bool_] | bool) -> tuple[Column, float | None]:
         found = None if _has_column(corpus, name) else _WITH_WIDTH.fullmatch(name)
@@ -255,7 +278,10 @@ class Slicing(Settings):
 
     def _levels(self, corpus: Corpus, among: NDArray[np.bool_] | bool) -> Iterator[Levels]:
         """Among several columns, `slices` goes to the one that has its values, and a cut to the one with a scale."""
-        columns = [self._column(corpus, name, among) for name in self.column_names(corpus)]
+        if self.points:
+            yield Column.of(corpus, self.by, among, self.dates or Dates()).points(self.points)
+            return
+        columns = [self._column(corpus, name, among) for name in names_in(corpus, self.by)]
         free, listed, cut = [column for column, width in columns if not width], None, None
         if self.slices and free:
             listed = max(free, key=lambda column: len(set(self.slices) & set(column.values)))
@@ -284,6 +310,20 @@ class Slicing(Settings):
                 yield column.as_they_are()
 
 
+def names_in(corpus: Corpus, given: str) -> list[str]:
+    """Of columns, with commas between, unless one has that very name."""
+    return [given] if _has_column(corpus, given) else as_list(given)
+
+
+def _crossed(columns: list[Levels]) -> Levels:
+    if len(columns) == 1:
+        return columns[0]
+    levels = np.array([each.of_document for each in columns])
+    known, of_document = (levels >= 0).all(axis=0), np.full(levels.shape[1], BLANK)
+    cells, of_document[known] = _distinct(levels[:, known])
+    return Levels(", ".join(each.column for each in columns), [_joined(columns, cell) for cell in cells], of_document)
+
+
 def _has_column(corpus: Corpus, name: str) -> bool:
     return name.casefold() in map(str.casefold, corpus.description["columns"])
 
@@ -292,7 +332,7 @@ def _distinct(levels: NDArray[np.int64]) -> tuple[list[list[int]], NDArray[np.in
     """The combinations that occur, in order, and each document's. `np.unique` is many times slower along an axis."""
     codes = np.zeros(levels.shape[1], np.int64)
     for row in levels:
-        _, firsts, codes = np.unique(codes * (row.max() + 1) + row, return_index=True, return_inverse=True)
+        _, firsts, codes = np.unique(codes * (row.max(initial=0) + 1) + row, return_index=True, return_inverse=True)
     return levels[:, firsts].T.tolist(), codes
 
 

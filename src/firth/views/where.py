@@ -5,7 +5,7 @@ import re
 import unicodedata
 from dataclasses import dataclass
 from decimal import Decimal
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +16,7 @@ from firth.base.settings import Repeated
 from firth.corpus.store import Corpus
 from firth.views.scales import Dates, NoScale, Scale, scale_of
 from firth.views.view import View
+from firth.views.witnesses import halves
 
 _CONDITION = re.compile(r"\s*([^<>=]*?[^<>=!\s])\s*(!=|<=|>=|==?|<|>)\s*(.*?)\s*", re.DOTALL)
 Mask = NDArray[np.bool_]
@@ -55,6 +56,14 @@ class Selection(Dates):
         description="keep only the documents that meet a condition, such as party=Blue,Green, genre!=poetry or "
         "year>=1900; several must all hold",
     )
+    half: Literal["a", "b"] | None = Field(
+        default=None,
+        description="keep one of two fixed random halves of the witnesses, to test on it what the other suggested",
+    )
+
+    @property
+    def selects(self) -> bool:
+        return bool(self.where or self.half)
 
     def _dates(self) -> Dates:
         return Dates(date_order=self.date_order, dates_from=self.dates_from)
@@ -67,11 +76,22 @@ class Selection(Dates):
                 warn(f"The condition {condition} holds for every document, so it leaves none out.")
             kept, notes = kept & met, notes + remarks
         conditions = " and ".join(self.where)
+        chosen = f"where {conditions}"
         if not kept.any():
             raise SettingsError(f"No document has {conditions}. All conditions must hold; a=x,y allows either value.")
+        if self.half:
+            first, column = halves(corpus, getattr(self, "group", None))
+            kept &= first == (self.half == "a")
+            chosen = (
+                f"half {self.half} of the {f'values of {column}' if column else 'documents'}"
+                + f", {chosen}" * bool(conditions)
+            )
+            notes.append("The two halves are random, are always the same, and share no witness.")
+            if not kept.any():
+                raise SettingsError(f"No document lies in {chosen}. There are too few to halve.")
         tokens = np.diff(corpus.offsets[corpus.document_offsets])
         sizes = f"{kept.sum():,} of {len(kept):,} documents, with {tokens[kept].sum():,} of {tokens.sum():,} tokens"
-        summary = " ".join([f"Kept where {conditions}: {sizes}.", *dict.fromkeys(filter(None, notes))])
+        summary = " ".join([f"Kept {chosen}: {sizes}.", *dict.fromkeys(filter(None, notes))])
         return Selected(np.packbits(kept).tobytes(), summary)
 
     def _meeting(self, corpus: Corpus, column: str, sign: str, given: str) -> tuple[Mask, list[str]]:

@@ -3,8 +3,8 @@
 import itertools
 import math
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
-from functools import cached_property
+from dataclasses import astuple, dataclass, field
+from functools import cached_property, partial
 from statistics import harmonic_mean
 from typing import Any
 
@@ -20,13 +20,16 @@ from firth.stats.contrasts import coefficient, indicators
 from firth.stats.crossed import FEW_GROUPS
 from firth.stats.intervals import ALPHA, Estimate
 from firth.stats.jackknife import Spread, resampled_spread
-from firth.studies.association.design import NO_VECTOR, Asked, Counts, Design, Gives, Status, given_by
+from firth.studies.association.design import NO_VECTOR, UNADJUSTED, Asked, Counts, Design, Gives, Status, given_by
 from firth.studies.association.evidence import Answer, Carried, Examples
+from firth.studies.association.influence import Influences, Rests
 from firth.studies.association.jobs import Crossed, Number, Reading, Scored, Scores, stacked, without_words
 from firth.views.slices import Series
 
 ALL_PAIRS = 10
 """Up to so many ordered slices, each is compared with each."""
+WILD = 4
+"""A place whose interval is so many times as wide as the median one takes no part in a slope."""
 _UNDERTRAINED = Status(Gives.VALUE, "has nearly the same vector as any word like it, so the model needs more --epochs")
 
 
@@ -52,6 +55,10 @@ class Test:
     """Those that stand out as much in any of their tests."""
 
     is_trend: bool = False
+    weights: dict[int, float] = field(default_factory=dict)
+    """Of the cells' values."""
+    reference_variance: float = 0
+    unadjusted: Estimate | None = None
 
     @property
     def is_finding(self) -> bool:
@@ -105,6 +112,13 @@ class Measured:
     def estimates(self) -> list[Estimate]:
         return [self.number.spread.at(cell) for cell in range(len(self.design.cells))]
 
+    @cached_property
+    def _firm(self) -> list[bool]:
+        """Which cells have an interval. On a curve, one place that next to nothing is known of would drown the rest."""
+        widths = np.array([each.high - each.low for each in self.estimates])
+        known = np.isfinite(widths)
+        return list(widths <= WILD * np.median(widths[known]) if self.design.along and known.any() else known)
+
     def uses(self, cell: int) -> int:
         return min(counts.uses[cell] for counts in self.counts.values())
 
@@ -148,22 +162,37 @@ class Measured:
         valued.sort(key=lambda index: self.estimates[index].value)
         return tuple(dict.fromkeys([*valued[:1], *valued[-1:]]))
 
+    def test_name(self, test: Test) -> str:
+        first, last = (self.design.slices[test.slices[end]].name for end in (0, -1))
+        return f"trend from {first} to {last}" if any(test is each for each in self.trends) else f"{last} minus {first}"
+
     def _contrasts(self, series: Series) -> Iterator[Test]:
-        """All pairs; but of many in order, only neighbours, across gaps too, and the outermost with an interval."""
+        """All pairs; but of many in order, only neighbours, across gaps too, and the outermost with an interval.
+
+        Along a number, only those outermost.
+        """
         pairs = list(itertools.combinations(series.members, 2))
-        if series.places and len(series.members) > ALL_PAIRS:
-            firm = [member for member in series.members if math.isfinite(self.estimates[member].low)]
-            outermost = [(firm[0], firm[-1])] if len(firm) > 1 else []
+        firm = [member for member in series.members if self._firm[member]]
+        outermost = [(firm[0], firm[-1])] if len(firm) > 1 else []
+        if self.design.along:
+            pairs = outermost or [(series.members[0], series.members[-1])]
+        elif series.places and len(series.members) > ALL_PAIRS:
             pairs = list(dict.fromkeys([*itertools.pairwise(series.members), *itertools.pairwise(firm), *outermost]))
         for first, second in pairs:
             yield self._test(series, {first: 0.0, second: 1.0})
 
     def _test(self, series: Series, places: dict[int, float]) -> Test:
+        test = self._slope(series, places)
+        if self.design.adjusted:
+            test.unadjusted = self._slope(series, {index: places[index] for index in test.slices}, UNADJUSTED).estimate
+        return test
+
+    def _slope(self, series: Series, places: dict[int, float], layer: int | None = None) -> Test:
         """The slope over those of these slices that have an interval, within each stratum if there are any."""
         cells, strata = self.design.cells, dict[int | None, dict[int, float]]()
         for cell, (index, stratum) in enumerate(cells):
-            layer = stratum is not None or len(cells) == len(self.design.slices)
-            if layer and index in places and math.isfinite(self.estimates[cell].low):
+            takes_part = stratum is not None if len(self.design.strata) > 1 else stratum == layer
+            if takes_part and index in places and self._firm[cell]:
                 strata.setdefault(stratum, {})[cell] = places[index]
         rows = [
             (cell, place, stratum, weight)
@@ -187,7 +216,9 @@ class Measured:
         if math.isnan(middle):
             return Test(series, slices, estimate, *sizes, "no comparable words")
         estimate = reference.net(estimate, self.number.spread.combined(weights, middle, variance))
-        return Test(series, slices, estimate, *sizes, "", middle, moves - middle)
+        return Test(
+            series, slices, estimate, *sizes, "", middle, moves - middle, weights=weights, reference_variance=variance
+        )
 
 
 class AssociationResults:
@@ -215,6 +246,11 @@ class AssociationResults:
                 test.q_value = q_value
         answers = results.get(Carried, step="evidence") or results.get(Examples, step="evidence") or []
         self.answers: dict[str, Answer] = {answer.number: answer for answer in answers}
+        self.rests = {(each.number, each.test): each for each in results.get(Influences, step="influence") or ()}
+
+    def rests_on(self, probe: Measured, test: Test | None) -> Rests | None:
+        places = (index for index, each in enumerate(probe.tests) if each is test)
+        return self.rests.get((probe.name, next(places, -1)))
 
     @cached_property
     def ranked(self) -> list[Measured]:
@@ -268,6 +304,8 @@ def _number(name: str, cells: list[list[Scored]], design: Design) -> Number:
 Row = tuple[Any, ...]
 _VALUE = "value low high uses groups reason warning reference reference_low reference_high"
 _TEST = "low high p_value q_value groups strata reason warning reference reference_share overall_share finding"
+_RESTS = "value witnesses to_doubt value_without low_without high_without to_cancel"
+_UNADJUSTED = ["unadjusted", "unadjusted_low", "unadjusted_high", "unadjusted_p_value"]
 
 
 def tables(results: AssociationResults) -> dict[str, pd.DataFrame]:
@@ -307,6 +345,18 @@ def tables(results: AssociationResults) -> dict[str, pd.DataFrame]:
         ]
         found["results"] = found["results"].assign(uses=math.nan, groups=math.nan, p_value=p_values)
         found["words"] = found["words"].drop(columns=["slice", "uses", "groups"])
+    if design.measure == "contexts" and design.series:
+        found["influence"] = table("probe finding witness effect", each(partial(_influence, results)))
+        found["findings"] = table(f"probe finding {_RESTS}", each(partial(_rests, results)))
+    if design.adjusted:
+        unadjusted: dict[str, list[Estimate | None]] = {
+            "results": [each for probe in results.measured for each in probe.estimates[len(slices) :]],
+            "contrasts": [test.unadjusted for probe in results.measured for test in probe.contrasts],
+            "trends": [test.unadjusted for probe in results.measured for test in probe.trends],
+        }
+        for name, estimates in unadjusted.items():
+            beside = pd.DataFrame(map(astuple, filter(None, estimates)), columns=_UNADJUSTED)
+            found[name] = found[name].join(beside[_UNADJUSTED[:3]] if name == "results" else beside)
     if design.within:
         cells = [(cell, *place) for cell, place in enumerate(design.cells) if place[1] is not None]
         found["within"] = table(
@@ -318,6 +368,19 @@ def tables(results: AssociationResults) -> dict[str, pd.DataFrame]:
             ),
         )
     return found
+
+
+def _influence(results: AssociationResults, probe: Measured) -> Iterator[Row]:
+    for test in probe.tests:
+        if rests := results.rests_on(probe, test):
+            yield from ((probe.test_name(test), *row) for row in zip(rests.witnesses, rests.effects, strict=True))
+
+
+def _rests(results: AssociationResults, probe: Measured) -> Iterator[Row]:
+    for test in probe.tests:
+        if rests := results.rests_on(probe, test):
+            doubt = rests.to_doubt or math.nan, *astuple(rests.doubtful)[:3]
+            yield probe.test_name(test), test.estimate.value, rests.count, *doubt, rests.to_cancel or math.nan
 
 
 def _problem(status: Status) -> str:

@@ -1,11 +1,13 @@
 """What the plan tells the report: the cells in which probes are measured, and which words they can use there."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
-from typing import Annotated, Literal
+from functools import partial
+from typing import Annotated, Any, Literal
 
 import numpy as np
+from numpy.typing import NDArray
 from pydantic import BeforeValidator
 
 from firth.base import migrations
@@ -20,6 +22,8 @@ from firth.views.view import View
 
 Cell = tuple[int, int | None]
 """A slice, and one of its strata or None for all of it."""
+UNADJUSTED = -1
+"""In the place of a stratum: all of the slice, without the study's covariates."""
 
 
 class Gives(IntEnum):
@@ -48,14 +52,18 @@ class Counts:
 
 
 class Cells:
-    """The slices, and after them each slice's strata if there are several."""
+    """The slices, and after them each slice's strata if there are several, or the slices unadjusted."""
 
     def __init__(self, slices: Slices) -> None:
         self.groups, count = slices.groups, len(slices.names)
+        self._on_a_curve = bool(slices.covariates and slices.covariates.along is not None)
         self.listed: list[Cell] = [(index, None) for index in range(count)]
         self.layers: list[tuple[Ints, int]] = [(slices.of_document, count)]
         """Each is every document's cell, counted from the layer's first, and how many cells there are."""
-        if len(slices.strata.names) > 1:
+        if slices.covariates and slices.covariates.adjusted:
+            self.listed += [(index, UNADJUSTED) for index in range(count)]
+            self.layers *= 2
+        elif len(slices.strata.names) > 1:
             inside, of_document = slices.of_document >= 0, np.full(len(self.groups), -1)
             codes = slices.strata.of_document[inside] * count + slices.of_document[inside]
             found, of_document[inside] = np.unique(codes, return_inverse=True)
@@ -63,14 +71,20 @@ class Cells:
             self.layers.append((of_document, len(found)))
 
     def tally(self, uses: Uses) -> tuple[list[int], list[int]]:
-        times, groups = np.hstack([tally(uses, cells, self.groups, count) for cells, count in self.layers])
+        times, groups = np.hstack([self._of(partial(tally, uses), *layer) for layer in self.layers])
         return times.tolist(), groups.tolist()
 
     def tally_all(self, texts: Sequence[View], ids: Ints) -> Tallies:
         """In a text for each layer."""
         layers = zip(texts, self.layers, strict=True)
-        found = [tally_all(text, ids, cells, self.groups, count) for text, (cells, count) in layers]
+        found = [self._of(partial(tally_all, text, ids), *layer) for text, layer in layers]
         return Tallies(texts[0].corpus.words(ids), *np.concatenate(found, axis=1))
+
+    def _of(self, tallying: Callable[[Ints, Ints, int], Any], cells: Ints, count: int) -> NDArray[Any]:
+        """All the text bears on each place of a curve."""
+        if self._on_a_curve:
+            return np.repeat(tallying(cells.clip(-1, 0), self.groups, 1), count, axis=1)
+        return np.asarray(tallying(cells, self.groups, count))
 
     @property
     def documents(self) -> list[Ints]:
@@ -112,6 +126,8 @@ class Design(Described):
 
     def cell_name(self, cell: int) -> str:
         index, stratum = self.cells[cell]
+        if stratum == UNADJUSTED:
+            return f"{self.slices[index].name}, unadjusted"
         return self.slices[index].name + ("" if stratum is None else f" within {self.strata[stratum]}")
 
 

@@ -1,7 +1,7 @@
 """The text behind a probe: the context words that carry its difference between two slices, and sentences."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import reduce
 from operator import add
 
@@ -41,6 +41,8 @@ class Around:
     word: str
     lowering: list[Carrier]
     raising: list[Carrier]
+    uses: list[int] = field(default_factory=list)
+    """In each slice, where those are not the ones that its value rests on, as along a curve."""
 
 
 @dataclass(frozen=True)
@@ -81,7 +83,8 @@ def _answer(question: Question, space: Space, slices: Slices, centres: Floats) -
     for word, by_side in uses.items():
         direction = np.mean([gradient[word] for gradient in gradients], axis=0)
         before = by_side[0] if len(by_side) > 1 else by_side[0][:0]
-        around.append(Around(word, *carriers(space, direction, (before, by_side[-1]), CARRIERS)))
+        counts = list(map(len, by_side)) if slices.covariates else []
+        around.append(Around(word, *carriers(space, direction, (before, by_side[-1]), CARRIERS), counts))
         places[word] = [space.places(side, direction) for side in by_side]
     around.sort(key=lambda each: -sum(carrier.effect for carrier in [*each.lowering, *each.raising]))
     shown, sentences = around[:EXPLAINED_WORDS], []

@@ -10,6 +10,7 @@ from firth.stats.crossed import FEW_GROUPS
 from firth.stats.intervals import ALPHA
 from firth.studies.association.analysis import AssociationResults, Measured, Test, is_rough, listed_words
 from firth.studies.association.design import Design
+from firth.studies.association.influence import Rests
 
 TOLD = 5
 
@@ -28,7 +29,7 @@ def subject(probe: Measured) -> str:
 
 def findings(results: AssociationResults) -> Iterator[str]:
     for probe in results.ranked[:TOLD]:
-        text = _finding(probe)
+        text = _finding(probe) + _resting(probe, results.rests_on(probe, probe.finding))
         yield text[0].upper() + text[1:] if probe.asked.kind != "own" else text
     if len(results.ranked) > TOLD:
         text = f"Those are {TOLD} of {counted(len(results.ranked), 'number')}, which are all in results.csv."
@@ -55,7 +56,7 @@ def _finding(probe: Measured) -> str:
         text += f"; {probe.reason(0)}." if probe.reason(0) else "."
         _, low, high = (number(end, ".2f") for end in probe.band[0])
         return text if math.isnan(probe.band[0, 0]) else f"{text} Most comparable words give {low} to {high}."
-    within = f", within each value of {design.within}" if design.within else ""
+    within = design.like_for_like
     if probe.finding:
         return f"{subject(probe)} {_claim(probe, probe.finding, within)}{_rough(probe.finding)}"
     values = (
@@ -86,7 +87,7 @@ def _claim(measured: Measured, test: Test, within: str) -> str:
     first, last = (measured.design.slices[index].name for index in ends)
     before, after = (measured.estimates[index].value for index in ends)
     form = ".2f" if abs(after - before) >= 0.05 else ".3f"
-    shown = not within and sign * (after - before) >= 0.002
+    shown = not measured.design.within and sign * (after - before) >= 0.002
     sure = f"with q {level(test.q_value)}, and {of_all(test.share)} of them differ as much."
     if not test.is_trend:
         values = f", at {number(after, form)} against {number(before, form)}" if shown else ""
@@ -104,6 +105,16 @@ def _claim(measured: Measured, test: Test, within: str) -> str:
         f"{in_sentence(test.estimate.times(sign * years), '.2g')} "
         f"{'every ten years' if years > 1 else f'per {test.series.unit}'}, {sure}"
     )
+
+
+def _resting(probe: Measured, rests: Rests | None) -> str:
+    if rests is None:
+        return ""
+    text = f" Of its {probe.design.groups(rests.count)}, it rests most on {some(rests.witnesses[:3], 3, '; ')}."
+    if not rests.to_doubt:
+        return f"{text} It holds without the half that carry it most."
+    gone = f", and without {rests.to_cancel:,} it is gone" if rests.to_cancel else ""
+    return f"{text} Without the top {rests.to_doubt:,} it could be chance{gone}."
 
 
 def _rough(test: Test) -> str:
@@ -142,6 +153,11 @@ def of_measure(design: Design, of_uses: str) -> tuple[str, str]:
 
 
 def conditions(design: Design) -> Iterator[str]:
+    if design.adjusted:
+        yield (
+            f"Values, differences and trends are adjusted for {listed(design.adjusted.names)}: they are what the "
+            "slices would give if all had the same mix of that. A table sets the unadjusted ones beside them."
+        )
     if design.within:
         yield (
             f"Differences and trends are taken within each value of {design.within}. A slice's own value, as in the "

@@ -1,7 +1,8 @@
 """What an association study's jobs record: each probe's numbers, and those of its comparable probes."""
 
+import itertools
 import math
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -9,17 +10,18 @@ from numpy.typing import NDArray
 
 from firth.base.progress import counting
 from firth.base.settings import Packed
-from firth.contexts.space import Parts, Space, mean_context
+from firth.contexts.adjusted import Regression, Summed
+from firth.contexts.space import Parts, Space, all_text, mean_context
 from firth.engine.jobs import Evaluation, Workspace
 from firth.probes.association import Floats, OfCosines, Partitions, Weat, WordList
 from firth.probes.comparable import Units, Versions, comparable, stand_ins, swapped_words
-from firth.stats.crossed import FOR_A_VALUE, FOR_AN_INTERVAL, Bundled, Centred, groups_of
+from firth.stats.crossed import FOR_A_VALUE, FOR_AN_INTERVAL, Bundled, Centred, Sums, groups_of
 from firth.stats.jackknife import Spread, jackknifed
 from firth.studies.association.design import Cells, Counts, Gives, Status, given_by, held, status_of
 from firth.studies.spaces import InSlices
 from firth.vectors.vectors import Vectors
 from firth.views.slices import Slices
-from firth.views.uses import Ints, Tallies
+from firth.views.uses import Ints, Tallies, Uses
 from firth.views.view import only_documents
 
 BUNDLES = 16
@@ -72,18 +74,17 @@ class Reference:
         units = vectors.unit[[row for word in self.words([probe]) for row in vectors.rows(word, exact=True)]]
         return float((units.sum(axis=0) ** 2).sum() - (units**2).sum()) / max(len(units) * (len(units) - 1), 1)
 
-    def in_cells(
-        self, probes: Sequence[OfCosines], space: Space, cells: Iterable[Ints], groups: Ints
-    ) -> Iterator[list[Numbers]]:
-        """For each cell, which is given by its documents, the scores of each probe."""
+    def in_cells(self, probes: Sequence[OfCosines], space: Space, slices: Slices) -> Iterator[list[Numbers]]:
+        """For each cell, the scores of each probe."""
         words = self.words(probes)  # Lists on a theme are made of the same words as those that are not.
         listed = [probe for probe in probes if any(each.words[1:] for turn in probe.swapped for each in turn)]
         means = _mean_contexts(space, list(dict.fromkeys([*self.words(listed), *swapped_words(listed)])))
         themed = replace(self, units=lambda chosen: np.array([means[word] for word in chosen]))
         rows = {word: row for row, word in enumerate(words)}
         turns = [[np.vectorize(rows.get)(turn) for turn in themed.turns(probe)] for probe in probes]
-        for documents in cells:
-            sums = _bundled(space, words, documents, groups)
+        cells = counting(Cells(slices).documents, "Measuring comparable words")
+        plain = (_bundled(space, words, documents, slices.groups) for documents in cells)
+        for sums in _regressed(space, words, slices) if slices.covariates else plain:
             yield [
                 _joined([_scores(probe, turn, sums) for turn in ids]) for probe, ids in zip(probes, turns, strict=True)
             ]
@@ -104,6 +105,21 @@ def _bundled(space: Space, words: list[str], documents: Ints, groups: Ints) -> B
         sums[row, met], weights[row, met] = found
     sums[-1], weights[-1] = space.totals(bundles)
     return Bundled(sums, weights)
+
+
+def _regressed(space: Space, words: list[str], slices: Slices) -> Iterator[Bundled]:
+    """All cells come from one regression, so all are held at once."""
+    bundles = np.unique(np.where(slices.of_document >= 0, slices.groups, -1), return_inverse=True)[1] % BUNDLES
+    regression = Regression(slices, Parts.of(slices.of_document, bundles, len(slices.names)))
+    uses = zip(counting(words, "Measuring comparable words"), space.stream(words), strict=True)
+    centres = regression.centres(*all_text(space, regression.of_document))
+    found = (regression.by_slice(*space.sums(each, regression.of_document)) for _, each in uses)
+    shape = len(centres), 1 + len(words), BUNDLES
+    sums, weights = np.zeros((*shape, space.dim), np.float32), np.zeros(shape)
+    for row, cells in enumerate(itertools.chain(found, [centres])):
+        for cell, each in enumerate(cells):
+            sums[cell, row, each.groups], weights[cell, row, each.groups] = each.vectors, each.weights
+    return map(Bundled, sums, weights)
 
 
 def _scores(probe: OfCosines, turn: Ints, sums: Bundled) -> tuple[Marks, dict[str, Floats]]:
@@ -154,6 +170,30 @@ class Readings:
     counts: dict[str, Counts]
 
 
+class InCells:
+    """Sums a word's contexts in every cell, about the cell's centre. Some groups may be left out of both."""
+
+    def __init__(self, space: Space, slices: Slices) -> None:
+        parts = [Parts.of(of_document, slices.groups, count) for of_document, count in Cells(slices).layers]
+        self._layers: Sequence[Parts | Regression] = [Regression(slices, parts[0])] if slices.covariates else parts
+        self._space, self._text = space, [all_text(space, layer.of_document) for layer in self._layers]
+
+    def summed(self, uses: Uses) -> list[Summed]:
+        return [self._space.sums(uses, layer.of_document) for layer in self._layers]
+
+    def centres(self, without: Sequence[int] = ()) -> list[Sums]:
+        return [each for layer, kept in self._without(self._text, without) for each in layer.centres(*kept)]
+
+    def centred(self, summed: list[Summed], centres: list[Sums], without: Sequence[int] = ()) -> list[Centred]:
+        cells = (each for layer, kept in self._without(summed, without) for each in layer.by_slice(*kept))
+        return list(map(Centred, cells, centres))
+
+    def _without(self, summed: list[Summed], groups: Sequence[int]) -> Iterator[tuple[Parts | Regression, Summed]]:
+        for layer, (units, sums, weights) in zip(self._layers, summed, strict=True):
+            kept = ~np.isin(layer.groups[units], groups) if groups else slice(None)
+            yield layer, (units[kept], sums[kept], weights[kept])
+
+
 @dataclass(frozen=True)
 class Crossed(InSlices[Readings]):
     """The probes on crossed cosines about each cell's own centre, with a jackknife over the groups."""
@@ -168,9 +208,8 @@ class Crossed(InSlices[Readings]):
         return self.read(*self._opened(work))
 
     def read(self, space: Space, slices: Slices) -> Readings:
-        cells = Cells(slices)
-        layers = [Parts.of(of_document, slices.groups, count) for of_document, count in cells.layers]
-        centres = [centre for parts in layers for centre in parts.centres(space)]
+        cells, summing = Cells(slices), InCells(space, slices)
+        centres = summing.centres()
         wanted = zip([(), *(probe.words for probe in self.probes)], self.probes, strict=False)
         stream = space.stream([word for kept, probe in wanted for word in probe.words if word not in kept])
         counts, sums = dict[str, Counts](), dict[str, list[Centred]]()
@@ -179,8 +218,7 @@ class Crossed(InSlices[Readings]):
             sums = {word: sums[word] for word in probe.words if word in sums}
             for word in [word for word in probe.words if word not in sums]:
                 uses = next(stream)
-                plain = (total for parts in layers for total in parts.by_slice(*space.sums(uses, parts.of_document)))
-                sums[word], (times, groups) = list(map(Centred, plain, centres)), cells.tally(uses)
+                sums[word], (times, groups) = summing.centred(summing.summed(uses), centres), cells.tally(uses)
                 counts[word] = Counts(times, groups, list(map(self._status, times, groups, sums[word])))
             probes.append(measured := held(probe, counts))
             found.append(
@@ -191,8 +229,7 @@ class Crossed(InSlices[Readings]):
                     for cell in range(len(cells.listed))
                 ]
             )
-        documents = counting(cells.documents, "Measuring comparable words")
-        scores = zip(*self.reference.in_cells(probes, space, documents, slices.groups), strict=True)
+        scores = zip(*self.reference.in_cells(probes, space, slices), strict=True)
         readings = {
             asked.name: Reading(list(measured.lists), _numbers(asked.name, in_cells, comparable))
             for asked, measured, in_cells, comparable in zip(self.probes, probes, found, scores, strict=True)
@@ -202,6 +239,8 @@ class Crossed(InSlices[Readings]):
     def _status(self, uses: int, groups: int, sums: Centred) -> Status:
         if not (status := status_of(uses, groups, self.min_count, self.slicing.group)).gives:
             return status
+        if not len(sums.word.groups) and (self.slicing.adjust or self.slicing.points):
+            return Status(Gives.NOTHING, "has too few sources here for the regression")
         squares = sums.square(sums.word.groups)
         if not squares[0] > 0:
             return Status(Gives.NOTHING, "has contexts too few and too unlike each other to give a direction")

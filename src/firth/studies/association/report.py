@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from firth.base.wording import NO_VALUE, chance, number, of_all, span
+from firth.base.wording import NO_VALUE, chance, listed, number, of_all, span
 from firth.contexts.carriers import Carrier
 from firth.engine.planning import Results
 from firth.engine.study import Study
@@ -24,16 +24,16 @@ from firth.report.blocks import (
     joined,
     labels,
 )
-from firth.report.estimates import BAND, COLOURS, GREY, MARKERS, in_cells, short
+from firth.report.estimates import BAND, COLOURS, GREY, MARKERS, bracketed, in_cells, short
 from firth.stats.crossed import FEW_GROUPS
 from firth.stats.intervals import Estimate
 from firth.studies import encoders, spaces
 from firth.studies.association import findings
 from firth.studies.association.analysis import AssociationResults, Measured, Test, is_rough, listed_words, tables
 from firth.studies.association.design import Design
-from firth.studies.association.evidence import Answer
+from firth.studies.association.evidence import Answer, Around
 from firth.studies.association.study import Association, plan
-from firth.studies.shown import quote_table, slice_table
+from firth.studies.shown import covariate_table, quote_table, slice_table
 
 MOST_TICKS = 12
 _QUANTITIES = {"pair": "Cosine", "lean": "Difference of cosines", "weat": "Effect size", "own": "Value"}
@@ -100,6 +100,8 @@ def _line(axes: Any, measured: Measured, places: dict[int, float], index: int, l
         axes.fill_between(x, bottom, top, color=BAND, linewidth=0, zorder=0)
     axes.vlines(x, bottom, top, color=BAND, linewidth=6 if ordered else 14, zorder=0)
     axes.plot(x, middle, ":" if ordered else "_", color=GREY, linewidth=1, markersize=14)
+    if measured.design.along:
+        axes.fill_between(x, low, high, color=colour, alpha=0.2, linewidth=0)
     axes.vlines(x, low, high, color=colour, linewidth=1)
     firm = np.where(np.isfinite(low), value, np.nan)
     axes.plot(x, firm, "-" if ordered else "", color=colour, marker=marker, markersize=5, label=short(label))
@@ -146,6 +148,7 @@ def in_one_slice(name: str, measured: Sequence[Measured]) -> Figure:
 
 
 PANELS, DRAWN, DOTS, OPEN, DETAILED, LISTED_TESTS, LISTED_WORDS = 9, 36, 120, 3, 40, 60, 200
+LISTED_WITNESSES = 8
 _VALUE = [Column("Value"), Column("95% interval"), Column("Comparable words")]
 
 
@@ -153,7 +156,7 @@ def chapter(plans: Sequence[Results[Design]]) -> Chapter:
     design, whole = plans[0].design, joined({plan.method: _chapter(plan) for plan in plans})
     whole.findings = design.headed(whole.findings)
     if design.has_corpus:
-        whole.blocks += [Heading("The slices"), slice_table(design)]
+        whole.blocks += [Heading("The slices"), slice_table(design), *covariate_table(design)]
     return whole
 
 
@@ -167,7 +170,7 @@ def _chapter(plan: Results[Design]) -> Chapter:
         conditions=[condition, *findings.conditions(results.design), *encoders.conditions(plan)],
         warnings=[*findings.warnings(results), *encoders.warnings(plan)],
         figures=figures[:1],
-        blocks=[*figures[1:], *_details(results), *_words(results)],
+        blocks=[*figures[1:], *_beside_unadjusted(results), *_details(results), *_words(results)],
         methods=list(findings.methods(results, how)),
         summaries=[_summary(results)],
         files=tables(results),
@@ -204,12 +207,56 @@ def _summary(results: AssociationResults) -> Table:
     return Table("", "The values", [*labels("Probe", "Slice"), *_VALUE], rows)
 
 
+def _beside_unadjusted(results: AssociationResults) -> Iterator[Block]:
+    if not (adjusted := results.design.adjusted):
+        return
+    tests = [(probe, test) for probe in results.ranked for test in probe.tests if test.unadjusted]
+    rows = [
+        [
+            *(probe.name, probe.test_name(test)),
+            *(
+                cell
+                for estimate in filter(None, [test.unadjusted, test.estimate])
+                for cell in (bracketed(estimate, ".2g" if test.is_trend else ".2f"), chance(estimate.p_value))
+            ),
+            *(chance(test.q_value), of_all(test.overall_share), number(test.groups)),
+        ]
+        for probe, test in tests[:LISTED_TESTS]
+    ]
+    columns = [Column(label, kind) for kind in ("Unadjusted", "Adjusted") for label in ("Estimate", "p")]
+    columns += [Column("q", "Adjusted"), Column("As far", "Adjusted"), Column("Sources")]
+    caption = (
+        f"Differences and slopes with 95% intervals, before and after adjusting for {listed(adjusted.names)}. Both are "
+        "from the same documents, and net of comparable words. “As far” is the share of those that stand out as much. "
+        "Sources are the fewest that use one of the words in a slice."
+    )
+    yield Heading("Adjusted and unadjusted")
+    yield Table(f"adjusted-{results.method}", caption, [*labels("Probe", "Comparison"), *columns], rows)
+
+
+def _witnesses(results: AssociationResults, probe: Measured) -> Iterator[Table]:
+    if probe.finding and (rests := results.rests_on(probe, probe.finding)):
+        rows = [[name, number(effect, "+.2g")] for name, effect in zip(rests.witnesses, rests.effects, strict=True)]
+        caption = (
+            f"The witnesses that carry the finding ({probe.test_name(probe.finding)}), and its change without each "
+            "alone. Any finding fades without those chosen for carrying it, so that shows how few it rests on, and not "
+            "that it is wrong. influence.csv has all the witnesses, and findings.csv what was measured without them."
+        )
+        yield Table(f"witnesses-{probe.name}", caption, [*labels("Witness"), Column("Effect")], rows[:LISTED_WITNESSES])
+
+
 def _details(results: AssociationResults) -> Iterator[Block]:
     yield Heading("One by one")
     sections = (
         (
             probe.name,
-            [_values(probe), *_tests(probe), *_leaving_out(probe), *_evidence(probe, results.answers.get(probe.name))],
+            [
+                _values(probe),
+                *_tests(probe),
+                *_witnesses(results, probe),
+                *_leaving_out(probe),
+                *_evidence(probe, results.answers.get(probe.name)),
+            ],
         )
         for probe in results.ranked[:DETAILED]
     )
@@ -311,8 +358,9 @@ def _evidence(probe: Measured, answer: Answer | None) -> Iterator[Table]:
 
     order = 1 if answer.slices[0] <= answer.slices[-1] else -1  # Counts are shown in the slices' own order.
 
-    def uses(word: str) -> str:
-        return " → ".join(number(probe.counts[word].uses[index]) for index in answer.slices[::order])
+    def uses(around: Around) -> str:
+        counts = around.uses or [probe.counts[around.word].uses[index] for index in answer.slices]
+        return " → ".join(map(number, counts[::order]))
 
     def listed(carriers: list[Carrier]) -> str:
         shown = (f"{each.word} ({' → '.join(map(number, each.counts[-len(names) :][::order]))})" for each in carriers)
@@ -321,9 +369,7 @@ def _evidence(probe: Measured, answer: Answer | None) -> Iterator[Table]:
     carried = any(each.lowering or each.raising for each in answer.around)
     if carried and len(names) > 1:
         first, second = names[::order]
-        rows = [
-            [each.word, uses(each.word), *map(listed, (each.lowering, each.raising)[::order])] for each in answer.around
-        ]
+        rows = [[each.word, uses(each), *map(listed, (each.lowering, each.raising)[::order])] for each in answer.around]
         caption = (
             f"The context words that do most to make the value higher in “{names[1]}” than in “{names[0]}”, with how "
             f"often they stand near the word in “{first}” and then in “{second}”. They are ranked by their rate for "

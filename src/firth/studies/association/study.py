@@ -1,6 +1,6 @@
 """An association study's options and jobs: a space and its readings, a model for each slice, or a file's vectors."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -32,6 +32,7 @@ from firth.studies.association.design import (
     status_of,
 )
 from firth.studies.association.evidence import Carried, Examples, Question
+from firth.studies.association.influence import Finding, Influences
 from firth.studies.association.jobs import BUNDLES, Crossed, Reference, Scores
 from firth.studies.encoders import COMPARABLE_ENCODED, Encoder
 from firth.studies.probing import ProbeSettings, check_words
@@ -184,17 +185,23 @@ class _Planner:
             cosines = len(probe.sides[0]) * len(probe.sides[1]) * cells
             costs.append(sum(self.uses[word] for word in set(probe.words) - before) + USES_FOR_A_COSINE * cosines)
             before = set(probe.words)
+        where = self.cut.slicing, self.cut.digest
         measures = (
-            Crossed(self.cut.slicing, self.cut.digest, batch, self.min_count, reference.for_only(batch))
+            Crossed(*where, batch, self.min_count, reference.for_only(batch))
             for batch in even_batches(self.probes, costs, USES_A_JOB)
         )
         readings = [reading_job(setup, measure, batch=number) for number, measure in enumerate(measures, 1)]
 
-        def evidence(questions: tuple[Question, ...]) -> list[Job]:
-            return [reading_job(setup, Carried(self.cut.slicing, self.cut.digest, questions), step="evidence")]
+        def explaining(results: Results[Design]) -> list[Job]:
+            found = AssociationResults(results)
+            jobs = [reading_job(setup, Carried(*where, self._questions(found)), step="evidence")]
+            if findings := tuple(self._findings(found)):
+                jobs.append(reading_job(setup, Influences(*where, findings), step="influence"))
+            return jobs
 
-        later: list[Round] = [lambda _: readings, self._explaining(evidence)]
-        room = SUMMING_BYTES + 8 * BUNDLES * method.dim * len(reference.words(self.probes))
+        later: list[Round] = [lambda _: readings, explaining]
+        held_at_once = 1 + cells * self.design.regressed / 2
+        room = SUMMING_BYTES + 8 * BUNDLES * method.dim * len(reference.words(self.probes)) * held_at_once
         return Plan(replace(self.design, batches=len(readings)), first, list(self.warnings), later, measuring=room)
 
     def vectors(self, setup: Setup, method: Method, resamples: int) -> Plan:
@@ -224,13 +231,13 @@ class _Planner:
                 f"No slice has enough text for any probe: “{word}” {why}. Lower --min-count, or use larger slices."
             )
 
-        def evidence(questions: tuple[Question, ...]) -> list[Job]:
-            measure = Examples(self.cut.slicing, questions)
+        def evidence(results: Results[Design]) -> list[Job]:
+            measure = Examples(self.cut.slicing, self._questions(AssociationResults(results)))
             return [Job(setup, Baseline(), SEED, {"step": "evidence"}, [measure], trains=False)]
 
         design = replace(self.design, resamples=resamples, counts=counts, held=[list(probe.lists) for probe in probes])
         design = replace(design, sources=samples.sources, tokens=samples.tokens[0])
-        return Plan(design, jobs, list(self.warnings), [self._explaining(evidence)])
+        return Plan(design, jobs, list(self.warnings), [evidence])
 
     def _tallies(self, texts: Sequence[View]) -> Tallies:
         """Of the probes' words, and of all that might stand in for them."""
@@ -252,14 +259,20 @@ class _Planner:
     def _reference(self, tallies: Tallies, count: int) -> Reference:
         return Reference.of(self.probes, tallies, len(self.design.slices), self.min_count, count)
 
-    def _explaining(self, jobs: Callable[[tuple[Question, ...]], list[Job]]) -> Round:
-        return lambda results: jobs(self._questions(results))
+    def _findings(self, results: AssociationResults) -> Iterator[Finding]:
+        probes = {probe.name: probe for probe in self.probes}
+        for each in results.ranked:
+            probe = probes[each.asked.name].over(each.lists)
+            for index, test in enumerate(each.tests):
+                if test.is_finding:
+                    weights = tuple(test.weights.items())
+                    yield Finding(probe, each.name, index, weights, (test.reference, test.reference_variance))
 
-    def _questions(self, results: Results[Design]) -> tuple[Question, ...]:
+    def _questions(self, results: AssociationResults) -> tuple[Question, ...]:
         probes = {probe.name: probe for probe in self.probes}
         return tuple(
             Question(probes[each.asked.name].over(each.lists), each.name, each.telling_slices())
-            for each in AssociationResults(results).ranked[:EXPLAINED]
+            for each in results.ranked[:EXPLAINED]
             if each.telling_slices()
         )
 
@@ -295,7 +308,7 @@ def _asked(probe: OfCosines) -> Asked:
 
 
 def _check_witnesses(design: Design) -> Iterator[str]:
-    if few := [f"“{part.name}”" for part in design.slices if part.groups < FOR_AN_INTERVAL]:
+    if few := [f"“{part.name}”" for part in design.slices if part.groups < FOR_AN_INTERVAL and not design.along]:
         yield (
             f"No interval or test is possible in {some(few, 6)}, with fewer than {design.groups(FOR_AN_INTERVAL)}. "
             "Fewer and larger slices would each have more."

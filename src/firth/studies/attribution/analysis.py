@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -266,6 +266,9 @@ class AttributionResults:
         for asked in self.design.probes if None not in found else ():
             predictions = [effects[asked.name] for effects in found if effects and asked.name in effects]
             names = list(predictions[0].effects) if len(predictions) == len(found) else []
+            if names and predictions[0].lists:
+                kept = list(dict.fromkeys(word for listed in predictions[0].lists for word in listed.words))
+                asked = replace(asked, words=kept, left_out=asked.left_out + [w for w in asked.words if w not in kept])
             each = [Explained(results, asked, name, predictions) for name in names]
             self.numbers += [number for number in each if math.isfinite(number.value)]
             self.blank += [number.name for number in each if not math.isfinite(number.value)] if each else [asked.name]

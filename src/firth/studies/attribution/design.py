@@ -12,6 +12,7 @@ import scipy.sparse as sparse
 from firth.base.draws import draws, key_of
 from firth.base.wording import counted
 from firth.probes.association import Floats
+from firth.studies.slicing import Described
 from firth.views.recipes import Baseline, Without
 from firth.views.uses import Ints, Uses
 from firth.views.view import View, documents_in, values_in
@@ -72,6 +73,13 @@ class Design:
     noisy: bool
     """Whether the method has seed noise."""
     check: bool
+    witnesses: Described | None = None
+    """Under measure=contexts."""
+
+    @property
+    def retrain(self) -> str:
+        """The stem of the verb for what the check does."""
+        return "remeasur" if self.witnesses else "retrain"
 
     @property
     def grouped(self) -> bool:

@@ -24,6 +24,15 @@ from firth.studies.attribution.design import BOTTOM, RANDOM, TOP
 
 _QUANTITIES = {"pair": "The cosine", "lean": "The lean of", "weat": "The effect size of", "margin": "The margin of"}
 LOW_AGREEMENT = 0.5
+_BY_VECTORS = (
+    "the model is trained again",
+    "Only the vectors of the probe's own words are moved, which foretells the largest effects well and small ones "
+    "poorly.",
+)
+_BY_CONTEXTS = (
+    "the contexts are summed again, in the same space",
+    "The result is the one that associate gives for this text as one slice, and has its interval there.",
+)
 
 
 def change(value: float) -> str:
@@ -34,11 +43,16 @@ def change(value: float) -> str:
 
 def doubts(results: AttributionResults) -> Iterator[str]:
     """The opening lines."""
+    retrain = results.design.retrain
     if not results.design.check:
-        yield "This ranking is unchecked: it is a prediction, and nothing was retrained. Check it before you cite it."
+        yield (
+            f"This ranking is unchecked: it is a prediction, and nothing was {retrain}ed. Check it before you cite it."
+        )
         return
     if wrong := [probe for probe in results.numbers if CONTRADICTED in probe.verdicts.values()]:
-        how = f": {_disagreement(wrong[0])}" if len(wrong) == 1 else ", since retraining disagrees with the prediction"
+        how = (
+            f": {_disagreement(wrong[0])}" if len(wrong) == 1 else f", since {retrain}ing disagrees with the prediction"
+        )
         yield f"The ranking for {some([probe.name for probe in wrong])} is not to be trusted{how}."
     if noisy := [probe.name for probe in results.numbers if NOISE in probe.verdicts.values() and probe not in wrong]:
         yield (
@@ -51,15 +65,15 @@ def doubts(results: AttributionResults) -> Iterator[str]:
         if blank := [probe.name for probe in results.numbers if probe.verdicts.get(end) == UNMEASURED]:
             yield f"The {end} end of the ranking for {some(blank)} is unchecked, since its sets left no value."
     if unchecked := [probe.name for probe in results.numbers if not probe.retrained]:
-        yield f"The ranking for {some(unchecked)} is unchecked, since its sets have not all been retrained."
+        yield f"The ranking for {some(unchecked)} is unchecked, since its sets have not all been {retrain}ed."
 
 
 def _disagreement(probe: Explained) -> str:
     wrong = [each for each in probe.chosen if probe.verdicts[each.removed.kind] == CONTRADICTED]
     worst = max(wrong, key=lambda each: abs(each.measured.value - each.predicted))
     text = (
-        f"without {_named(probe, worst)} a change of {change(worst.predicted)} was predicted, and retraining gave "
-        f"{change(worst.measured.value)}"
+        f"without {_named(probe, worst)} a change of {change(worst.predicted)} was predicted, and "
+        f"{probe.design.retrain}ing gave {change(worst.measured.value)}"
     )
     right = [end for end, verdict in probe.verdicts.items() if verdict == BORNE_OUT]
     return text + (f". Only its {right[0]} end is borne out" if right else "")
@@ -92,7 +106,10 @@ def findings(results: AttributionResults, probe: Explained) -> Iterator[str]:
 def _agreement(probe: Explained) -> Iterator[str]:
     if {CONTRADICTED, NOISE, CHANCE, UNMEASURED}.isdisjoint(probe.verdicts.values()):
         fit = Fit.of([each for each in probe.chosen if probe.verdicts[each.removed.kind] == BORNE_OUT])
-        yield f"Retraining bears this ranking out: the measured changes are {fit.slope:.2f} times the predicted ones."
+        yield (
+            f"{probe.design.retrain.title()}ing bears this ranking out: the measured changes are {fit.slope:.2f} times "
+            "the predicted ones."
+        )
         for end in [end for end, verdict in probe.verdicts.items() if verdict == SMALL]:
             yield f"The {probe.design.noun} that {'raise' if end == TOP else 'lower'} it do too little to be judged."
 
@@ -124,18 +141,19 @@ def _fragility(probe: Explained) -> Iterator[str]:
 
 def conditions(results: AttributionResults) -> Iterator[str]:
     design = results.design
+    how, limit = _BY_CONTEXTS if design.witnesses else _BY_VECTORS
     yield (
-        "An effect is the predicted change in the result if one unit is removed and the model is trained again. So a "
-        f"unit that raises the result has a negative effect, and the top {design.noun} are those that raise it most. "
-        "Only the vectors of the probe's own words are moved, which foretells the largest effects well and small ones "
-        "poorly."
+        f"An effect is the predicted change in the result if one unit is removed and {how}. So a unit that raises the "
+        f"result has a negative effect, and the top {design.noun} are those that raise it most. {limit}"
     )
     if design.check:
         yield (
             "A set that is chosen for its effect always moves a result more than a random one. That shows how few "
             "texts the result rests on, and not that it is wrong, or that those texts do not belong in the corpus."
         )
-    if not design.noisy:
+    if design.witnesses:
+        yield from design.witnesses.left_out()
+    elif not design.noisy:
         yield (
             f"{results.method} has no seed noise, so one seed is used and there are no intervals. The measured changes "
             "are exact for this corpus."
@@ -152,19 +170,23 @@ def conditions(results: AttributionResults) -> Iterator[str]:
 def methods(results: AttributionResults) -> Iterator[str]:
     design = results.design
     seeds = f", as the mean of {design.seeds} seeds" if design.seeds > 1 else ""
+    how = f"in a model trained without it{seeds}, by moving only the vectors of the words measured"
+    if design.witnesses:
+        how = "without its uses of the words measured, in the same space"
+        yield from design.witnesses.methods()
     yield (
         f"For each of {design.counted(design.units)}, we predicted how "
-        f"{some([probe.name for probe in design.probes], 12)} would change in a model trained without it{seeds}, by "
-        "moving only the vectors of the words measured."
+        f"{some([probe.name for probe in design.probes], 12)} would change {how}."
     )
+    again = "measuring again" if design.witnesses else "training again"
     sizes = sorted({each.size for probe in results.numbers for each in probe.measured if each.removed.kind != RANDOM})
     if sizes:
         yield (
-            f"We checked the prediction by training again without the {design.noun} at each end of the ranking, in "
+            f"We checked the prediction by {again} without the {design.noun} at each end of the ranking, in "
             f"sets of {listed(map(number, sizes))}, and for comparison without random sets of them."
         )
     else:
-        yield "The prediction was not checked by training again."
+        yield f"The prediction was not checked by {again}."
 
 
 def warnings(results: AttributionResults) -> Iterator[str]:

@@ -1,7 +1,7 @@
 """What an attribution study's jobs record: what a probe would give without some text."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -11,15 +11,12 @@ from firth.engine.jobs import Evaluation, Workspace
 from firth.methods.counts import windows
 from firth.methods.method import Method
 from firth.methods.training import Floats, Model, Response, Training
-from firth.probes.association import OfCosines
+from firth.probes.association import OfCosines, WordList
 from firth.probes.custom import CustomProbe
+from firth.studies.attribution.contexts import FLOATS_AT_ONCE, OfContexts, Removals, Witnessed
 from firth.studies.attribution.design import SENTENCES, Units
 from firth.studies.quotes import Quote, source_of
 from firth.views.uses import Uses, find_uses
-
-Removals = Mapping[str, tuple[Uses, Ints]]
-"""For each word, the uses that go, and for each use the number of the removal that takes it."""
-FLOATS_AT_ONCE = 1 << 22
 
 
 def learned_from(training: Training, words: Sequence[str]) -> dict[str, Uses]:
@@ -40,8 +37,10 @@ class Predictor:
         self._influence = method.influence(training, model)
         self._responses: dict[str, Response] = {}
 
-    def has_vector(self, word: str) -> bool:
-        return bool(self.vectors.present[self.vectors.rows(word, exact=True)].any())
+    def measured(self, probe: OfCosines) -> tuple[OfCosines, dict[str, float]]:
+        """The probe and its numbers, of which there are none if a word has no vector."""
+        known = all(self.vectors.present[self.vectors.rows(word, exact=True)].any() for word in probe.words)
+        return probe, probe(self.vectors) if known else {}
 
     def changes(self, probe: OfCosines, removals: Removals, count: int) -> dict[str, Floats]:
         """Each number's change under each of `count` removals; NaN under one that takes all uses of a word."""
@@ -87,6 +86,8 @@ class Predicted:
     effects: dict[str, Packed]
     reads_others: bool = False
     """Whether it depends on words that it does not name, whose vectors are not moved."""
+    lists: list[WordList] = field(default_factory=list)
+    """As they were measured, where that is not as they were planned."""
 
 
 @dataclass(frozen=True)
@@ -98,19 +99,27 @@ class Effects(Evaluation[dict[str, Predicted]]):
     unit: str
     digest: str
     probes: tuple[OfCosines, ...]
+    contexts: Witnessed | None = None
 
     def take(self, work: Workspace) -> dict[str, Predicted]:
-        units, predictor, found = Units(work.view, self.unit), _predictor(work, self.probes), {}
-        for probe in [each for each in self.probes if all(map(predictor.has_vector, each.words))]:
-            numbers, removals = each_alone({word: predictor.uses[word] for word in probe.words}, units)
-            effects = predictor.changes(probe, removals, len(numbers))
-            reads_others = isinstance(probe, CustomProbe) and probe.reads_others(predictor.vectors)
-            found[probe.name] = Predicted(numbers, probe(predictor.vectors), dict(effects), reads_others)
+        units, predictor, found = Units(work.view, self.unit), _predictor(work, self.probes, self.contexts), {}
+        for asked, (probe, values) in zip(self.probes, map(predictor.measured, self.probes), strict=True):
+            if np.isfinite(list(values.values())).any():
+                numbers, removals = each_alone({word: predictor.uses[word] for word in probe.words}, units)
+                effects = predictor.changes(probe, removals, len(numbers))
+                wider = False
+                if isinstance(probe, CustomProbe) and isinstance(predictor, Predictor):
+                    wider = probe.reads_others(predictor.vectors)
+                lists = [] if probe.lists == asked.lists else list(probe.lists)
+                found[asked.name] = Predicted(numbers, values, dict(effects), wider, lists)
         return found
 
 
-def _predictor(work: Workspace, probes: Sequence[OfCosines]) -> Predictor:
-    return Predictor(work.method, work.training, work.shared_model, [word for each in probes for word in each.words])
+def _predictor(work: Workspace, probes: Sequence[OfCosines], contexts: Witnessed | None) -> Predictor | OfContexts:
+    words = [word for each in probes for word in each.words]
+    if contexts:
+        return OfContexts(work, contexts, words)
+    return Predictor(work.method, work.training, work.shared_model, words)
 
 
 @dataclass(frozen=True)
@@ -159,14 +168,15 @@ class Details(Evaluation[dict[str, Detail]]):
     unit: str
     digest: str
     questions: tuple[Question, ...]
+    contexts: Witnessed | None = None
 
     def take(self, work: Workspace) -> dict[str, Detail]:
         units, sentences = Units(work.view, self.unit), Units(work.view, SENTENCES)
-        predictor = _predictor(work, [question.probe for question in self.questions])
+        predictor = _predictor(work, [question.probe for question in self.questions], self.contexts)
         return {each.number: _detail(each, predictor, units, sentences) for each in self.questions}
 
 
-def _detail(question: Question, predictor: Predictor, units: Units, sentences: Units) -> Detail:
+def _detail(question: Question, predictor: Predictor | OfContexts, units: Units, sentences: Units) -> Detail:
     def inside(word: str, sets: Sequence[Sequence[int]]) -> tuple[Uses, Ints]:
         """The word's uses in each set in turn, and the set's place for each."""
         holders = units.of(predictor.uses[word])

@@ -15,6 +15,7 @@ from firth.engine.planning import Results
 from firth.engine.study import Study
 from firth.report.blocks import Block, Canvas, Chapter, Column, Figure, Fold, Heading, Table, Text, joined, labels
 from firth.report.estimates import COLOURS, GREY, short
+from firth.studies import spaces
 from firth.studies.attribution import findings
 from firth.studies.attribution.analysis import (
     FACTOR,
@@ -47,8 +48,8 @@ def overview(results: AttributionResults, probe: Explained) -> Figure:
 
     caption = f"The {probe.design.noun} that raise {probe.name} most (blue) and lower it most (red)."
     if probe.chosen:
-        caption += " Beside them is the check: the change without several at once, as predicted and as retrained."
-        caption += " The grey band spans the random sets."
+        caption += " Beside them is the check: the change without several at once, as predicted and as "
+        caption += f"{probe.design.retrain}ed. The grey band spans the random sets."
     if probe.design.seeds > 1:
         caption += " Dots are single seeds" + (", and bars 95% intervals over them." if probe.chosen else ".")
     return Figure(f"effects-{results.method}-{probe.name}", caption, (10 if probe.chosen else 6.5, 4.2), draw)
@@ -77,7 +78,7 @@ def _check(axes: Any, probe: Explained) -> None:
         if checks := [each for each in probe.chosen if each.removed.kind == kind]:
             size, predicted = [each.size for each in checks], [each.predicted for each in checks]
             measured, low, high, _ = np.array([astuple(each.measured) for each in checks]).T
-            axes.plot(size, measured, "o-", color=colour, markersize=5, label=f"{kind}, retrained")
+            axes.plot(size, measured, "o-", color=colour, markersize=5, label=f"{kind}, {probe.design.retrain}ed")
             axes.vlines(size, low, high, color=colour, linewidth=1)
             axes.plot(
                 size, predicted, "o--", color=colour, markerfacecolor="white", markersize=5, label=f"{kind}, predicted"
@@ -100,7 +101,7 @@ OPEN, DETAILED, WORDS, COLUMNS, LONGEST_VALUE, SUMS = 3, 20, 3, 8, 60, 40
 
 def chapter(plans: Sequence[Results[Design]]) -> Chapter:
     methods = list(map(AttributionResults, plans))
-    whole = joined({results.method: _chapter(results) for results in methods})
+    whole = joined({results.method: _chapter(plan, results) for plan, results in zip(plans, methods, strict=True)})
     whole.findings[:0] = joined({results.method: _doubts(results) for results in methods}).findings
     return whole
 
@@ -109,7 +110,7 @@ def _doubts(results: AttributionResults) -> Chapter:
     return Chapter(list(findings.doubts(results)) if results.sources and results.numbers else [])
 
 
-def _chapter(results: AttributionResults) -> Chapter:
+def _chapter(plan: Results[Design], results: AttributionResults) -> Chapter:
     files = tables(results)
     if results.sources is None or not results.numbers:
         return Chapter(warnings=list(findings.warnings(results)) if results.sources else [], files=files)
@@ -119,7 +120,7 @@ def _chapter(results: AttributionResults) -> Chapter:
         warnings=list(findings.warnings(results)),
         figures=[overview(results, results.numbers[0])],
         blocks=list(_probes(results, files["probes"])),
-        methods=list(findings.methods(results)),
+        methods=[*[spaces.methods(plan)] * bool(results.design.witnesses), *findings.methods(results)],
         summaries=[_summary(results, probe) for probe in results.numbers[:OPEN]],
         files=files,
     )

@@ -54,6 +54,7 @@ TURN_COLUMNS = [
     ),
     *(*(f"cut_{name}" for name in _OF_A_TEST),),
 ]
+_UNADJUSTED = ["unadjusted", "unadjusted_low", "unadjusted_high"]
 _ACROSS = ["change", "low", "high", "general", "count_first", "count_second"]
 _LINE_COLUMNS = "series part word first slice change low high general uses groups count_first"
 _POWER_COLUMNS = "method first second uses_from uses_to words trials share found_alone flagged"
@@ -108,7 +109,7 @@ class ContextResults(ComparisonResults):
 
     def files(self) -> dict[str, pd.DataFrame]:
         found = {"results": self.table.drop(columns="part"), "power": self.power}
-        if not self.design.comparable:
+        if not (self.design.comparable or self.design.regressed):
             found["drift"] = self.drift
         if self.design.series:
             found |= {"timeline": self.timeline.drop(columns="part"), "turns": self.turns[TURN_COLUMNS]}
@@ -162,7 +163,7 @@ class ContextResults(ComparisonResults):
         table = beside_like(table, *alike).assign(surely=surely(table, *alike))
         table = table.merge(self.tests[self.tests.kind == "change"], on=["part", "word"])
         table = table.assign(method=self.method, measure="contexts", reason=_reasons(table, self.design))
-        return _ordered(table)[_COLUMNS]
+        return _ordered(table)[_COLUMNS + _UNADJUSTED * bool(self.design.adjusted)]
 
     @cached_property
     def drift(self) -> pd.DataFrame:
@@ -307,6 +308,7 @@ def _sized(words: list[str], sizes: Distances, at_large: bool) -> pd.DataFrame:
         {"word": words} | {name: size[1].astype(float) for name, size in _sizes(sizes, 2, at_large).items()}
     )
     table = table.assign(count_first=counts[0], count_second=counts[1], groups_first=groups[0], groups_second=groups[1])
+    table = table.assign(**dict(zip(_UNADJUSTED, sizes.unadjusted.reshape(-1, len(words)).astype(float), strict=False)))
     return table.assign(neighbour_overlap=sizes.overlap.astype(float).round(6))
 
 
@@ -324,9 +326,10 @@ def _spread(sizes: np.ndarray) -> dict[str, np.ndarray]:
 
 def _reasons(table: pd.DataFrame, design: Design) -> np.ndarray:
     fewest = np.minimum(table.groups_first, table.groups_second)
+    direction = "a direction" + " in the regression" * design.regressed
     cases = {
         f"fewer than {design.groups(FOR_A_VALUE)} use it on one side": fewest < FOR_A_VALUE,
-        "no size: its contexts are too few and too unlike each other to give a direction": table.change.isna(),
+        f"no size: its contexts are too few and too unlike each other to give {direction}": table.change.isna(),
         "no test: no regrouping can be set against it": table.p_value.isna(),
         f"no interval: fewer than {design.groups(FOR_AN_INTERVAL)} use it on one side": fewest < FOR_AN_INTERVAL,
         "no interval: the direction of its contexts rests on a single source": table.low.isna(),

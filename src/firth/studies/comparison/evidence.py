@@ -19,7 +19,7 @@ from firth.contexts.strata import on_sides
 from firth.engine.jobs import Workspace
 from firth.stats.regrouped import Labels, Test, run_tests
 from firth.studies.comparison.design import Occurrence, uses_by_slice
-from firth.studies.comparison.jobs import Sides, Sources, nearest
+from firth.studies.comparison.jobs import Apart, Sides, Sources, nearest
 from firth.studies.quotes import Quote, quotes_of
 from firth.studies.spaces import InSlices
 from firth.views.slices import Slices
@@ -74,6 +74,9 @@ class Shifts(InSlices[list[Explained]]):
         if not all(map(len, sides)):
             return None
         means = np.array([mean_context(space, side) for side in sides])
+        if slices.covariates:
+            fitted = Apart(space, slices, asked.sides).sums(uses, 0, 1)[:2]
+            means = np.array([each.mean for each in fitted]) if all(len(each.groups) for each in fitted) else means
         direction = means[1] - means[0]
         sentences = [
             furthest(side, sign * space.places(side, direction), slices.groups, SENTENCES)

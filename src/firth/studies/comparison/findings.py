@@ -37,6 +37,8 @@ def _between_pairs(design: Design, table: pd.DataFrame, finished: bool) -> str:
     if not design.series:
         (first, second), count = design.contrasts[0], len(design.contrasts)
         where = f"between “{first}” and “{second}”" if count == 1 else f"in {count} pairs of slices"
+        if design.along:
+            where = f"along {design.by}"
         return _of_many(design, table, where, finished)
     others = table if design.comparable else table[~table.word.isin(design.words)]
     sure, found = _sure_and_found(others)
@@ -51,7 +53,9 @@ def _sure_and_found(table: pd.DataFrame) -> list[list[str]]:
 
 
 def _of_many(design: Design, table: pd.DataFrame, where: str, finished: bool) -> str:
-    text = f"Of {counted(table.word.nunique(), 'word')} compared {where}, "
+    text = (
+        f"Of {counted(table.word.nunique(), 'word')} compared {where}{design.like_for_like * bool(design.adjusted)}, "
+    )
     sure, found = _sure_and_found(table)
     apart = ", with the words asked for tested apart" if 0 < len(design.words) < table.word.nunique() else ""
     chance = f"{design.changed} more than chance explains (q < {ALPHA}{apart})"

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -10,12 +10,14 @@ from numpy.typing import NDArray
 
 from firth.base.progress import counting, tell
 from firth.base.settings import Packed
+from firth.contexts.adjusted import Regression, Summed
 from firth.contexts.carriers import Neighbourhood
-from firth.contexts.space import Floats, Parts, Space, WordSpace, tally
+from firth.contexts.space import Floats, Parts, Space, WordSpace, all_text, tally
 from firth.contexts.strata import Levelled, on_sides, squared_drifts
 from firth.engine.jobs import Workspace
-from firth.stats.crossed import FOR_A_VALUE, FOR_AN_INTERVAL, distance, groups_of
+from firth.stats.crossed import FOR_A_VALUE, FOR_AN_INTERVAL, Sums, distance, groups_of
 from firth.stats.jackknife import interval
+from firth.stats.regression import Flipped
 from firth.stats.regrouped import Form, Labels, Test, run_tests
 from firth.studies.comparison.design import NEIGHBOURS
 from firth.studies.spaces import InSlices, R, batches
@@ -25,7 +27,6 @@ from firth.views.view import View, only_documents
 
 Sides = tuple[tuple[int, ...], ...]
 """The slices that make up each side: two sides for a contrast, and more for a line in time."""
-Summed = tuple[Ints, Floats, Floats]
 SIZED_REGROUPINGS = 99
 _PRODUCTS_AT_ONCE = 2e7
 
@@ -36,6 +37,7 @@ class Sources:
     def __init__(self, space: Space, slices: Slices, sides: Sides) -> None:
         self.space, self.exchange = space, slices.exchange(sides).bundled()
         self._levelled = Levelled(self.exchange.of_document, slices.strata.of_document)
+        self.shuffled, self.units = self.exchange.shuffled, len(self.exchange.labels)
 
     @cached_property
     def _styles(self) -> NDArray[np.floating[Any]]:
@@ -62,6 +64,21 @@ class Sources:
         return self.exchange.shuffled(0, 1 + SIZED_REGROUPINGS) > 0
 
 
+class Signs:
+    """In the place of `Sources` under a regression, where a regrouping turns the signs of some groups."""
+
+    def __init__(self, space: Space, slices: Slices, sides: Sides) -> None:
+        self._regression = Regression(slices, Parts.of(slices.labels(sides), slices.groups, len(sides)))
+        self._space, self._styles = space, space.own_means(self._regression.of_document).astype(np.float32)
+        self.shuffled, self.units = lru_cache(2)(self._regression.shuffled), len(self._styles)
+
+    def summed(self, uses: Uses) -> Summed:
+        return self._space.sums(uses, self._regression.of_document)
+
+    def for_tests(self, summed: Summed) -> tuple[Ints, Flipped]:
+        return self._regression.for_tests(summed, self._styles)
+
+
 class Apart:
     """How far a word's contexts lie apart between any two of some sides."""
 
@@ -69,17 +86,30 @@ class Apart:
         self._space, self._strata, self.labels = space, slices.strata.of_document, slices.labels(sides)
         self._parts = Parts.of(self.labels, slices.groups, len(sides))
         self._levelled = Levelled(self._parts.of_document, self._strata)
-        self._drifts = squared_drifts(space, self.labels, self._strata, len(sides))
+        self._regression = slices.covariates and Regression(slices, self._parts)
+        if self._regression:
+            centres = self._regression.centres(*all_text(space, self._regression.of_document))
+            means = np.array([each.total / (each.weights.sum() or 1) for each in centres])
+            self._drifts = ((means[:, None] - means) ** 2).sum(axis=2)
+        else:
+            self._drifts = squared_drifts(space, self.labels, self._strata, len(sides))
 
-    def of(self, uses: Uses, first: int, second: int) -> tuple[list[float], list[Floats]]:
-        """The size, its interval and its `general`; and the two sums of contexts."""
+    def sums(self, uses: Uses, first: int, second: int) -> list[Sums]:
+        """On those two sides; and then the same unadjusted, if the study adjusts."""
         before, after = on_sides(uses, self.labels, self._strata, (first, second))
-        sums = self._parts.by_slice(*self._levelled.sums(self._levelled.pieces(self._space, before + after)))
-        pair = sums[first], sums[second]
-        found, general = interval(distance(*pair, groups_of(*pair))), np.nan
+        if self._regression:
+            sums = self._regression.by_slice(*self._space.sums(before + after, self._regression.of_document))
+        else:
+            sums = self._parts.by_slice(*self._levelled.sums(self._levelled.pieces(self._space, before + after)))
+        return [sums[start + side] for start in range(0, len(sums), self._parts.count) for side in (first, second)]
+
+    def size(self, sums: list[Sums], first: int, second: int) -> list[float]:
+        """From the `sums`: the size, its interval and its `general`."""
+        found, general = interval(distance(sums[0], sums[1], groups_of(*sums[:2]))), np.nan
         if np.isfinite(found.value):
-            general = self._drifts[min(first, second), max(first, second)] / sum(side.squared_length for side in pair)
-        return [found.value, found.low, found.high, general], [side.total for side in pair]
+            squares = sums[0].squared_length + sums[1].squared_length
+            general = self._drifts[min(first, second), max(first, second)] / squares
+        return [found.value, found.low, found.high, general]
 
 
 @dataclass(frozen=True)
@@ -107,6 +137,8 @@ class Distances:
     """Each word's first side: the earliest that allows an interval, or else a value."""
     regrouped: Packed = field(default_factory=lambda: np.empty(0))
     """See `migrations.regrouped`."""
+    unadjusted: Packed = field(default_factory=lambda: np.empty(0))
+    """For a contrast that is adjusted: the value without that, and its interval."""
 
 
 @dataclass(frozen=True)
@@ -127,15 +159,21 @@ class Sizes(OfWords[Distances]):
         means = np.zeros((2, len(self.words), space.dim), np.float32)
         enough = (tallies[:, 0] >= self.min_count) & (tallies[:, 1] >= FOR_A_VALUE)
         firsts = (enough * (1 + (count > 2) * (tallies[:, 1] >= FOR_AN_INTERVAL))).argmax(axis=1).tolist()
+        unadjusted = np.full(
+            (len(self.words) * bool(slices.covariates and slices.covariates.adjusted and count == 2), 4), np.nan
+        )
         for row, (word, start) in enumerate(zip(counting(self.words, "Measuring"), firsts, strict=True)):
             for side in [side for side in np.flatnonzero(enough[row]).tolist() if side != start]:
-                sizes[row, side], means[:, row] = apart.of(uses[word], start, side)
+                sums = apart.sums(uses[word], start, side)
+                sizes[row, side], means[:, row] = apart.size(sums, start, side), [each.total for each in sums[:2]]
+                if len(unadjusted):
+                    unadjusted[row] = apart.size(sums[2:], start, side)
         overlap = np.full(len(self.words) * (count == 2), np.nan)
         if count == 2 and self.with_neighbours:
             before, after = nearest(space, labels, self.min_count, self.words, means)
             kept = (before[:, :, None] == after[:, None]).sum(axis=(1, 2)) / max(before.shape[1], 1)
             overlap = np.where(means.any(axis=2).all(axis=0) & isinstance(space, WordSpace), kept, np.nan)
-        return Distances(tallies[:, 0].T, tallies[:, 1].T, sizes.T, overlap, firsts)
+        return Distances(tallies[:, 0].T, tallies[:, 1].T, sizes.T, overlap, firsts, unadjusted=unadjusted.T[:3])
 
 
 def side_counts(text: View, labels: Ints, side: int) -> Ints:
@@ -195,8 +233,9 @@ class Tests(OfWords[Outcomes]):
     def read(self, space: Space, slices: Slices) -> Outcomes:
         if not (self.limit or self.places):
             return Outcomes(list(self.words), {}, [-1] * len(self.words))
-        sources, uses = Sources(space, slices, self.sides), space.uses(self.words)
-        most = np.minimum([len(uses[word]) for word in self.words], len(sources.exchange.labels))
+        sources: Sources | Signs = (Signs if slices.covariates else Sources)(space, slices, self.sides)
+        uses, as_observed = space.uses(self.words), sources.shuffled(0, 1)
+        most = np.minimum([len(uses[word]) for word in self.words], sources.units)
         rows, cuts, regrouped = dict[str, list[tuple[float, ...]]](), list[int](), list[Floats]()
         for batch in batches(self.words, most * (most + space.dim), _PRODUCTS_AT_ONCE):
             tell("Regrouping", len(cuts), len(self.words))
@@ -205,11 +244,11 @@ class Tests(OfWords[Outcomes]):
                 units, form = sources.for_tests(summed)
                 if self.limit:
                     tests += [each for each in self._tests(units, form) if not self.only or each[0] in self.only]
-                if not (self.places or self.only):
+                if isinstance(sources, Sources) and not (self.places or self.only):
                     regrouped.append(sources.sizes(summed))
-                observed = form.at_cuts(sources.exchange.labels[units, None].astype(np.uint8), len(self.sides))
+                observed = form.at_cuts(as_observed[units], len(self.sides))
                 cuts.append(-1 if np.isnan(observed).all() else int(np.nanargmax(observed)))
-            run_tests([test for _, test in tests], sources.exchange.shuffled, self.limit, self.level)
+            run_tests([test for _, test in tests], sources.shuffled, self.limit, self.level)
             for kind, test in tests:
                 rows.setdefault(kind, []).append((*test.scores(), test.p_value, test.done, test.as_high))
         outcomes = {kind: Outcome(*map(list, zip(*values, strict=True))) for kind, values in rows.items()}
@@ -221,9 +260,10 @@ class Tests(OfWords[Outcomes]):
         aparts = {cut: Apart(space, slices, (tuple(line[: cut + 1]), tuple(line[cut + 1 :]))) for cut in {*cuts} - {-1}}
         for found, cut in zip(uses.values(), cuts, strict=True):
             counts = np.bincount(aparts[cut].labels[found.documents] + 1, minlength=3)[1:] if cut >= 0 else np.zeros(2)
-            yield [*(aparts[cut].of(found, 0, 1)[0] if counts.all() else [np.nan] * 4), *counts.tolist()]
+            size = aparts[cut].size(aparts[cut].sums(found, 0, 1), 0, 1) if counts.all() else [np.nan] * 4
+            yield [*size, *counts.tolist()]
 
-    def _tests(self, units: Ints, form: Form) -> Iterator[tuple[str, Test]]:
+    def _tests(self, units: Ints, form: Form | Flipped) -> Iterator[tuple[str, Test]]:
         def best_cut(labels: Labels) -> Floats:
             return np.asarray(np.fmax.reduce(form.at_cuts(labels, len(self.sides))))
 

@@ -12,7 +12,7 @@ from firth.contexts.carriers import Carrier
 from firth.engine.planning import Results
 from firth.engine.study import Study
 from firth.report.blocks import Block, Chapter, Column, Heading, Table, Text, folded, joined, labels
-from firth.report.estimates import in_cells
+from firth.report.estimates import bracketed, in_cells
 from firth.stats.intervals import ALPHA, Estimate
 from firth.studies import encoders, spaces
 from firth.studies.comparison import findings, shown
@@ -20,7 +20,7 @@ from firth.studies.comparison.analysis import ComparisonResults, ContextResults,
 from firth.studies.comparison.design import Design
 from firth.studies.comparison.evidence import Explained
 from firth.studies.comparison.study import Comparison, plan
-from firth.studies.shown import quote_table, slice_table
+from firth.studies.shown import covariate_table, quote_table, slice_table
 
 OPEN_WORDS, FREQUENCY_SHIFT = 3, 2
 _OF_CONTEXTS = (
@@ -56,6 +56,12 @@ _BOUNDED = (
     "too large: 0.005 means that none of 199 reached the word. Name it with --words for a closer figure."
 )
 
+_SIGNS = (
+    "Here a regrouping gives each source a random sign, for what the regression leaves unexplained. Another topic or "
+    "genre counts as well as another meaning. Nothing is planted to see what could have been found, so a word that is "
+    "not flagged may differ all the same."
+)
+_ALONG = " The test follows a straight line through all the documents, and the size is that between its two ends."
 _THINNED = (
     "Where two sides differed in size, each model was trained on as much text as the smaller had, in the regroupings "
     "too, and the tables count the uses in that text."
@@ -67,7 +73,7 @@ def chapter(plans: Sequence[Results[Design]]) -> Chapter:
     whole.findings = design.headed(whole.findings)
     whole.conditions += design.left_out()
     whole.methods = [*design.methods(), *whole.methods, findings.rule(design)]
-    whole.blocks += [Heading("The slices"), slice_table(design)]
+    whole.blocks += [Heading("The slices"), slice_table(design), *covariate_table(design)]
     return whole
 
 
@@ -87,7 +93,9 @@ def _of_a_method(plan: Results[Design]) -> Chapter:
         whole.blocks.append(shown.against_frequency(results.method, design, results.ranked))
         whole.blocks += [Heading("Word by word"), *folded(words, OPEN_WORDS)] if words else []
         whole.blocks += findings.power_section(results)
-        whole.blocks += [] if design.comparable else shown.drift(results.method, design, results.drift)
+        whole.blocks += (
+            [] if design.comparable or design.regressed else shown.drift(results.method, design, results.drift)
+        )
         whole.summaries.append(_brief(results))
     elif results.is_finished and of_contexts:
         why = results.table.reason.mode()[0] if len(results.table) else "all that are frequent enough are ignored"
@@ -103,6 +111,8 @@ def _on_contexts(plan: Results[Design], results: ComparisonResults) -> Chapter:
     chance_is = (
         f"Regroupings move whole documents{moved}{kept}. Another topic or genre counts as well as another meaning."
     )
+    if design.regressed:
+        chance_is = _SIGNS + _ALONG * design.along
     meaning = f"{design.change.title()} {_OF_AN_ENCODER if encoded else _OF_CONTEXTS} {_SURENESS}"
     whole = Chapter(
         conditions=[meaning, *encoded, *[_UNPLANTED] * bool(encoded), chance_is],
@@ -151,6 +161,7 @@ def _on_vectors(results: ComparisonResults) -> Chapter:
 def _methods(design: Design) -> Iterator[str]:
     sources = "sources" if design.group else "documents"
     apart = ", among the words that we had named and apart from them among the rest"
+    chance = "signs for the residuals of" if design.regressed else "regroupings of"
     named = f"; a named word got at least {design.permutations:,}, unless it plainly did not pass"
     apart *= bool(design.words and not design.comparable)
     yield (
@@ -159,7 +170,7 @@ def _methods(design: Design) -> Iterator[str]:
         "jackknife over them."
     )
     yield (
-        f"Each word was tested against random regroupings of the {sources} until it was clear whether it passed"
+        f"Each word was tested against random {chance} the {sources} until it was clear whether it passed"
         f"{named * bool(design.words)}. The false discovery rate (q) was controlled by Benjamini and Hochberg's "
         f"procedure{apart}."
     )
@@ -228,6 +239,9 @@ def _numbers(results: ComparisonResults, table: pd.DataFrame, name: str, caption
     design, from_to = results.design, "{:,} → {:,}".format
     columns = _words(design, table, design.first_and_second)
     columns |= {Column(label, "How large"): cells for label, cells in _sizes(design, table).items()}
+    if design.adjusted:
+        plain = map(Estimate, table.unadjusted, table.unadjusted_low, table.unadjusted_high)
+        columns[Column("Unadjusted", "How large")] = [bracketed(each, ".2f") for each in plain]
     columns |= {
         Column("Band", "Comparable words"): map(partial(span, form=".2f"), table.reference_low, table.reference_high),
         Column("As much", "Comparable words"): map(of_all, table.overall_share),

@@ -56,8 +56,9 @@ class Comparison(SpaceSettings, SliceSettings):
     """Measure how words differ between parts of a corpus, against random regroupings of its documents."""
 
     command = "compare"
+    points = 2
 
-    by: Columns = Field(default=JOINED_BY, min_length=1, description=BY)
+    by: Columns = Field(default=JOINED_BY, description=BY)
     words: Several[str] = Field(default=(), description="test only these words, each beside comparable ones")
     all_words: bool = Field(default=False, description="test every word as well as those named with words")
     ignore: Annotated[tuple[Path | str, ...], PlainValidator(lambda given: _ignored(given)), InFile(_ignored)] = Field(
@@ -79,7 +80,7 @@ class Comparison(SpaceSettings, SliceSettings):
 
     @classmethod
     def completed(cls, given: dict[str, Any]) -> tuple[dict[str, Any], Mapping[str, Any]]:
-        given, defaults = super().completed(given)
+        given, defaults = super().completed(({"by": ""} if given.get("along") else {}) | given)
         return ({"permutations": TRAINED_PERMUTATIONS} if given.get("measure") == "vectors" else {}) | given, defaults
 
 
@@ -167,8 +168,8 @@ def plan_contexts(design: Design, inputs: Inputs, name: str, cut: Cut, method: S
             kinds = ("cut", "drift") if compared.places else ("change",)
             tests = Tests(*where, compared.sides, words, compared.places, design.permutations, kinds)
             readings.append(reading_job(setup, tests, part=number, round=1, batch=f"named {batch}"))
-    # Its vector of a donor would give the donor away.
-    for number, compared in enumerate([] if encodes else contrasts, 1):
+    # An encoder's vector of a donor would give the donor away, and a regression has no regrouping to plant in.
+    for number, compared in enumerate([] if encodes or design.regressed else contrasts, 1):
         whole = part(compared.sides, ids=ids) if design.comparable else compared
         planting = Planting(*where, compared.sides, trials(whole.words, whole.counts, set(compared.words)))
         readings += [reading_job(setup, planting, planting=number)] if planting.trials else []
@@ -235,6 +236,8 @@ MOST_SLICES, _MANY_WAYS = 30, 1e15
 def plan(study: Comparison, inputs: Inputs) -> Iterator[Plan]:
     if not study.corpora:
         raise SettingsError("Give a corpus whose parts are to be compared.")
+    if not (study.by or study.along):
+        raise SettingsError("by is empty. Give the column that makes the slices.")
     listed = [entry for entry in study.ignore if entry != NUMERALS]
     ignored = [word for entry in listed for word in (read_words(entry) if isinstance(entry, Path) else [entry])]
     spaces = study.spaces()
@@ -255,7 +258,9 @@ def plan(study: Comparison, inputs: Inputs) -> Iterator[Plan]:
         ways=[min(slices.ways(contrast), _MANY_WAYS) for contrast in slices.contrasts],
         ignored=sorted(lexicon.spelled(ignored)),
         numerals=NUMERALS not in study.ignore,
-        unmatched=[unmatched(slices, contrast) for contrast in slices.contrasts] if study.within else [],
+        unmatched=[unmatched(slices, contrast) for contrast in slices.contrasts]
+        if study.within and not slices.covariates
+        else [],
         **cut.described,
     )
     hopeless = [sides for sides, ways in zip(design.contrasts, design.ways, strict=True) if ways < 2]

@@ -28,12 +28,12 @@ from firth.relations.lists import read_words
 from firth.relations.loading import load_relations
 from firth.studies.probing import RelationSources
 from firth.studies.reliability.analysis import Accuracy, Consensus, Design, Neighbours
-from firth.studies.witnesses import choose_witnesses
 from firth.views.lexicon import Lexicon
 from firth.views.recipes import Baseline, Bootstrap, Recipe
 from firth.views.slices import Slicing
 from firth.views.view import View, column_named, documents_in, groups_of
 from firth.views.where import Selection
+from firth.views.witnesses import choose_witnesses
 
 
 def _anchors(value: Any, base: Path = Path()) -> Any:

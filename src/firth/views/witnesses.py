@@ -4,6 +4,7 @@ A document's profile is the roots of its words' shares, less the mean of its sli
 resemble each other by the product of their profiles.
 """
 
+import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -13,15 +14,16 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 from scipy.special import entr
 
-from firth.base.draws import draws, key_of
+from firth.base.draws import draws, key_of, word_keys
 from firth.base.wording import column_key
 from firth.corpus.store import Corpus
 from firth.stats.crossed import FEW_GROUPS, FOR_A_VALUE
-from firth.views.slices import Slices, Slicing
+from firth.views.slices import Slices, Slicing, names_in
 from firth.views.uses import Ints
-from firth.views.view import values_in
+from firth.views.view import column_named, values_in
 
 Floats32 = NDArray[np.float32]
+NO_GROUP = "none"
 LEAST_SHARED, MOSTLY, NEARLY_AS_MUCH, TELLING = 0.1, 0.9, 0.8, 0.4
 SURE = 3.5
 """Standard deviations over what random values would give."""
@@ -71,17 +73,45 @@ def choose_witnesses(corpus: Corpus, slicing: Slicing, slices: Slices) -> str | 
     the author and not the book. Otherwise it is the column that explains most. One with a few values counts
     only if there is nothing else.
     """
-    columns = [column for column in _columns(corpus, [slicing.within or ""], slices) if column.may_be_sources]
+    strata = names_in(corpus, slicing.within or "")
+    columns = [column for column in _columns(corpus, strata, slices) if column.may_be_sources]
     found = list(_resemblances(corpus, slices, columns)) if columns else []
     found = [match for match in found if match.column.count >= FEW_GROUPS] or found
-    if nested := [match for match in found if match.column.nested and not match.gradual]:
-        found = [match for match in nested if match.total >= NEARLY_AS_MUCH * max(each.total for each in nested)]
+    return _best(_widest([match for match in found if match.column.nested and not match.gradual]) or found)
+
+
+def _widest(found: list[_Resemblance]) -> list[_Resemblance]:
+    return [match for match in found if match.total >= NEARLY_AS_MUCH * max(each.total for each in found)]
+
+
+def _best(found: list[_Resemblance]) -> str | None:
     return max(found, key=lambda match: match.explained).column.name if found else None
+
+
+def halves(corpus: Corpus, group: str | None) -> tuple[NDArray[np.bool_], str | None]:
+    """Which documents lie in the first half, and the column whose values were dealt out, if any.
+
+    Without a `group` that is the widest column of sources in the whole corpus, so that no slice or condition changes
+    the halves. A document without a value goes by its words, which keeps its exact copies beside it.
+    """
+    column = None if (group or "").casefold() == NO_GROUP else group
+    if group is None:
+        whole = Slicing(by="").cut(corpus)
+        columns = [each for each in _columns(corpus, [], whole) if each.count >= FEW_GROUPS]
+        found = _resemblances(corpus, whole, columns) if columns else ()
+        column = _best(_widest([match for match in found if not match.gradual]))
+    starts = corpus.offsets[corpus.document_offsets]
+    sums = [int(corpus.tokens[start:stop].sum()) for start, stop in itertools.pairwise(starts.tolist())]
+    lots = draws(key_of("halves"), np.array(sums) + (np.diff(starts) << 40))
+    if column:
+        values = values_in(corpus, column_named(corpus, column))
+        lots = np.where(values < 0, lots, word_keys(corpus.column(column)[0], "halves")[values])
+    return np.unique(lots, return_inverse=True)[1] % 2 == 0, column
 
 
 def lone_source(corpus: Corpus, slicing: Slicing, slices: Slices) -> str | None:
     """A column by which each slice may be the work of one source, which no choice of witnesses can allow for."""
-    columns = _columns(corpus, [*slicing.column_names(corpus), slicing.within or ""], slices)
+    columns = _columns(corpus, [name for given in slicing.needed for name in names_in(corpus, given)], slices)
     return next((column.name for column in columns if column.nested and column.count <= len(slices.names)), None)
 
 

@@ -1,0 +1,76 @@
+"""A word's contexts in each slice, at the covariates' common mix."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from firth.base.draws import draws, key_of
+from firth.contexts.space import Floats, Parts
+from firth.stats.crossed import Sums
+from firth.stats.regression import Flipped, Labels, fitted
+from firth.views.covariates import KNOTS, curve
+from firth.views.slices import Slices
+from firth.views.uses import Ints
+
+Summed = tuple[Ints, Floats, Floats]
+"""As `Space.sums` gives it."""
+
+
+class Regression:
+    """A piece is the documents of one part that are of one kind. `Space.sums` takes them as its units."""
+
+    def __init__(self, slices: Slices, parts: Parts) -> None:
+        covariates = slices.covariates
+        assert covariates is not None
+        inside, count = parts.of_document >= 0, covariates.kinds.max() + 1
+        self.of_document = np.full(len(inside), -1)
+        codes, self.of_document[inside] = np.unique(
+            parts.of_document[inside] * count + covariates.kinds[inside], return_inverse=True
+        )
+        part_of, self._kinds = np.divmod(codes, count)
+        self.groups, self._slices, self._terms = parts.groups[part_of], parts.slices[part_of], covariates.terms
+        self._targets, self._along, self._adjusts = np.eye(parts.count), None, bool(covariates.adjusted)
+        self._own = self._targets[self._slices]
+        if covariates.along is not None:  # Between two places it is a straight line.
+            among, self._along = covariates.along[covariates.kinds[inside]], covariates.along[self._kinds]
+            self._own, self._targets = (
+                np.column_stack([np.ones(len(values)), curve(values, among, min(KNOTS, parts.count))])
+                for values in (self._along, np.array(slices.series[0].places))
+            )
+
+    def by_slice(self, pieces: Ints, sums: Floats, weights: Floats, checked: bool = True) -> list[Sums]:
+        """Adjusted, and then unadjusted if that is another thing. A word's mix is that of its uses in all slices."""
+        if not len(pieces):
+            return [Sums(pieces[:0], sums[:0], weights[:0])] * len(self._targets) * (1 + self._adjusts)
+        summed, terms, found = Sums(self.groups[pieces], sums, weights), self._centred(pieces, weights), list[Sums]()
+        on_a_curve = self._along is not None
+        for used in [terms, terms[:, :0]][: 1 + self._adjusts]:
+            design, targets = np.hstack([self._own[pieces], used]), np.pad(self._targets, [(0, 0), (0, used.shape[1])])
+            found += fitted(summed, self._slices[pieces], design, targets, on_a_curve=on_a_curve, checked=checked)
+        return found
+
+    def centres(self, pieces: Ints, sums: Floats, weights: Floats) -> list[Sums]:
+        """From `all_text`. They hold every group, even one whose text has no weight."""
+        return self.by_slice(pieces, sums, weights.clip(1e-9), checked=False)
+
+    def _centred(self, pieces: Ints, weights: Floats) -> Floats:
+        terms = self._terms[self._kinds[pieces]]
+        terms, shares = terms[:, (terms != terms[:1]).any(axis=0)], weights / (weights.sum() or 1)
+        terms -= shares @ terms
+        return np.asarray(terms / np.sqrt(shares @ terms**2))
+
+    def for_tests(self, summed: Summed, styles: NDArray[Any]) -> tuple[Ints, Flipped]:
+        """The groups that use the word, and its test. `styles` are those of all pieces."""
+        pieces, sums, weights = summed
+        groups, along = self.groups[pieces], None
+        if self._along is not None:
+            along = self._along[pieces] - self._along.mean()
+        found = Sums(groups, sums, weights), styles[pieces], self._slices[pieces], self._centred(pieces, weights)
+        return np.unique(groups), Flipped.of(*found, along)
+
+    def shuffled(self, first: int, count: int) -> Labels:
+        """Which groups have their sign turned, in the shape (groups, draws), from draw `first` on. In 0, none has."""
+        numbers, groups = np.arange(first, first + count), self.groups.max() + 1
+        bits = draws(key_of("signs"), (numbers * groups + np.arange(groups)[:, None]).ravel()) >> np.uint64(63)
+        return np.asarray(bits.reshape(groups, count) * (numbers > 0), np.uint8)
