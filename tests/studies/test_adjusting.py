@@ -154,10 +154,63 @@ def test_attribute_explains_the_number_that_associate_gives(run, unit):
 
 def test_the_halves_share_no_witness_and_do_not_depend_on_the_conditions(corpus, run):
     first, second = (firth.select(corpus, half=half) for half in "ab")
-    assert (first.repeats + second.repeats == 1).all() and 0.4 < first.repeats.mean() < 0.6
+    assert (first.repeats + second.repeats == 1).all() and 0.3 < first.repeats.mean() < 0.7
     assert (
         firth.select(corpus, "genre=a", half="a").repeats == first.repeats * firth.select(corpus, "genre=a").repeats
     ).all()
     results = [run(firth.associate, pairs="bank:judge", group="hand", half=half, report=True) for half in "ab"]
-    assert sorted(each.table.groups.item() for each in results) == [20, 21]
+    assert sum(each.table.groups.item() for each in results) == 41
     assert "Kept half b of the values of hand" in results[1].report.read_text().rsplit("<p ", 1)[1]
+
+
+def test_the_halves_survive_phrases_other_documents_and_a_column_of_two_values(corpus, run, tmp_path):
+    def kept(**options):
+        return run(firth.associate, half="a", **options).tables["words"].set_index("word").uses["judge"]
+
+    assert kept(pairs="bank:judge") == kept(pairs=[("sea1 sea2", "judge")])
+    rng = np.random.default_rng(0)
+    rows = [
+        {"text": among_topics(rng, {"x": "sea" if n % 2 else "law"}), "sex": "MF"[n % 2] * (n > 19)} for n in range(80)
+    ]
+    stores = (firth.ingest(pd.DataFrame(rows[first:]), tmp_path / str(first)) for first in (0, 1))
+    whole, fewer = (firth.select(store, half="a").repeats[store.document_offsets[:-1]] for store in stores)
+    assert (whole[1:] == fewer).all() and 0 < whole[20::2].mean() < 1
+
+
+def few_hands(tmp_path, hands):
+    """Authors, of whom the later half use "bank" of the law."""
+    rng, rows = np.random.default_rng(0), []
+    for number in range(48):
+        hand, others = number % hands, {f"w{n}": ("sea", "law", "farm")[n % 3] for n in range(30)}
+        homes = {"bank": "law" if 2 * hand >= hands else "sea", "judge": "law", "ship": "sea"} | others
+        text = among_topics(rng, homes, 4) + f"\nquirk{hand} farm{hand}." * 20
+        rows.append({"text": text, "hand": f"h{hand}", "side": "ab"[2 * hand >= hands]})
+    options = {"axis": "judge:ship", "words": "bank", "vectors": topic_space(tmp_path), "jobs": 1, "report": False}
+    return firth.ingest(pd.DataFrame(rows), tmp_path / "store"), tmp_path / "out", options
+
+
+def test_running_out_of_witnesses_does_not_cancel_a_finding(tmp_path):
+    *given, options = few_hands(tmp_path, 8)
+    result = firth.associate(*given, by="side", **options)
+    assert result.tables["findings"][["to_doubt", "to_cancel"]].isna().all(axis=None)
+    assert "It holds without the top" in result.findings[0]
+
+
+def test_a_slice_that_shares_no_category_leaves_the_others_their_values(tmp_path):
+    rng, rows = np.random.default_rng(0), []
+    for number in range(60):
+        side, bridge = number % 3, number in (2, 5, 8)  # The third slice meets the others only where "bank" is absent.
+        homes = {"judge": "law"} | ({} if bridge else {"bank": "sea"})
+        kind = "own" if side == 2 and not bridge else "xy"[number % 2]
+        rows.append({"text": among_topics(rng, homes), "side": side, "kind": kind, "score": f"{number / 1e5:.1e}"})
+    store = firth.ingest(pd.DataFrame(rows), tmp_path / "store")
+    options = {"pairs": "bank:judge", "vectors": topic_space(tmp_path), "jobs": 1, "report": False, "group": "none"}
+    table = firth.associate(store, tmp_path / "out", by="side", adjust="kind", **options).table
+    assert table.low.notna().tolist() == [True, True, False]
+    assert len(firth.associate(store, tmp_path / "out", along="score", **options).table) == 7
+
+
+def test_halves_that_would_share_the_studys_witnesses_are_refused(tmp_path):
+    *given, options = few_hands(tmp_path, 6)
+    with pytest.raises(firth.SettingsError, match="--group hand"):
+        firth.associate(*given, by="side", half="a", **options)

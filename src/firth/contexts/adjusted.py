@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from firth.base.draws import draws, key_of
 from firth.contexts.space import Floats, Parts
 from firth.stats.crossed import Sums
-from firth.stats.regression import Flipped, Labels, fitted
+from firth.stats.regression import Flipped, Labels, connected, fitted
 from firth.views.covariates import KNOTS, curve
 from firth.views.slices import Slices
 from firth.views.uses import Ints
@@ -43,12 +43,22 @@ class Regression:
         """Adjusted, and then unadjusted if that is another thing. A word's mix is that of its uses in all slices."""
         if not len(pieces):
             return [Sums(pieces[:0], sums[:0], weights[:0])] * len(self._targets) * (1 + self._adjusts)
-        summed, terms, found = Sums(self.groups[pieces], sums, weights), self._centred(pieces, weights), list[Sums]()
-        on_a_curve = self._along is not None
-        for used in [terms, terms[:, :0]][: 1 + self._adjusts]:
-            design, targets = np.hstack([self._own[pieces], used]), np.pad(self._targets, [(0, 0), (0, used.shape[1])])
-            found += fitted(summed, self._slices[pieces], design, targets, on_a_curve=on_a_curve, checked=checked)
-        return found
+        found = self._fitted(pieces, sums, weights, self._adjusts, checked)
+        if self._adjusts and self._along is None and not any(len(each.groups) for each in found):
+            # A category that only one slice has makes the mix of all unknown, so such slices are given up.
+            homes = self._slices[pieces]
+            kept = connected(*self._design(pieces, weights, True), np.bincount(homes, weights, len(found)))[homes]
+            found = self._fitted(pieces[kept], sums[kept], weights[kept], True, checked)
+        return found + (self._fitted(pieces, sums, weights, False, checked) if self._adjusts else [])
+
+    def _design(self, pieces: Ints, weights: Floats, adjusted: bool) -> tuple[Floats, Floats]:
+        """A row for each piece, and one for each slice."""
+        terms = self._centred(pieces, weights) if adjusted else np.empty((len(pieces), 0))
+        return np.hstack([self._own[pieces], terms]), np.pad(self._targets, [(0, 0), (0, terms.shape[1])])
+
+    def _fitted(self, pieces: Ints, sums: Floats, weights: Floats, adjusted: bool, checked: bool) -> list[Sums]:
+        given = Sums(self.groups[pieces], sums, weights), self._slices[pieces], *self._design(pieces, weights, adjusted)
+        return list(fitted(*given, on_a_curve=self._along is not None, checked=checked))
 
     def centres(self, pieces: Ints, sums: Floats, weights: Floats) -> list[Sums]:
         """From `all_text`. They hold every group, even one whose text has no weight."""

@@ -72,7 +72,7 @@ class Inputs:
             if phrased is not plain:
                 self.warnings[name].append(_joined_phrases(phrased, phrases))
             if self._selection.selects:
-                self._selected[name] = self._selection.select(phrased)
+                self._selected[name] = self._selection.select(plain if self._selection.half else phrased)
         return {
             name: self._selected[name].view(corpus) if name in self._selected else View.whole(corpus)
             for name, corpus in self.corpora.items()

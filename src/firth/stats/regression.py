@@ -13,7 +13,7 @@ from scipy.sparse import csc_array
 from firth.stats.crossed import FOR_AN_INTERVAL, Floats, Ints, Sums
 
 Labels = NDArray[np.uint8]
-_ROUNDING = 1e-9
+_ROUNDING, _TOLD = 1e-9, 1e-4
 _MOST_SHRUNK, _MOST_UNSEEN = 10, 0.25
 """A residual whose square the fit shrinks more than tenfold shows nothing. Such may hold this share of a variance."""
 
@@ -29,6 +29,13 @@ def _whitening(design: Floats) -> tuple[Floats, Floats]:
     squares, directions = np.linalg.eigh(design.T @ design)
     kept = squares > _ROUNDING * squares[-1]
     return directions[:, kept] / np.sqrt(squares[kept]), directions[:, ~kept]
+
+
+def connected(design: Floats, targets: Floats, weights: NDArray[np.number]) -> NDArray[np.bool_]:
+    """The slices that the design can set against each other; of several such sets, the heaviest by their `weights`."""
+    untold = targets @ _whitening(design)[1]
+    alike = np.abs(untold[:, None] - untold).sum(axis=2) < _TOLD
+    return np.asarray(alike[(alike @ weights).argmax()])
 
 
 def fitted(
@@ -55,7 +62,7 @@ def fitted(
         shrunk = np.where(own > 0, 1 - shares[group_of], 1 - shares @ shares) / left
         variances = pulls**2 * weights
         unseen = variances[shrunk > _MOST_SHRUNK].sum() > _MOST_UNSEEN * variances.sum()
-        if not own.any() or (checked and (unseen or np.abs(target @ untold).sum() > 1e-4)):
+        if not own.any() or (checked and (unseen or np.abs(target @ untold).sum() > _TOLD)):
             yield Sums(groups[:0], pieces.vectors[:0], weights[:0])
             continue
         terms = summing(group_of, pulls * np.sqrt(shrunk.clip(0, _MOST_SHRUNK)))

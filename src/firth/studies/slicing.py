@@ -21,7 +21,7 @@ from firth.views.copies import copies
 from firth.views.cuts import BLANK, UNLISTED
 from firth.views.slices import Slices, Slicing
 from firth.views.view import View, column_named, documents_in
-from firth.views.witnesses import NO_GROUP, choose_witnesses, lone_source
+from firth.views.witnesses import NO_GROUP, choose_witnesses, halves, lone_source
 
 
 def _texts(given: Any) -> list[str]:
@@ -100,6 +100,12 @@ class SliceSettings(StudySettings):
         if not self.group and (chosen := choose_witnesses(corpus, slicing, slices)):
             slicing = slicing.model_copy(update={"group": chosen})
             slices = slicing.cut(corpus, among)
+            first = halves(corpus, None)[0] if self.half else None
+            if first is not None and np.intersect1d(slices.groups[first], slices.groups[~first]).size:
+                raise SettingsError(
+                    f"Documents with the same {chosen} resemble each other, but would lie in both halves. Give "
+                    f"--group {chosen} with each half."
+                )
         taken: list[NDArray[Any]] = [slices.of_document, slices.groups, slices.strata.of_document]
         for each in slices.covariates.adjusted if slices.covariates else ():
             taken += [each.of_document, np.asarray(each.numbers)]

@@ -86,7 +86,7 @@ class Selection(Dates):
                 f"half {self.half} of the {f'values of {column}' if column else 'documents'}"
                 + f", {chosen}" * bool(conditions)
             )
-            notes.append("The two halves are random, are always the same, and share no witness.")
+            notes.append("The two halves are random and fixed, and none of those lies in both.")
             if not kept.any():
                 raise SettingsError(f"No document lies in {chosen}. There are too few to halve.")
         tokens = np.diff(corpus.offsets[corpus.document_offsets])

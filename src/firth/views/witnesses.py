@@ -4,7 +4,6 @@ A document's profile is the roots of its words' shares, less the mean of its sli
 resemble each other by the product of their profiles.
 """
 
-import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -92,21 +91,24 @@ def halves(corpus: Corpus, group: str | None) -> tuple[NDArray[np.bool_], str | 
     """Which documents lie in the first half, and the column whose values were dealt out, if any.
 
     Without a `group` that is the widest column of sources in the whole corpus, so that no slice or condition changes
-    the halves. A document without a value goes by its words, which keeps its exact copies beside it.
+    the halves. Each value has a lot of its own, so that other documents may come and go. A document without a value
+    goes by its words, which keeps its exact copies beside it.
     """
     column = None if (group or "").casefold() == NO_GROUP else group
     if group is None:
         whole = Slicing(by="").cut(corpus)
-        columns = [each for each in _columns(corpus, [], whole) if each.count >= FEW_GROUPS]
+        columns = [each for each in _columns(corpus, [], whole) if each.codes.max() + 1 >= FEW_GROUPS]
         found = _resemblances(corpus, whole, columns) if columns else ()
         column = _best(_widest([match for match in found if not match.gradual]))
-    starts = corpus.offsets[corpus.document_offsets]
-    sums = [int(corpus.tokens[start:stop].sum()) for start, stop in itertools.pairwise(starts.tolist())]
-    lots = draws(key_of("halves"), np.array(sums) + (np.diff(starts) << 40))
+    lots, values = np.zeros(corpus.document_count, np.uint64), np.full(corpus.document_count, -1)
     if column:
         values = values_in(corpus, column_named(corpus, column))
-        lots = np.where(values < 0, lots, word_keys(corpus.column(column)[0], "halves")[values])
-    return np.unique(lots, return_inverse=True)[1] % 2 == 0, column
+        lots = word_keys([" ".join(value.casefold().split()) for value in corpus.column(column)[0]], "halves")[values]
+    if (values < 0).any():
+        starts, keys = corpus.offsets[corpus.document_offsets], word_keys(corpus.words(), "halves")
+        for document in np.flatnonzero(values < 0):
+            lots[document] = keys[corpus.tokens[starts[document] : starts[document + 1]]].sum()
+    return lots >> np.uint64(63) == 0, column
 
 
 def lone_source(corpus: Corpus, slicing: Slicing, slices: Slices) -> str | None:

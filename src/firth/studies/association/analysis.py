@@ -304,7 +304,7 @@ def _number(name: str, cells: list[list[Scored]], design: Design) -> Number:
 Row = tuple[Any, ...]
 _VALUE = "value low high uses groups reason warning reference reference_low reference_high"
 _TEST = "low high p_value q_value groups strata reason warning reference reference_share overall_share finding"
-_RESTS = "value witnesses to_doubt value_without low_without high_without to_cancel"
+_RESTS = "value witnesses withstood to_doubt value_without low_without high_without to_cancel"
 _UNADJUSTED = ["unadjusted", "unadjusted_low", "unadjusted_high", "unadjusted_p_value"]
 
 
@@ -379,8 +379,9 @@ def _influence(results: AssociationResults, probe: Measured) -> Iterator[Row]:
 def _rests(results: AssociationResults, probe: Measured) -> Iterator[Row]:
     for test in probe.tests:
         if rests := results.rests_on(probe, test):
+            counts = rests.count or math.nan, rests.withstood
             doubt = rests.to_doubt or math.nan, *astuple(rests.doubtful)[:3]
-            yield probe.test_name(test), test.estimate.value, rests.count, *doubt, rests.to_cancel or math.nan
+            yield probe.test_name(test), test.estimate.value, *counts, *doubt, rests.to_cancel or math.nan
 
 
 def _problem(status: Status) -> str:

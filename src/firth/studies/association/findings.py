@@ -64,6 +64,9 @@ def _finding(probe: Measured) -> str:
     )
     text = f"{subject(probe)} is {number(min(values), '.2f')}"
     text += f" to {number(max(values), '.2f')} in the slices" if len(values) > 1 else " in the one slice that gives it"
+    if design.along and math.isfinite((slope := probe.trends[0].estimate).value):
+        text = text.replace(" in the slices", f" along {design.by}")
+        text += f", with a net slope of {in_sentence(slope, '.2g')} per {probe.trends[0].series.unit}"
     if not any(math.isfinite(test.q_value) for test in probe.contrasts):
         return f"{text}, and cannot be compared: {probe.contrasts[0].reason}."
     if not (sure := [test for test in probe.tests if test.q_value < ALPHA]):
@@ -74,8 +77,10 @@ def _finding(probe: Measured) -> str:
     if not (compared := [test for test in sure if math.isfinite(test.share)]):
         return f"{text}. That is more than chance, but there are too few comparable words to tell if it is unusual."
     nearest = min(compared, key=lambda test: test.overall_share)
+    ends = design.along and not nearest.is_trend
     return (
-        f"{text}, and differs by no more than comparable words{within}. It is more than chance (q "
+        f"{text}, and differs by no more than comparable words{within}. "
+        f"{'The difference between its ends' if ends else 'It'} is more than chance (q "
         f"{level(nearest.q_value)}), but {of_all(nearest.overall_share)} of them differ as much"
         f"{' somewhere' if len(probe.tests) > 2 else ''}."
     )
@@ -110,9 +115,13 @@ def _claim(measured: Measured, test: Test, within: str) -> str:
 def _resting(probe: Measured, rests: Rests | None) -> str:
     if rests is None:
         return ""
-    text = f" Of its {probe.design.groups(rests.count)}, it rests most on {some(rests.witnesses[:3], 3, '; ')}."
+    among = f"Of its {probe.design.groups(rests.count)}, it" if rests.count else "It"
+    text = f" {among} rests most on {some(rests.witnesses[:3], 3, '; ')}."
     if not rests.to_doubt:
-        return f"{text} It holds without the half that carry it most."
+        held = (
+            f"It holds without the top {rests.withstood:,}" if rests.withstood else "There are too few to leave one out"
+        )
+        return f"{text} {held}."
     gone = f", and without {rests.to_cancel:,} it is gone" if rests.to_cancel else ""
     return f"{text} Without the top {rests.to_doubt:,} it could be chance{gone}."
 

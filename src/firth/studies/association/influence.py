@@ -45,16 +45,18 @@ class Rests:
     number: str
     test: int
     count: int
-    """Of the witnesses that bear on it."""
+    """Of the witnesses that bear on it, or 0 where only some are named."""
     witnesses: list[str]
     """First those without which it would shrink most."""
     effects: list[float]
     """The change without each alone."""
     to_doubt: int
-    """Without so many of the first, its interval reaches 0. It is 0 if half of all do not do that."""
+    """Without so many of the first, its interval reaches 0; or 0."""
     doubtful: Estimate
     to_cancel: int
-    """Without so many, it is gone, has turned round or has no value."""
+    """Without so many, it is gone or has turned round; or 0."""
+    withstood: int
+    """It still holds without so many. At most half are tried, and only while enough are left for an interval."""
 
 
 @dataclass(frozen=True)
@@ -122,17 +124,16 @@ def _rests(
 
     sign = math.copysign(1, without(0).value)
     order = sorted((group for group in bearing if names[group]), key=lambda group: (sign * effects[group], group))
-    doubt = _fewest(lambda count: not without(count).times(sign).low > 0, len(order) // 2)
-    cancel = _fewest(lambda count: not sign * without(count).value > 0, len(order) // 2)
-    listed = [names[group] for group in order], effects[order].tolist()
+    most = len(order) // 2
+    doubt = _fewest(lambda count: not without(count).times(sign).low > 0, most)
+    cancel = _fewest(lambda count: not sign * without(count).value > 0, most)
+    withstood, doubtful = doubt - 1 if doubt else most, without(doubt) if doubt else Estimate(math.nan)
+    if math.isnan(doubtful.low):  # Too few were left, which does not show it to be chance.
+        doubt, doubtful = 0, Estimate(math.nan)
+    cancel *= math.isfinite(without(cancel).value)
+    count, listed = len(order) * (len(order) == len(bearing)), [names[group] for group in order]
     return Rests(
-        finding.number,
-        finding.test,
-        len(order),
-        *listed,
-        doubt,
-        without(doubt) if doubt else Estimate(math.nan),
-        cancel,
+        finding.number, finding.test, count, listed, effects[order].tolist(), doubt, doubtful, cancel, withstood
     )
 
 

@@ -240,7 +240,9 @@ class Crossed(InSlices[Readings]):
         if not (status := status_of(uses, groups, self.min_count, self.slicing.group)).gives:
             return status
         if not len(sums.word.groups) and (self.slicing.adjust or self.slicing.points):
-            return Status(Gives.NOTHING, "has too few sources here for the regression")
+            return Status(
+                Gives.NOTHING, "has too few sources here, or too few like those elsewhere, for the regression"
+            )
         squares = sums.square(sums.word.groups)
         if not squares[0] > 0:
             return Status(Gives.NOTHING, "has contexts too few and too unlike each other to give a direction")
