@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from firth.base.draws import draws, key_of
 from firth.contexts.space import Floats, Parts
 from firth.stats.crossed import Sums
-from firth.stats.regression import Flipped, Labels, connected, fitted
+from firth.stats.regression import Flipped, Labels, connected, fitted, summing
 from firth.views.covariates import KNOTS, curve
 from firth.views.slices import Slices
 from firth.views.uses import Ints
@@ -28,8 +28,12 @@ class Regression:
         codes, self.of_document[inside] = np.unique(
             parts.of_document[inside] * count + covariates.kinds[inside], return_inverse=True
         )
-        part_of, self._kinds = np.divmod(codes, count)
-        self.groups, self._slices, self._terms = parts.groups[part_of], parts.slices[part_of], covariates.terms
+        self._parts, (self._part_of, self._kinds) = parts, np.divmod(codes, count)
+        self.groups, self._slices, self._terms = (
+            parts.groups[self._part_of],
+            parts.slices[self._part_of],
+            covariates.terms,
+        )
         self._targets, self._along, self._adjusts = np.eye(parts.count), None, bool(covariates.adjusted)
         self._own = self._targets[self._slices]
         if covariates.along is not None:  # Between two places it is a straight line.
@@ -49,7 +53,12 @@ class Regression:
             homes = self._slices[pieces]
             kept = connected(*self._design(pieces, weights, True), np.bincount(homes, weights, len(found)))[homes]
             found = self._fitted(pieces[kept], sums[kept], weights[kept], True, checked)
-        return found + (self._fitted(pieces, sums, weights, False, checked) if self._adjusts else [])
+        if not self._adjusts:
+            return found
+        if self._along is not None:
+            return found + self._fitted(pieces, sums, weights, False, checked)
+        parts, part_of = np.unique(self._part_of[pieces], return_inverse=True)
+        return found + self._parts.by_slice(parts, summing(part_of) @ sums, summing(part_of) @ weights)
 
     def _design(self, pieces: Ints, weights: Floats, adjusted: bool) -> tuple[Floats, Floats]:
         """A row for each piece, and one for each slice."""

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csc_array
 
 from firth.contexts.space import Floats, Space
+from firth.stats.regression import summing
 from firth.views.uses import Ints, Uses
 
 
@@ -85,4 +86,4 @@ def _noise_share(contexts: Floats, weights: Floats, strata: Ints, shifts: Floats
 def _summing(classes: Ints) -> tuple[Ints, Ints, csc_array]:
     """The classes that occur, each item's among them, and the matrix that sums the items of each."""
     found, codes = np.unique(classes, return_inverse=True)
-    return found, codes, csc_array((np.ones(len(codes)), codes, np.arange(len(codes) + 1)), (len(found), len(codes)))
+    return found, codes, summing(codes)
