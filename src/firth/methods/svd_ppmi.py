@@ -109,7 +109,8 @@ class SvdPpmi(CountModel):
     def fit(self, training: Training) -> Model:
         tell("Counting co-occurrences")
         counts = self._counts(training)
-        matrix, totals = self._ppmi(counts), counts.sum(axis=1).astype(float)
+        totals = counts.sum(axis=1).astype(float)  # Before the matrix is there, since this copies the counts.
+        matrix = self._ppmi(counts)
         del counts
         found = self._decompose(matrix, training)
         left, right = _without_noise(found.left, found, matrix), _without_noise(found.right, found, matrix.T)

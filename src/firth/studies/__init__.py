@@ -42,14 +42,14 @@ STUDIES = {
         "did a word differ between parts of a corpus, or is it noise?",
         "drift power timeline turns",
         "texts --metadata texts.csv --by year --split 1900 --words liberty",
-        "by split every slices along adjust group words all_words",
+        "by split every slices along adjust group words",
     ),
     "associate": Listed(
         "firth.studies.association.report",
         "how close are these words, over time or between groups?",
         "contrasts findings influence leave_one_out lists trends within words",
         "texts --metadata texts.csv --by year --every 40 --pairs war:peace",
-        "pairs axis words lists by split every along adjust group",
+        "pairs axis words lists by split every adjust",
     ),
     "attribute": Listed(
         "firth.studies.attribution.report",
