@@ -185,8 +185,8 @@ def test_random_labels_give_the_stated_rate_with_groups_that_span_and_with_bundl
     ]
     corpus = firth.ingest(pd.DataFrame(rows), tmp_path / "store")
     for most in (1000, 10):
-        monkeypatch.setattr("firth.views.slices.MOST_UNITS", most)
-        monkeypatch.setattr("firth.views.slices.BUNDLED_UNITS", 30)
+        monkeypatch.setattr("firth.views.regroupings.MOST_UNITS", most)
+        monkeypatch.setattr("firth.views.regroupings.BUNDLED_UNITS", 30)
         options = {"by": "side", "group": "author", "vectors": space, "ignore": "numerals", **QUICK}
         table = firth.compare(corpus, tmp_path / str(most), **options).table
         assert len(table) == 200 and 0.4 < table.p_value.mean() < 0.6 and (table.p_value < 0.05).mean() < 0.1

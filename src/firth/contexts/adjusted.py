@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 from firth.base.draws import draws, key_of
 from firth.contexts.space import Floats, Parts
 from firth.stats.crossed import Sums
-from firth.stats.regression import Flipped, Labels, connected, fitted, summing
+from firth.stats.regression import Flipped, connected, fitted, summing
+from firth.stats.regrouped import Labels
 from firth.views.covariates import KNOTS, curve
 from firth.views.slices import Slices
 from firth.views.uses import Ints

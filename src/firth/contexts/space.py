@@ -18,7 +18,7 @@ from firth.methods import simd
 from firth.methods.simd import WIDTH, Matrix, aligned_rows, fma, load, prefetch_far, prefetch_row, row, splat, store
 from firth.stats.crossed import Sums
 from firth.vectors.vectors import Vectors
-from firth.views.slices import ranks
+from firth.views.regroupings import ranks
 from firth.views.uses import Ints, Uses, find_uses, stream_uses
 from firth.views.view import View
 

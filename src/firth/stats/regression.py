@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from scipy.sparse import csc_array
 
 from firth.stats.crossed import FOR_AN_INTERVAL, Floats, Ints, Sums
+from firth.stats.regrouped import Labels, without_style
 
-Labels = NDArray[np.uint8]
 _ROUNDING, _TOLD = 1e-9, 1e-4
 _MOST_SHRUNK, _MOST_UNSEEN = 10, 0.25
 """A residual whose square the fit shrinks more than tenfold shows nothing. Such may hold this share of a variance."""
@@ -101,9 +101,7 @@ class Flipped:
         for each, factors in ((contexts, root / pieces.weights), (style, root)):
             each *= factors.astype(np.float32)[:, None]
             each -= single @ (single.T @ each)
-        style *= np.clip(np.vdot(contexts, style) / (np.vdot(style, style) or 1), 0, 1)
-        contexts -= style
-        return cls(contexts, basis, root, groups, slices, along)
+        return cls(without_style(contexts, style), basis, root, groups, slices, along)
 
     def _statistic(self, name: object, label: NDArray[np.generic], turned: Labels) -> Floats:
         if name not in self._scores:

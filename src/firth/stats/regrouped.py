@@ -25,6 +25,13 @@ DOUBT = 0.01
 _LARGEST_ROUND, _KEPT, _TIE = 3000, 10_000, 1e-4
 
 
+def without_style(contexts: NDArray[np.float32], style: NDArray[np.float32]) -> NDArray[np.float32]:
+    """Less as much of the style as they follow, by least squares between none and all. Both are overwritten."""
+    style *= np.clip(np.vdot(contexts, style) / (np.vdot(style, style) or 1), 0, 1)
+    contexts -= style
+    return contexts
+
+
 @dataclass(frozen=True)
 class Form:
     """Units with a weight u and a weighted mean context u m each, for products that are crossed between groups."""
@@ -50,9 +57,7 @@ class Form:
         for each in (contexts, style):  # In place, since this is done for every word.
             each *= scales.astype(np.float32)[:, None]
             each -= np.einsum("i,j->ij", shares, each.sum(axis=0))
-        style *= np.clip(np.vdot(contexts, style) / (np.vdot(style, style) or 1), 0, 1)
-        contexts -= style
-        return cls(contexts, roots, groups)
+        return cls(without_style(contexts, style), roots, groups)
 
     @cached_property
     def _squares(self) -> NDArray[np.floating[Any]]:

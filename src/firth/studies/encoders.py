@@ -27,7 +27,7 @@ from firth.methods.method import Supplier
 from firth.methods.training import Arrays, Training, Vocabulary, peak_bytes, timed
 from firth.neural.pretrained import TORCH_BYTES, Pretrained
 from firth.studies.slicing import Cut
-from firth.views.slices import ranks
+from firth.views.regroupings import ranks
 from firth.views.uses import Ints, Uses, stream_uses
 from firth.views.view import View
 

@@ -42,7 +42,7 @@ class Around:
     lowering: list[Carrier]
     raising: list[Carrier]
     uses: list[int] = field(default_factory=list)
-    """In each slice, where those are not the ones that its value rests on, as along a curve."""
+    """In each slice, of those whose context words were counted."""
 
 
 @dataclass(frozen=True)
@@ -83,7 +83,7 @@ def _answer(question: Question, space: Space, slices: Slices, centres: Floats) -
     for word, by_side in uses.items():
         direction = np.mean([gradient[word] for gradient in gradients], axis=0)
         before = by_side[0] if len(by_side) > 1 else by_side[0][:0]
-        counts = list(map(len, by_side)) if slices.covariates else []
+        counts = list(map(len, by_side))
         around.append(Around(word, *carriers(space, direction, (before, by_side[-1]), CARRIERS), counts))
         places[word] = [space.places(side, direction) for side in by_side]
     around.sort(key=lambda each: -sum(carrier.effect for carrier in [*each.lowering, *each.raising]))

@@ -62,10 +62,10 @@ def _finding(probe: Measured) -> str:
     values = (
         firm if len(firm := [estimate.value for estimate in estimates if math.isfinite(estimate.low)]) > 1 else values
     )
+    where = f"along {design.by}" if design.along else "in the slices"
     text = f"{subject(probe)} is {number(min(values), '.2f')}"
-    text += f" to {number(max(values), '.2f')} in the slices" if len(values) > 1 else " in the one slice that gives it"
+    text += f" to {number(max(values), '.2f')} {where}" if len(values) > 1 else " in the one slice that gives it"
     if design.along and math.isfinite((slope := probe.trends[0].estimate).value):
-        text = text.replace(" in the slices", f" along {design.by}")
         text += f", with a net slope of {in_sentence(slope, '.2g')} per {probe.trends[0].series.unit}"
     if not any(math.isfinite(test.q_value) for test in probe.contrasts):
         return f"{text}, and cannot be compared: {probe.contrasts[0].reason}."

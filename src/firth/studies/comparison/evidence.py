@@ -5,8 +5,9 @@ which the word does not differ. On one side, a share of its uses then give way t
 stay in their own documents.
 """
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
+from functools import cache, partial
 
 import numpy as np
 import scipy
@@ -63,19 +64,20 @@ class Shifts(InSlices[list[Explained]]):
     def take(self, work: Workspace) -> list[Explained]:
         space, slices = self._opened(work)
         uses = uses_by_slice(space.text, slices, [each.word for each in self.asked], 0) if self.asked else []
+        apart = cache(partial(Apart, space, slices))
         return [
-            Explained(each, self._shift(each, space, slices) if each.sides else None, by_slice)
+            Explained(each, self._shift(each, space, slices, apart) if each.sides else None, by_slice)
             for each, by_slice in zip(self.asked, uses, strict=True)
         ]
 
-    def _shift(self, asked: Asked, space: Space, slices: Slices) -> Shift | None:
+    def _shift(self, asked: Asked, space: Space, slices: Slices, apart: Callable[[Sides], Apart]) -> Shift | None:
         labels, uses = slices.labels(asked.sides), space.uses([asked.word])[asked.word]
         sides = on_sides(uses, labels, slices.strata.of_document)
         if not all(map(len, sides)):
             return None
         means = np.array([mean_context(space, side) for side in sides])
         if slices.covariates:
-            fitted = Apart(space, slices, asked.sides).sums(uses, 0, 1)[:2]
+            fitted = apart(asked.sides).sums(uses, 0, 1)[:2]
             means = np.array([each.mean for each in fitted]) if all(len(each.groups) for each in fitted) else means
         direction = means[1] - means[0]
         sentences = [

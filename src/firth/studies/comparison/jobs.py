@@ -138,7 +138,7 @@ class Distances:
     regrouped: Packed = field(default_factory=lambda: np.empty(0))
     """See `migrations.regrouped`."""
     unadjusted: Packed = field(default_factory=lambda: np.empty(0))
-    """For a contrast that is adjusted: the value without that, and its interval."""
+    """The value without the covariates, and its interval. NaN but for a contrast that is adjusted."""
 
 
 @dataclass(frozen=True)
@@ -159,14 +159,12 @@ class Sizes(OfWords[Distances]):
         means = np.zeros((2, len(self.words), space.dim), np.float32)
         enough = (tallies[:, 0] >= self.min_count) & (tallies[:, 1] >= FOR_A_VALUE)
         firsts = (enough * (1 + (count > 2) * (tallies[:, 1] >= FOR_AN_INTERVAL))).argmax(axis=1).tolist()
-        unadjusted = np.full(
-            (len(self.words) * bool(slices.covariates and slices.covariates.adjusted and count == 2), 4), np.nan
-        )
+        unadjusted = np.full((len(self.words), 4), np.nan)
         for row, (word, start) in enumerate(zip(counting(self.words, "Measuring"), firsts, strict=True)):
             for side in [side for side in np.flatnonzero(enough[row]).tolist() if side != start]:
                 sums = apart.sums(uses[word], start, side)
                 sizes[row, side], means[:, row] = apart.size(sums, start, side), [each.total for each in sums[:2]]
-                if len(unadjusted):
+                if count == 2 and sums[2:]:
                     unadjusted[row] = apart.size(sums[2:], start, side)
         overlap = np.full(len(self.words) * (count == 2), np.nan)
         if count == 2 and self.with_neighbours:

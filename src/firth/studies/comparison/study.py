@@ -129,9 +129,11 @@ def plan_contexts(design: Design, inputs: Inputs, name: str, cut: Cut, method: S
                 f"No word can be compared, since the slices lack {some(design.words)}. Check the spelling."
             )
         like, spare = (COMPARABLE_ENCODED, 0) if encodes else (COMPARABLE, SPARE)
-        # With more slices, a word's cut and its `overall_share` may call for any other word.
-        most = like + spare if encodes or len(slices.contrasts) == 1 else len(ids)
-        design = replace(design, comparable=_comparable(design, cut, ids, min_count, most), like=like)
+        if encodes or len(slices.contrasts) == 1:
+            others = _comparable(design, cut, ids, min_count, like + spare)
+        else:  # A word's cut and its `overall_share` may call for any other word.
+            others = [word for word in cut.text.corpus.words(ids) if word not in design.words]
+        design = replace(design, comparable=others, like=like)
         measured = ids[np.isin(ids, cut.text.corpus.ids([*design.words, *design.comparable]))]
 
     def part(sides: Sides, places: tuple[float, ...] = (), ids: Ints = measured) -> _Part:
@@ -205,8 +207,6 @@ def _comparable(design: Design, cut: Cut, ids: Ints, min_count: int, most: int) 
     Between two slices, they are the words that a study of all would set it beside.
     """
     slices, words = cut.slices, np.array(cut.text.corpus.words(ids))
-    if most >= len(ids):
-        return [word for word in words.tolist() if word not in design.words]
     uses, groups = tally_all(cut.text, ids, slices.of_document, slices.groups, len(slices.names))
     serves, ranked, found = (uses >= min_count) & (groups >= FOR_A_VALUE), design.ranks(words), list[str]()
     for row in np.flatnonzero(np.isin(words, design.words) & serves.any(axis=0)):
